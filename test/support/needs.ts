@@ -1,0 +1,26 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { hasNvidiaGpu, sharedRoot, toolPaths } from "../../scripts/tools.js";
+
+const present = {
+  shared: existsSync(join(sharedRoot, "kernels")),
+  spirvTools: existsSync(toolPaths.spirvTools),
+  spirvHeaders: existsSync(toolPaths.spirvHeaders),
+  lavapipe: existsSync(toolPaths.lavapipe),
+  validationLayer: existsSync(toolPaths.validationLayer),
+  nvrtc: existsSync(toolPaths.nvrtc),
+  gpu: hasNvidiaGpu,
+};
+
+/** For `describe.skipIf(lacks("shared", "lavapipe"))`. In CI only the GPU may be missing. */
+export function lacks(...needs: (keyof typeof present)[]): boolean {
+  const missing = needs.filter((need) => !present[need]);
+  if (process.env.CI && missing.length > 0 && !missing.includes("gpu")) {
+    throw new Error(`CI lacks ${missing.join(", ")}; see scripts/install-tools.sh`);
+  }
+  return missing.length > 0;
+}
+
+export function sharedPath(...parts: string[]): string {
+  return join(sharedRoot, ...parts);
+}

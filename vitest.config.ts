@@ -1,0 +1,15 @@
+import { defineConfig } from "vitest/config";
+import { toolEnvironment } from "./scripts/tools.js";
+
+// Set before the workers start, so that native libraries see the variables too.
+Object.assign(process.env, toolEnvironment());
+
+export default defineConfig({
+  test: {
+    include: ["test/**/*.test.ts"],
+    env: { HEDDLE_VERIFY: "1" },
+    pool: "forks",
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+  },
+});
