@@ -22,11 +22,13 @@ install() {
   local prefix=$tools/$1
   shift
   [[ $(cat "$prefix/.packages" 2>/dev/null) == "$*" ]] && return
-  micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@"
+  micromamba create --yes --prefix "$prefix" --override-channels --channel conda-forge "$@"
   echo "$*" >"$prefix/.packages"
 }
 
-install spirv spirv-tools=2026.4 glslang=16.6 spirv-headers
+install spirv spirv-tools=2026.4
+install glslang glslang=16.6
+install headers spirv-headers
 install lavapipe mesa-lavapipe=26.2
 install validation vulkan-validation-layers=1.4.341
 install nvrtc cuda-nvrtc=13.0

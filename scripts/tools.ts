@@ -10,7 +10,8 @@ export const toolsRoot = process.env.HEDDLE_TOOLS ?? join(homedir(), ".cache", "
 
 export const toolPaths = {
   spirvTools: join(toolsRoot, "spirv", "bin"),
-  spirvHeaders: join(toolsRoot, "spirv", "include", "spirv", "unified1"),
+  glslang: join(toolsRoot, "glslang", "bin"),
+  spirvHeaders: join(toolsRoot, "headers", "include", "spirv", "unified1"),
   lavapipe: join(toolsRoot, "lavapipe", "share", "vulkan", "icd.d", "lvp_icd.x86_64.json"),
   validationLayer: join(toolsRoot, "validation", "share", "vulkan", "explicit_layer.d"),
   nvrtc: join(toolsRoot, "nvrtc", "lib", "libnvrtc.so.13"),
@@ -21,7 +22,7 @@ export const hasNvidiaGpu = existsSync("/dev/nvidiactl");
 /** The variables that point programs, the Vulkan loader and Heddle at the installed tools. */
 export function toolEnvironment(): Record<string, string> {
   const environment: Record<string, string> = {
-    PATH: [toolPaths.spirvTools, process.env.PATH].join(delimiter),
+    PATH: [toolPaths.spirvTools, toolPaths.glslang, process.env.PATH].join(delimiter),
   };
   if (existsSync(toolPaths.lavapipe)) {
     // Without a GPU, also hide the system's own lavapipe, which may be years older.

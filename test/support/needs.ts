@@ -4,7 +4,7 @@ import { hasNvidiaGpu, sharedRoot, toolPaths } from "../../scripts/tools.js";
 
 const present = {
   shared: existsSync(join(sharedRoot, "kernels")),
-  spirvTools: existsSync(toolPaths.spirvTools),
+  spirvTools: existsSync(toolPaths.spirvTools) && existsSync(toolPaths.glslang),
   spirvHeaders: existsSync(toolPaths.spirvHeaders),
   lavapipe: existsSync(toolPaths.lavapipe),
   validationLayer: existsSync(toolPaths.validationLayer),
