@@ -1,5 +1,7 @@
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { wordsOf } from "../../src/spirv/decode.js";
 import { sharedPath } from "../support/needs.js";
 
@@ -15,4 +17,22 @@ export function corpusFiles(folder: string) {
     name,
     text: readFileSync(sharedPath("corpus", folder, name), "utf8"),
   }));
+}
+
+/** What glslang makes of a compute shader: the binary, and its own disassembly of it. */
+export function glslang(source: string, flags: string[] = []) {
+  const cwd = mkdtempSync(join(tmpdir(), "heddle-"));
+  try {
+    writeFileSync(join(cwd, "kernel.comp"), source);
+    const args = ["-V", "-H", "--target-env", "vulkan1.2", ...flags, "kernel.comp"];
+    const listing = execFileSync("glslangValidator", args, {
+      cwd,
+      encoding: "utf8",
+      stdio: "pipe",
+    });
+    const bytes = readFileSync(join(cwd, "comp.spv"));
+    return { bytes, words: wordsOf(bytes), listing };
+  } finally {
+    rmSync(cwd, { recursive: true });
+  }
 }

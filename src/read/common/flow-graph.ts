@@ -1,0 +1,152 @@
+/** The analysis behind `structurize`: which blocks head loops, and where each block belongs. */
+import { HeddleError } from "../../ir/error.js";
+import type { Location } from "../../ir/location.js";
+
+/** A basic block. Blocks are named by their index in the graph, and block 0 is the entry. */
+export interface FlowBlock {
+  /** Distinct targets. Those of a two-way branch are in the order true, false. */
+  readonly successors: readonly number[];
+  /** Whether a choice between successors is made by a switch and not by a condition. */
+  readonly isSwitch?: boolean | undefined;
+  /** Where the lanes that part in this block, or in the loop that it heads, rejoin. */
+  readonly merge?: number | undefined;
+  /** Where the lanes in the loop that this block heads rejoin on each trip. */
+  readonly continueTarget?: number | undefined;
+  readonly location?: Location | undefined;
+}
+
+export interface Placement {
+  /** Whether some branch goes back to this block. */
+  isLoop: boolean;
+  /** Whether it is a follower. Any other block stands where the one branch to it is. */
+  isFollower: boolean;
+  /** The joins that this block immediately dominates, in order. They come after its branch. */
+  readonly followers: number[];
+  /** Those of them that come after the loop that it heads. */
+  readonly loopFollowers: number[];
+}
+
+export function irreducible(block: FlowBlock): HeddleError {
+  return new HeddleError("unsupported", "this branch makes the control flow irreducible", {
+    location: block.location,
+    hint: "give every loop a single entry",
+  });
+}
+
+export function tooDeep(block: FlowBlock, limit: number): HeddleError {
+  return new HeddleError("limit", `control flow is nested more than ${limit} deep`, {
+    location: block.location,
+  });
+}
+
+const UNREACHED = -1;
+
+interface Graph {
+  readonly blocks: readonly FlowBlock[];
+  /** The reachable blocks in reverse postorder. */
+  readonly order: readonly number[];
+  /** Each block's index in `order`. */
+  readonly rank: Int32Array;
+  /** Each list is sorted by rank. */
+  readonly predecessors: readonly (readonly number[])[];
+}
+
+/** A block's earlier edges lead to later places in the order. */
+function graphOf(blocks: readonly FlowBlock[], edges: readonly (readonly number[])[]): Graph {
+  const order: number[] = [];
+  const nextEdge = new Int32Array(edges.length).fill(UNREACHED);
+  const path = [0];
+  nextEdge[0] = 0;
+  while (path.length > 0) {
+    const block = path.at(-1)!;
+    const target = edges[block]![nextEdge[block]!++];
+    if (target === undefined) {
+      order.push(path.pop()!);
+    } else if (nextEdge[target] === UNREACHED) {
+      nextEdge[target] = 0;
+      path.push(target);
+    }
+  }
+  order.reverse();
+  const rank = new Int32Array(edges.length).fill(UNREACHED);
+  for (let i = 0; i < order.length; i++) rank[order[i]!] = i;
+  const predecessors = edges.map((): number[] => []);
+  for (const block of order) {
+    for (const target of edges[block]!) predecessors[target]!.push(block);
+  }
+  return { blocks, order, rank, predecessors };
+}
+
+/** The blocks outside a natural loop that it branches to. `depths` counts the loops round each. */
+function loopExits(graph: Graph, header: number, depths: Int32Array, maxDepth: number): number[] {
+  const { blocks, rank, predecessors } = graph;
+  const latches = predecessors[header]!.filter((from) => rank[from]! >= rank[header]!);
+  if (latches.length === 0) return [];
+  const body = new Set([header, ...latches]);
+  for (const block of body) {
+    if (rank[block]! < rank[header]!) throw irreducible(blocks[latches[0]!]!);
+    if (++depths[block]! > maxDepth) throw tooDeep(blocks[block]!, maxDepth);
+    if (block !== header) for (const from of predecessors[block]!) body.add(from);
+  }
+  const targets = new Set([...body].flatMap((block) => blocks[block]!.successors));
+  const exits = [...targets].filter((block) => !body.has(block) && rank[block]! > rank[header]!);
+  return exits.sort((a, b) => b - a);
+}
+
+/** Back edges are left out: in a reducible graph they do not bear on dominance. */
+function immediateDominator(graph: Graph, forward: readonly number[], known: Int32Array): number {
+  const { rank } = graph;
+  // Latest first, which keeps each climb short where many blocks leave for one join.
+  return forward.reduceRight((a, b) => {
+    while (a !== b) {
+      if (rank[a]! > rank[b]!) a = known[a]!;
+      else b = known[b]!;
+    }
+    return a;
+  });
+}
+
+/**
+ * Each header gets an extra edge to its merge block and its continue target, or without markers to
+ * the exits of its loop. Those blocks so become joins that the header, or a block above it,
+ * immediately dominates, and they sort after the construct's own blocks.
+ */
+export function placeBlocks(blocks: readonly FlowBlock[], maxDepth: number): Placement[] {
+  const plain = graphOf(
+    blocks,
+    blocks.map(({ successors }) => successors),
+  );
+  const ifReached = (block: number | undefined): number[] =>
+    block === undefined || plain.rank[block] === UNREACHED ? [] : [block];
+  const depths = new Int32Array(blocks.length);
+  const exits = blocks.map(({ merge }, block) =>
+    merge === undefined ? loopExits(plain, block, depths, maxDepth) : ifReached(merge),
+  );
+  const edges = blocks.map(({ successors, continueTarget }, block) =>
+    exits[block]!.concat(ifReached(continueTarget), successors.toReversed()),
+  );
+  const graph = graphOf(blocks, edges);
+  const { order, rank, predecessors } = graph;
+
+  const placements = blocks.map(
+    (): Placement => ({ isLoop: false, isFollower: false, followers: [], loopFollowers: [] }),
+  );
+  const dominators = new Int32Array(blocks.length);
+  const firstExit = exits.map((list) =>
+    list.reduce((least, exit) => Math.min(least, rank[exit]!), blocks.length),
+  );
+  for (const block of order) {
+    const placement = placements[block]!;
+    placement.isLoop = plain.predecessors[block]!.some((from) => rank[from]! >= rank[block]!);
+    if (block === 0) continue;
+    const forward = predecessors[block]!.filter((from) => rank[from]! < rank[block]!);
+    const dominator = immediateDominator(graph, forward, dominators);
+    dominators[block] = dominator;
+    placement.isFollower = forward.length > 1 || plain.predecessors[block]![0] !== dominator;
+    if (!placement.isFollower) continue;
+    const owner = placements[dominator]!;
+    const afterLoop = owner.isLoop && rank[block]! >= firstExit[dominator]!;
+    (afterLoop ? owner.loopFollowers : owner.followers).push(block);
+  }
+  return placements;
+}

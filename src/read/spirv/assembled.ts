@@ -1,0 +1,36 @@
+import { HeddleError } from "../../ir/error.js";
+import type { Location } from "../../ir/location.js";
+import { encodeModule, MAX_INSTRUCTION_WORDS, WordStream } from "../../spirv/encode.js";
+import type { SpirvInput } from "./input.js";
+
+export function syntaxError(reason: string, location: Location, hint?: string): HeddleError {
+  return new HeddleError("invalid", reason, { location, hint });
+}
+
+/** Quotes a word of the input in a message, cut short if it is long. */
+export function quote(word: string): string {
+  return `\`${word.length > 40 ? `${word.slice(0, 40)}...` : word}\``;
+}
+
+/** Collects what an assembler makes, with the place of each instruction. */
+export class AssembledModule {
+  private readonly stream = new WordStream();
+  private readonly locations: Location[] = [];
+
+  /** `start` stands for the module as a whole. */
+  constructor(private readonly start: Location) {}
+
+  add(opcode: number, operands: readonly number[], location: Location): void {
+    if (operands.length >= MAX_INSTRUCTION_WORDS) {
+      throw syntaxError(`an instruction holds at most ${MAX_INSTRUCTION_WORDS} words`, location);
+    }
+    this.stream.emit(opcode, operands);
+    this.locations.push(location);
+  }
+
+  finish(version: number, bound: number, idNames?: ReadonlyMap<number, string>): SpirvInput {
+    const { locations, start } = this;
+    const words = encodeModule({ version, generator: 0, bound }, [this.stream]);
+    return { words, locate: (index) => locations[index] ?? start, idNames };
+  }
+}
