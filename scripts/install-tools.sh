@@ -29,6 +29,7 @@ install() {
 install spirv spirv-tools=2026.4
 install glslang glslang=16.6
 install headers spirv-headers
+install vulkan-headers libvulkan-headers=1.4.341
 install lavapipe mesa-lavapipe=26.2
 install validation vulkan-validation-layers=1.4.341
 install nvrtc cuda-nvrtc=13.0

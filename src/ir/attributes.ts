@@ -1,0 +1,71 @@
+import type { Scalar } from "./scalar.js";
+
+/** The invocations that an atomic, fence or barrier concerns, from fewest to most. */
+export const SCOPES = ["subgroup", "workgroup", "device"] as const;
+export type Scope = (typeof SCOPES)[number];
+
+/** As in C++. A source's sequential consistency is `acquireRelease`, as it is in Vulkan. */
+export const ORDERS = ["relaxed", "acquire", "release", "acquireRelease"] as const;
+export type Order = (typeof ORDERS)[number];
+
+/** The memory whose plain accesses are ordered. */
+export const MEMORY_CLASSES = ["none", "workgroup", "storage", "all"] as const;
+export type MemoryClass = (typeof MEMORY_CLASSES)[number];
+
+/** The op, of the same name, that a subgroup reduction or scan applies. */
+export const COMBINERS = ["add", "mul", "min", "max", "and", "or", "xor"] as const;
+export type Combiner = (typeof COMBINERS)[number];
+
+/** The compile-time operands of an instruction. Each op's row says which it takes. */
+export interface Attributes {
+  /**
+   * The source language leaves this op's edge case undefined: targets skip the guard, and the
+   * checker reports a hit. The interpreter still gives the defined result.
+   */
+  readonly unchecked?: boolean | undefined;
+  /** A float op that must round by itself. Without it, a `mul` may fuse with an `add` or `sub`. */
+  readonly precise?: boolean | undefined;
+  /** A member, element or lane. */
+  readonly index?: number | undefined;
+  /** In bytes. */
+  readonly stride?: number | undefined;
+  /** Who waits at a barrier. */
+  readonly execution?: Scope | undefined;
+  /** To whom memory is made visible, or among whom an atomic is atomic. */
+  readonly scope?: Scope | undefined;
+  readonly order?: Order | undefined;
+  readonly memory?: MemoryClass | undefined;
+  readonly combine?: Combiner | undefined;
+  /** Splits the subgroup into independent runs of this many lanes, a power of two. */
+  readonly cluster?: number | undefined;
+  /** The source's wish for a loop: true to unroll it, false to keep it. */
+  readonly unroll?: boolean | undefined;
+  /** The selector values that lead to each region of a switch but the last, which is the default. */
+  readonly cases?: readonly (readonly Scalar[])[] | undefined;
+  /** What `print` writes before, between and after its operands. Any text. */
+  readonly text?: readonly string[] | undefined;
+}
+
+export type AttributeName = keyof Attributes;
+
+export const NO_ATTRIBUTES: Attributes = {};
+export const UNCHECKED: Attributes = { unchecked: true };
+
+/** The values that each attribute takes, in the order that the IR text prints them. */
+export const ATTRIBUTE_VALUES = {
+  index: "number",
+  stride: "number",
+  execution: SCOPES,
+  scope: SCOPES,
+  order: ORDERS,
+  memory: MEMORY_CLASSES,
+  combine: COMBINERS,
+  cluster: "number",
+  unroll: "boolean",
+  unchecked: "boolean",
+  precise: "boolean",
+} as const satisfies Record<Exclude<AttributeName, "cases" | "text">, string | readonly string[]>;
+
+export function ordersMemory(memory: MemoryClass | undefined, space: string): boolean {
+  return memory === space || (memory === "all" && (space === "workgroup" || space === "storage"));
+}

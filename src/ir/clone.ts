@@ -1,0 +1,57 @@
+import { type Func, Instruction, Local, type Module, type Region, type Value } from "./module.js";
+import { resolve } from "./rewrite.js";
+
+/** Copies instructions. Whatever they use that is neither copied nor in a map stays as it is. */
+export class Cloner {
+  readonly values = new Map<Value, Value>();
+  readonly targets = new Map<Instruction, Instruction>();
+  readonly callees = new Map<Func, Func>();
+
+  value(original: Value): Value {
+    const current = resolve(original);
+    return this.values.get(current) ?? current;
+  }
+
+  instruction(original: Instruction): Instruction {
+    const { op, attributes, location, target, callee } = original;
+    const args = original.args.map((arg) => this.value(arg));
+    const copy = new Instruction(op, args, attributes, location);
+    copy.results = original.results.map((result) => this.local(result, copy));
+    copy.target = target && (this.targets.get(target) ?? target);
+    copy.callee = callee && (this.callees.get(callee) ?? callee);
+    if (original.regions.length > 0) {
+      this.targets.set(original, copy);
+      copy.regions = original.regions.map((region) => this.region(region));
+    }
+    return copy;
+  }
+
+  region(original: Region): Region {
+    const parameters = original.parameters.map((parameter) => this.local(parameter, undefined));
+    return { parameters, body: original.body.map((instruction) => this.instruction(instruction)) };
+  }
+
+  private local(original: Local, definition: Instruction | undefined): Local {
+    const copy = new Local(original.type, definition, original.name);
+    this.values.set(original, copy);
+    return copy;
+  }
+}
+
+/** A copy that passes may change. Globals and overrides are immutable, so both share them. */
+export function cloneModule(module: Module): Module {
+  const cloner = new Cloner();
+  for (const original of [...module.functions, module.entry]) {
+    cloner.callees.set(original, { ...original, region: { parameters: [], body: [] } });
+  }
+  for (const [original, copy] of cloner.callees) {
+    Object.assign(copy.region, cloner.region(original.region));
+  }
+  return {
+    ...module,
+    entry: cloner.callees.get(module.entry)!,
+    functions: module.functions.map((original) => cloner.callees.get(original)!),
+    globals: [...module.globals],
+    overrides: [...module.overrides],
+  };
+}

@@ -1,0 +1,142 @@
+/** Ops that make, follow and compare pointers, and that access and order memory. */
+import type { Attributes } from "../attributes.js";
+import { InvalidIr } from "../invalid.js";
+import {
+  bool,
+  i32,
+  isIndexed,
+  isSized,
+  type PointerType,
+  partType,
+  pointeeOf,
+  pointerTo,
+  type ScalarType,
+  type Type,
+  typeName,
+  u32,
+} from "../types.js";
+import { defineOps, type OpRow, pure } from "./row.js";
+import {
+  type Constraint,
+  checkOperands,
+  constraint,
+  INDEX,
+  POINTER,
+  requireDeclared,
+  SAME,
+  same,
+  takes,
+} from "./signatures.js";
+
+function pointerToA(description: string, accepts: (pointee: Type) => boolean): Constraint {
+  return constraint(`a pointer to ${description}`, (type) => {
+    return type.kind === "pointer" && accepts(type.pointee);
+  });
+}
+
+const READABLE = pointerToA("a value of fixed size", isSized);
+const INDEXABLE = pointerToA("an array, matrix or vector", (pointee) => {
+  return isIndexed(pointee) || pointee.kind === "buffers";
+});
+const STRUCT = pointerToA("a struct", (pointee) => pointee.kind === "struct");
+const UNSIZED = pointerToA("a runtime-sized array", (t) => t.kind === "array" && !isSized(t));
+const WRITABLE = constraint("a pointer to writable memory", (type) => {
+  return type.kind === "pointer" && type.space !== "uniform" && type.space !== "push";
+});
+const POINTEE = constraint("what the pointer points to", (t, first) => t === pointeeOf(first));
+
+function variableSignature(operands: readonly Type[], _: Attributes, declared?: Type): Type {
+  const type = requireDeclared(declared);
+  if (type.kind !== "pointer" || type.space !== "private" || !isSized(type.pointee)) {
+    throw new InvalidIr(`a variable cannot be a ${typeName(type)}`);
+  }
+  if (operands.length === 0 || (operands.length === 1 && operands[0] === type.pointee)) return type;
+  throw new InvalidIr(`${typeName(operands[0]!)} cannot initialise ${typeName(type.pointee)}`);
+}
+
+function elementPointer(base: Type): Type {
+  const { space, pointee } = base as PointerType;
+  return pointerTo(space, (pointee as { element: Type }).element);
+}
+
+function memberSignature(operands: readonly Type[], { index }: Attributes): Type {
+  checkOperands(operands, [STRUCT]);
+  const { space, pointee } = operands[0] as PointerType;
+  return pointerTo(space, partType(pointee, index!));
+}
+
+function castSignature(operands: readonly Type[], _: Attributes, declared?: Type): Type {
+  checkOperands(operands, [POINTER]);
+  const [from, to] = [operands[0] as PointerType, requireDeclared(declared)];
+  if (to.kind === "pointer" && to.space === from.space) return to;
+  throw new InvalidIr(`${typeName(from)} cannot become ${typeName(to)}`);
+}
+
+function atomicCell(description: string, accepts: (cell: ScalarType) => boolean): Constraint {
+  return constraint(`a storage or workgroup pointer to ${description}`, (type) => {
+    if (type.kind !== "pointer" || type.pointee.kind !== "scalar") return false;
+    const shared = type.space === "storage" || type.space === "workgroup";
+    return shared && type.pointee.bits >= 32 && accepts(type.pointee);
+  });
+}
+
+const NUMBER_CELL = atomicCell("a number of 32 or 64 bits", () => true);
+const INT_CELL = atomicCell("an integer of 32 or 64 bits", (cell) => cell.family === "int");
+
+/** With an `order` other than relaxed, an atomic also orders the plain accesses to `memory`. */
+function atomic(operands: readonly Constraint[], result?: (first: Type) => Type): OpRow {
+  const signature = takes(operands, result);
+  return { signature, effect: "write", required: ["scope", "order"], optional: ["memory"] };
+}
+
+function update(cell: Constraint): OpRow {
+  return atomic([cell, POINTEE], pointeeOf);
+}
+
+export const MEMORY_OPS = defineOps({
+  /** Private memory, set afresh each time it is reached: to its operand, or else to `undef`. */
+  variable: { signature: variableSignature, effect: "allocate" },
+  /**
+   * `element(pointer, index)`. Through an index out of range, a load gives zero or some element of
+   * the array, and a store is lost or changes some element. Unchecked, either is undefined.
+   */
+  element: pure(takes([INDEXABLE, INDEX], elementPointer), { optional: ["unchecked"] }),
+  member: pure(memberSignature, { required: ["index"] }),
+  /** How many whole elements fit in the rest of the buffer. */
+  arrayLength: pure(takes([UNSIZED], u32)),
+  load: { signature: takes([READABLE], pointeeOf), effect: "read" },
+  /** `store(pointer, value)`. */
+  store: { signature: takes([WRITABLE, POINTEE]), effect: "write" },
+
+  /** Moves by a number of strides, which may be negative. Accesses must stay inside the root. */
+  "pointer.offset": pure(takes([POINTER, INDEX], same), { required: ["stride"] }),
+  /** The same bytes seen as the declared type. */
+  "pointer.cast": pure(castSignature),
+  /** Pointers into different bindings or variables are never equal. */
+  "pointer.equal": pure(takes([POINTER, SAME], bool), { commutative: true }),
+  /** The first less the second, in bytes. Both must point into one root. */
+  "pointer.difference": pure(takes([POINTER, SAME], i32)),
+
+  "atomic.load": atomic([NUMBER_CELL], pointeeOf),
+  "atomic.store": atomic([NUMBER_CELL, POINTEE]),
+  /** This op and those below give the value that the cell held before. */
+  "atomic.exchange": update(NUMBER_CELL),
+  /** `(pointer, expected, replacement)`. Strong: it fails only if the cell holds another value. */
+  "atomic.compareExchange": atomic([INT_CELL, POINTEE, POINTEE], pointeeOf),
+  "atomic.add": update(NUMBER_CELL),
+  "atomic.sub": update(INT_CELL),
+  "atomic.min": update(NUMBER_CELL),
+  "atomic.max": update(NUMBER_CELL),
+  "atomic.and": update(INT_CELL),
+  "atomic.or": update(INT_CELL),
+  "atomic.xor": update(INT_CELL),
+
+  /** Orders this invocation's accesses to `memory`, and waits for nobody. */
+  fence: { signature: takes([]), effect: "write", required: ["scope", "order", "memory"] },
+  /**
+   * Waits for the whole workgroup, or for the active lanes of the subgroup, and acts on `memory` as
+   * a fence that both acquires and releases. Every invocation of the workgroup must reach the same
+   * workgroup barrier on the same iteration; the checker reports those that do not.
+   */
+  barrier: { signature: takes([]), effect: "barrier", required: ["execution", "scope", "memory"] },
+});

@@ -1,0 +1,53 @@
+/** The one op table. It drives the builder, the verifier, the optimisers and the interpreter. */
+import type { Attributes } from "../attributes.js";
+import { InvalidIr } from "../invalid.js";
+import type { Location } from "../location.js";
+import type { Value } from "../module.js";
+import type { Type } from "../types.js";
+import { ARITHMETIC_OPS } from "./arithmetic.js";
+import { BIT_OPS } from "./bits.js";
+import { COMPOSITE_OPS } from "./composite.js";
+import { CONTROL_OPS } from "./control.js";
+import { CONVERSION_OPS } from "./conversion.js";
+import { FLOAT_OPS } from "./float.js";
+import { INVOCATION_OPS } from "./invocation.js";
+import { LINEAR_ALGEBRA_OPS } from "./linear-algebra.js";
+import { MEMORY_OPS } from "./memory.js";
+import { SUBGROUP_OPS } from "./subgroup.js";
+
+export const OPS = {
+  ...ARITHMETIC_OPS,
+  ...BIT_OPS,
+  ...FLOAT_OPS,
+  ...CONVERSION_OPS,
+  ...COMPOSITE_OPS,
+  ...LINEAR_ALGEBRA_OPS,
+  ...MEMORY_OPS,
+  ...INVOCATION_OPS,
+  ...SUBGROUP_OPS,
+  ...CONTROL_OPS,
+};
+
+export type OpName = keyof typeof OPS;
+export type ControlOpName = keyof typeof CONTROL_OPS;
+
+export function isOpName(name: string): name is OpName {
+  return Object.hasOwn(OPS, name);
+}
+
+/** Checks an op that has a signature, and gives its result type if it has a result. */
+export function resultTypeOf(
+  op: OpName,
+  args: readonly Value[],
+  attributes: Attributes,
+  declared: Type | undefined,
+  location: Location | undefined,
+): Type | undefined {
+  try {
+    const operands = args.map((arg) => arg.type);
+    return OPS[op].signature!(operands, attributes, declared);
+  } catch (error) {
+    if (!(error instanceof InvalidIr)) throw error;
+    throw new InvalidIr(`${op}: ${error.reason}`, location);
+  }
+}

@@ -1,0 +1,114 @@
+/**
+ * Walking and changing functions. Definitions come before their uses, so a replaced value only
+ * needs a note of what took its place: the same walk meets every use later and follows the note.
+ */
+import { Builder } from "./builder.js";
+import {
+  allFunctions,
+  type Instruction,
+  type Local,
+  type Module,
+  type Region,
+  type Value,
+} from "./module.js";
+
+/** Visits every instruction in order, a construct before the instructions inside it. */
+export function walk(region: Region, visit: (instruction: Instruction) => void): void {
+  for (const instruction of region.body) {
+    visit(instruction);
+    for (const inner of instruction.regions) walk(inner, visit);
+  }
+}
+
+export function walkModule(module: Module, visit: (instruction: Instruction) => void): void {
+  for (const { region } of allFunctions(module)) walk(region, visit);
+}
+
+export function someInstruction(region: Region, test: (found: Instruction) => boolean): boolean {
+  return region.body.some((instruction) => {
+    return test(instruction) || instruction.regions.some((inner) => someInstruction(inner, test));
+  });
+}
+
+/** Notes that `value` takes the place of `old`. An unnamed value inherits the name. */
+export function replace(old: Local, value: Value): void {
+  old.replacement = value;
+  if (value.kind === "local") value.name ??= old.name;
+}
+
+export function resolve(value: Value): Value {
+  let current = value;
+  while (current.kind === "local" && current.replacement) current = current.replacement;
+  // Shortening the chain keeps a long run of replacements linear.
+  if (value !== current) (value as Local).replacement = current;
+  return current;
+}
+
+export function resolveArgs({ args }: Instruction): void {
+  for (let index = 0; index < args.length; index++) args[index] = resolve(args[index]!);
+}
+
+/** Carries out the calls to `replace` that no `rewrite` has. */
+export function resolveUses(region: Region): void {
+  walk(region, resolveArgs);
+}
+
+/**
+ * Sees an instruction whose operands are up to date, with a builder that emits just before it, at
+ * its location. Returns undefined to keep it, and then its regions are rewritten too; or else what
+ * replaces its results, which is `[]` for an instruction that has none.
+ */
+export type Rewriter = (
+  instruction: Instruction,
+  b: Builder,
+) => Value | readonly Value[] | undefined;
+
+/** With `revisit`, the instructions that replace one are themselves given to `visit`. */
+export function rewrite(region: Region, visit: Rewriter, revisit = false): void {
+  const pending = region.body.reverse();
+  region.body = [];
+  const b = new Builder(region);
+  for (let instruction = pending.pop(); instruction; instruction = pending.pop()) {
+    resolveArgs(instruction);
+    b.location = instruction.location;
+    const start = region.body.length;
+    const outcome = visit(instruction, b);
+    if (outcome === undefined) {
+      region.body.push(instruction);
+      for (const inner of instruction.regions) rewrite(inner, visit, revisit);
+      continue;
+    }
+    const values = "kind" in outcome ? [outcome] : outcome;
+    for (const [index, result] of instruction.results.entries()) replace(result, values[index]!);
+    if (b.terminated) pending.length = 0;
+    while (revisit && region.body.length > start) pending.push(region.body.pop()!);
+  }
+}
+
+export function rewriteModule(module: Module, visit: Rewriter, revisit = false): void {
+  for (const { region } of allFunctions(module)) rewrite(region, visit, revisit);
+}
+
+export function countUses(region: Region): Map<Value, number> {
+  const uses = new Map<Value, number>();
+  walk(region, ({ args }) => {
+    for (const arg of args) uses.set(arg, (uses.get(arg) ?? 0) + 1);
+  });
+  return uses;
+}
+
+export function countInstructions(region: Region): number {
+  let count = 0;
+  walk(region, () => count++);
+  return count;
+}
+
+/** The `exit` and `continue` instructions that name each construct. */
+export function jumpsByTarget(region: Region): Map<Instruction, Instruction[]> {
+  const jumps = new Map<Instruction, Instruction[]>();
+  walk(region, (instruction) => {
+    if (instruction.regions.length > 0) jumps.set(instruction, []);
+    if (instruction.target) jumps.get(instruction.target)?.push(instruction);
+  });
+  return jumps;
+}

@@ -1,0 +1,105 @@
+/** How JavaScript holds the IR's scalars. */
+import { f16round, getFloat16, setFloat16 } from "@petamoriken/float16";
+import type { ScalarName, ScalarType } from "./types.js";
+
+/** A bigint for 64-bit integers, and a number for all else: 0 or 1 for a bool. */
+export type Scalar = number | bigint;
+
+const NORMALIZERS: Record<ScalarName, (value: never) => Scalar> = {
+  bool: (value: number): number => value & 1,
+  i8: (value: number): number => (value << 24) >> 24,
+  u8: (value: number): number => value & 0xff,
+  i16: (value: number): number => (value << 16) >> 16,
+  u16: (value: number): number => value & 0xffff,
+  i32: (value: number): number => value | 0,
+  u32: (value: number): number => value >>> 0,
+  i64: (value: bigint): bigint => BigInt.asIntN(64, value),
+  u64: (value: bigint): bigint => BigInt.asUintN(64, value),
+  f16: f16round,
+  f32: Math.fround,
+  f64: (value: number): number => value,
+};
+
+/** The function that wraps an integer, or rounds a float, into the type. */
+export function normalizer(type: ScalarType): (value: Scalar) => Scalar {
+  return NORMALIZERS[type.name] as (value: Scalar) => Scalar;
+}
+
+export function usesBigInt(type: ScalarType): boolean {
+  return type.family === "int" && type.bits === 64;
+}
+
+/** Wraps or rounds either kind of JavaScript number into the type. */
+export function toScalar(type: ScalarType, value: Scalar): Scalar {
+  if (usesBigInt(type)) return normalizer(type)(BigInt(value));
+  const narrowed = typeof value === "bigint" && type.family !== "float";
+  return normalizer(type)(Number(narrowed ? BigInt.asUintN(32, value) : value));
+}
+
+export function minOf(type: ScalarType): bigint {
+  return type.signed ? -(1n << BigInt(type.bits - 1)) : 0n;
+}
+
+export function maxOf(type: ScalarType): bigint {
+  return (1n << BigInt(type.signed ? type.bits - 1 : type.bits)) - 1n;
+}
+
+const scratch = new DataView(new ArrayBuffer(8));
+
+export function bitsOf(type: ScalarType, value: Scalar): bigint {
+  if (type.family !== "float") return BigInt.asUintN(type.bits, BigInt(value));
+  scratch.setBigUint64(0, 0n);
+  writeScalar(scratch, 0, type, value);
+  return scratch.getBigUint64(0, true);
+}
+
+export function fromBits(type: ScalarType, bits: bigint): Scalar {
+  scratch.setBigUint64(0, bits, true);
+  return readScalar(scratch, 0, type);
+}
+
+export function readScalar(view: DataView, offset: number, type: ScalarType): Scalar {
+  switch (type.name) {
+    case "bool":
+      return view.getUint32(offset, true) === 0 ? 0 : 1;
+    case "i8":
+    case "u8":
+      return normalizer(type)(view.getUint8(offset));
+    case "i16":
+    case "u16":
+      return normalizer(type)(view.getUint16(offset, true));
+    case "i32":
+    case "u32":
+      return normalizer(type)(view.getUint32(offset, true));
+    case "i64":
+    case "u64":
+      return normalizer(type)(view.getBigUint64(offset, true));
+    case "f16":
+      return getFloat16(view, offset, true);
+    case "f32":
+      return view.getFloat32(offset, true);
+    case "f64":
+      return view.getFloat64(offset, true);
+  }
+}
+
+export function writeScalar(view: DataView, offset: number, type: ScalarType, value: Scalar): void {
+  if (typeof value === "bigint") view.setBigUint64(offset, value, true);
+  else if (type.name === "f16") setFloat16(view, offset, value, true);
+  else if (type.name === "f32") view.setFloat32(offset, value, true);
+  else if (type.name === "f64") view.setFloat64(offset, value, true);
+  else if (type.size === 1) view.setUint8(offset, value);
+  else if (type.size === 2) view.setUint16(offset, value, true);
+  else view.setUint32(offset, value, true);
+}
+
+/** The shortest decimal that reads back as the same finite value of the type. */
+export function shortestDecimal(type: ScalarType, value: number): string {
+  if (Object.is(value, -0)) return "-0";
+  const round = normalizer(type);
+  for (let digits = 1; digits < 17; digits++) {
+    const candidate = Number(value.toPrecision(digits));
+    if (round(candidate) === value) return String(candidate);
+  }
+  return String(value);
+}
