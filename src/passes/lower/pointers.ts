@@ -1,0 +1,15 @@
+/** What the passes that rewrite memory have in common. */
+import type { Instruction } from "../../ir/module.js";
+
+export function isPathStep({ op }: Instruction): boolean {
+  return op === "element" || op === "member";
+}
+
+export function isAtomic({ op }: Instruction): boolean {
+  return op.startsWith("atomic.");
+}
+
+/** Whether it reads or writes what its first operand points to. */
+export function isAccess(instruction: Instruction): boolean {
+  return instruction.op === "load" || instruction.op === "store" || isAtomic(instruction);
+}
