@@ -1,0 +1,203 @@
+/** Checks every rule of the IR. Readers run it on what they build, and tests after each pass. */
+import { ATTRIBUTE_VALUES, type AttributeName } from "./attributes.js";
+import { InvalidIr } from "./invalid.js";
+import { checkLimit } from "./limits.js";
+import {
+  allFunctions,
+  type Func,
+  type Instruction,
+  type Local,
+  type Module,
+  type Region,
+  rootOf,
+  type Value,
+} from "./module.js";
+import { listTypes } from "./ops/signatures.js";
+import { OPS, resultTypeOf } from "./ops/table.js";
+import type { Property } from "./properties.js";
+import { walkModule } from "./rewrite.js";
+import { toScalar } from "./scalar.js";
+import { bool, isSized, type Type, typeName } from "./types.js";
+import { verifyCalls, verifyDeclarations } from "./verify-declarations.js";
+
+export function verify(module: Module, properties: readonly Property[] = []): void {
+  verifyDeclarations(module);
+  const verifier = new BodyVerifier(module);
+  for (const func of allFunctions(module)) verifier.function(func);
+  verifyCalls(module);
+  for (const property of properties) {
+    const holds = property.check(module);
+    walkModule(module, (instruction) => {
+      if (!holds(instruction)) fail(instruction, `the module must be ${property.name}`);
+    });
+  }
+}
+
+function fail({ op, location }: Instruction, reason: string): never {
+  throw new InvalidIr(`${op}: ${reason}`, location);
+}
+
+function typesOf(values: readonly Value[]): Type[] {
+  return values.map((value) => value.type);
+}
+
+function expectTypes(at: Instruction, found: readonly Value[], wanted: readonly Type[]): void {
+  if (found.length === wanted.length && found.every(({ type }, i) => type === wanted[i])) return;
+  fail(at, `expected (${listTypes(wanted)}), not (${listTypes(typesOf(found))})`);
+}
+
+class BodyVerifier {
+  private readonly visible: Set<Value>;
+  private readonly defined = new Set<Local>();
+  private readonly functions: ReadonlySet<Func>;
+  private readonly enclosing = new Set<Instruction>();
+  private current!: Func;
+  private instructions = 0;
+
+  constructor(module: Module) {
+    this.visible = new Set([...module.globals, ...module.overrides]);
+    this.functions = new Set(module.functions);
+  }
+
+  function(func: Func): void {
+    this.current = func;
+    this.region(func.region, undefined);
+  }
+
+  private region({ parameters, body }: Region, owner: Instruction | undefined): void {
+    const location = owner?.location ?? this.current.location;
+    checkLimit("regionDepth", this.enclosing.size, location);
+    const last = body.at(-1);
+    if (!last || OPS[last.op].effect !== "terminator") {
+      throw new InvalidIr("a region must end with a terminator", last?.location ?? location);
+    }
+    for (const parameter of parameters) this.define(parameter, undefined);
+    for (const instruction of body) {
+      if (instruction !== last && OPS[instruction.op].effect === "terminator") {
+        fail(instruction, "nothing may follow a terminator");
+      }
+      this.instruction(instruction);
+      for (const result of instruction.results) this.define(result, instruction);
+    }
+    for (const parameter of parameters) this.visible.delete(parameter);
+    for (const { results } of body) for (const result of results) this.visible.delete(result);
+  }
+
+  private define(local: Local, definition: Instruction | undefined): void {
+    const location = definition?.location ?? this.current.location;
+    if (this.defined.has(local)) throw new InvalidIr("a value is defined twice", location);
+    if (local.definition !== definition) {
+      throw new InvalidIr("a value does not name the instruction that defines it", location);
+    }
+    if (!isSized(local.type)) {
+      throw new InvalidIr(`${typeName(local.type)} cannot be a value`, location);
+    }
+    this.defined.add(local);
+    this.visible.add(local);
+  }
+
+  private instruction(instruction: Instruction): void {
+    checkLimit("instructions", ++this.instructions, instruction.location);
+    for (const [index, arg] of instruction.args.entries()) {
+      const declared = arg.kind === "local" || arg.kind === "global" || arg.kind === "override";
+      if (declared && !this.visible.has(arg)) {
+        fail(instruction, `operand ${index + 1} is not defined here`);
+      }
+      if (arg.kind === "local" && arg.replacement) {
+        fail(instruction, `operand ${index + 1} has been replaced`);
+      }
+    }
+    verifyAttributes(instruction);
+    if (OPS[instruction.op].signature) verifyPlainOp(instruction);
+    else this.control(instruction);
+  }
+
+  private control(instruction: Instruction): void {
+    const { op, args, results, regions, target, callee } = instruction;
+    if (regions.length !== regionCount(instruction)) {
+      fail(instruction, `it cannot have ${regions.length} regions`);
+    }
+    if (OPS[op].effect === "terminator") expectTypes(instruction, results, []);
+    if (op === "exit" || op === "continue") {
+      if (!target || !this.enclosing.has(target)) fail(instruction, "it is not inside its target");
+      if (op === "continue" && target.op !== "loop") fail(instruction, "its target is no loop");
+      expectTypes(instruction, args, typesOf(op === "exit" ? target.results : target.args));
+    } else if (op === "call") {
+      if (!callee || !this.functions.has(callee)) fail(instruction, "the function is not defined");
+      expectTypes(instruction, args, typesOf(callee.region.parameters));
+      expectTypes(instruction, results, callee.resultTypes);
+    } else if (op === "return") {
+      expectTypes(instruction, args, this.current.resultTypes);
+    } else if (op === "switch") {
+      verifyCases(instruction);
+    } else if (op !== "loop") {
+      expectTypes(instruction, args, op === "if" ? [bool] : []);
+    }
+    this.enclosing.add(instruction);
+    for (const region of regions) {
+      expectTypes(instruction, region.parameters, op === "loop" ? typesOf(args) : []);
+      this.region(region, instruction);
+    }
+    this.enclosing.delete(instruction);
+  }
+}
+
+function regionCount({ op, attributes }: Instruction): number {
+  if (op === "switch") return attributes.cases!.length + 1;
+  if (op === "if") return 2;
+  return op === "block" || op === "loop" ? 1 : 0;
+}
+
+function verifyCases(instruction: Instruction): void {
+  const type = instruction.args[0]?.type;
+  if (instruction.args.length !== 1 || type?.kind !== "scalar" || type.family !== "int") {
+    fail(instruction, "it takes one integer");
+  }
+  const seen = new Set<number | bigint>();
+  for (const values of instruction.attributes.cases!) {
+    if (values.length === 0) fail(instruction, "a case has no value");
+    for (const value of values) {
+      if (toScalar(type, value) !== value) fail(instruction, `${value} is no ${type.name}`);
+      if (seen.has(value)) fail(instruction, `there are two cases for ${value}`);
+      seen.add(value);
+    }
+  }
+}
+
+function verifyPlainOp(instruction: Instruction): void {
+  const { op, args, attributes, results, location } = instruction;
+  if (instruction.regions.length > 0) fail(instruction, "it cannot have regions");
+  const type = resultTypeOf(op, args, attributes, results[0]?.type, location);
+  expectTypes(instruction, results, type ? [type] : []);
+  if (op === "subgroup.quadSwap" && attributes.index! > 2) fail(instruction, "no such direction");
+  if (op === "store" || (op.startsWith("atomic.") && op !== "atomic.load")) {
+    const root = rootOf(args[0]!);
+    if (root.kind === "global" && root.access === "read") {
+      fail(instruction, `"${root.name}" is read-only`);
+    }
+  }
+}
+
+function verifyAttributes(instruction: Instruction): void {
+  const { required, optional } = OPS[instruction.op];
+  const { attributes } = instruction;
+  for (const name of required ?? []) {
+    if (attributes[name] === undefined) fail(instruction, `it needs the attribute "${name}"`);
+  }
+  for (const key in attributes) {
+    const name = key as AttributeName;
+    const value = attributes[name];
+    if (value === undefined || value === false) continue;
+    if (!required?.includes(name) && !optional?.includes(name)) {
+      fail(instruction, `it takes no attribute "${name}"`);
+    }
+    if (name !== "cases" && name !== "text" && !isAmong(ATTRIBUTE_VALUES[name], value)) {
+      fail(instruction, `"${name}" cannot be ${value}`);
+    }
+  }
+}
+
+function isAmong(allowed: string | readonly string[], value: unknown): boolean {
+  if (allowed === "number") return Number.isSafeInteger(value) && (value as number) >= 0;
+  return allowed === "boolean" ? value === true : allowed.includes(value as string);
+}
