@@ -1,0 +1,96 @@
+/**
+ * Memory whose layout differs from that of the values kept in it: other strides and offsets, or
+ * matrices stored by rows. The IR has no row-major matrix, so such memory holds the transpose.
+ */
+import { type Attributes, UNCHECKED } from "../../ir/attributes.js";
+import type { Builder } from "../../ir/builder.js";
+import { undefOf, zeroOf } from "../../ir/constants.js";
+import { InvalidIr } from "../../ir/invalid.js";
+import { checkLimit } from "../../ir/limits.js";
+import type { Value } from "../../ir/module.js";
+import {
+  isAggregate,
+  type MatrixType,
+  matrixOf,
+  partCount,
+  partType,
+  pointeeOf,
+  scalarCount,
+  type Type,
+  typeName,
+  vectorOf,
+} from "../../ir/types.js";
+
+/** What a source's pointer or lvalue stands for. */
+export interface Place {
+  readonly pointer: Value;
+  /** It holds a matrix, or arrays of them, transposed. */
+  readonly rowMajor?: boolean | undefined;
+  /** It is this column of the row-major matrix, whose scalars do not lie side by side. */
+  readonly column?: { readonly index: Value; readonly attributes: Attributes } | undefined;
+}
+
+/** The type that memory has where it holds `matrix`. */
+export function storedMatrix(matrix: MatrixType, rowMajor: boolean, stride?: number): MatrixType {
+  const { element: column, length } = matrix;
+  if (!rowMajor) return matrixOf(column, length, stride);
+  return matrixOf(vectorOf(column.element, length), column.length, stride);
+}
+
+export function elementPlace(
+  b: Builder,
+  place: Place,
+  index: Value,
+  attributes: Attributes,
+): Place {
+  const { pointer, rowMajor, column } = place;
+  if (column) {
+    const row = b.element(pointer, index, attributes);
+    return { pointer: b.element(row, column.index, column.attributes) };
+  }
+  if (rowMajor && pointeeOf(pointer.type).kind === "matrix") {
+    return { pointer, rowMajor, column: { index, attributes } };
+  }
+  return { pointer: b.element(pointer, index, attributes), rowMajor };
+}
+
+function cellOfColumn(b: Builder, { pointer, column }: Place, row: number): Value {
+  return b.element(b.element(pointer, row, UNCHECKED), column!.index, column!.attributes);
+}
+
+export function loadPlace(b: Builder, place: Place, type: Type): Value {
+  if (place.column) return b.generate(type, (row) => b.load(cellOfColumn(b, place, row)));
+  return relayout(b, b.load(place.pointer), type, place.rowMajor);
+}
+
+export function storePlace(b: Builder, place: Place, value: Value): void {
+  if (place.column) {
+    for (const [row, cell] of b.parts(value).entries()) b.store(cellOfColumn(b, place, row), cell);
+    return;
+  }
+  b.store(place.pointer, relayout(b, value, pointeeOf(place.pointer.type), place.rowMajor));
+}
+
+/**
+ * The same scalars as a type of the same shape and another layout. With `transpose`, matrices that
+ * are not inside a struct change between rows and columns, in either direction.
+ */
+export function relayout(b: Builder, value: Value, type: Type, transpose = false): Value {
+  if (value.type === type && !transpose) return value;
+  if (transpose && value.type.kind === "matrix") {
+    return relayout(b, b.op("transpose", [value]), type);
+  }
+  if (!isAggregate(type) || type.kind !== value.type.kind) throw mismatch(value, type);
+  if (partCount(type) !== partCount(value.type)) throw mismatch(value, type);
+  if (value.kind === "zero") return zeroOf(type);
+  if (value.kind === "undef") return undefOf(type);
+  checkLimit("valueScalars", scalarCount(type));
+  return b.generate(type, (index) => {
+    const inner = transpose && type.kind === "array";
+    return relayout(b, b.extract(value, index), partType(type, index), inner);
+  });
+}
+
+function mismatch(value: Value, type: Type): InvalidIr {
+  return new InvalidIr(`expected ${typeName(type)}, not ${typeName(value.type)}`);
+}

@@ -1,0 +1,227 @@
+/**
+ * The module's types, constants and global variables. One that Heddle cannot take is remembered
+ * with its refusal, which is raised only where the chosen entry point uses it.
+ */
+import { type Constant, zeroOf } from "../../ir/constants.js";
+import { HeddleError } from "../../ir/error.js";
+import { evaluateBuilt } from "../../ir/evaluate.js";
+import { InvalidIr } from "../../ir/invalid.js";
+import { checkLimit } from "../../ir/limits.js";
+import type { Override } from "../../ir/module.js";
+import type { Instruction } from "../../spirv/decode.js";
+import { Decoration, Op } from "../../spirv/enums.generated.js";
+import { describeOpcode, signatureOf } from "../../spirv/grammar.js";
+import type { SpecValues } from "../common/spec-values.js";
+import type { Annotations } from "./annotations.js";
+import { unsupported, unsupportedOpcode, wrongType } from "./errors.js";
+import { Operation } from "./operation.js";
+import { isPure, isTranslatable, translate } from "./ops/index.js";
+import type { EntryPoint, Sections } from "./sections.js";
+import {
+  type OpenOverride,
+  type SpecConstant,
+  scalarLiteral,
+  specialize,
+} from "./spec-constants.js";
+import { declareType, type SpirvType } from "./types.js";
+import { Variables } from "./variables.js";
+
+export interface DeclaredConstant {
+  readonly type: SpirvType;
+  /** Its value with the spec constants as the caller chose them. */
+  readonly value: Constant;
+  readonly override?: OpenOverride | undefined;
+  /** Where it depends on an override: how to compute it, and from which ids that do too. */
+  readonly recipe?: { readonly instruction: Instruction; readonly inputs: readonly number[] };
+}
+
+const SCALAR_TYPES: ReadonlySet<number> = new Set([Op.TypeBool, Op.TypeInt, Op.TypeFloat]);
+const SCALAR_SPEC_CONSTANTS: ReadonlySet<number> = new Set([
+  Op.SpecConstantTrue,
+  Op.SpecConstantFalse,
+  Op.SpecConstant,
+]);
+
+/** The instruction that does in a function what each of these does for a constant. */
+const COMPUTED_BY: Readonly<Record<number, number>> = {
+  [Op.Undef]: Op.Undef,
+  [Op.ConstantComposite]: Op.CompositeConstruct,
+  [Op.SpecConstantComposite]: Op.CompositeConstruct,
+  [Op.ConstantCompositeReplicateEXT]: Op.CompositeConstructReplicateEXT,
+  [Op.SpecConstantCompositeReplicateEXT]: Op.CompositeConstructReplicateEXT,
+};
+
+export class Declarations {
+  readonly annotations: Annotations;
+  readonly variables: Variables;
+  readonly overrides: Override[];
+  private readonly types = new Map<number, SpirvType>();
+  private readonly constants = new Map<number, DeclaredConstant>();
+  private readonly refusals = new Map<number, HeddleError>();
+  private readonly frozen = new Set<number>();
+  private spent = 0;
+
+  constructor(
+    readonly sections: Sections,
+    entry: EntryPoint,
+    spec: SpecValues | undefined,
+  ) {
+    this.annotations = sections.annotations;
+    this.variables = new Variables(this, entry);
+    // Any other declaration may depend on the spec constants' values.
+    const comesFirst = ({ opcode }: Instruction): boolean => {
+      return SCALAR_TYPES.has(opcode) || SCALAR_SPEC_CONSTANTS.has(opcode);
+    };
+    for (const instruction of sections.declarations.filter(comesFirst)) this.add(instruction);
+    this.overrides = this.applySpecValues(spec);
+    for (const instruction of sections.declarations) {
+      if (!comesFirst(instruction)) this.add(instruction);
+    }
+  }
+
+  type(id: number): SpirvType {
+    const type = this.types.get(id);
+    if (!type) throw this.missing("a type of value", id);
+    return type;
+  }
+
+  isVoid(id: number): boolean {
+    return this.sections.definitions.get(id)?.opcode === Op.TypeVoid;
+  }
+
+  constant(id: number): DeclaredConstant {
+    const constant = this.constants.get(id);
+    if (!constant) throw this.missing("a constant", id);
+    return constant;
+  }
+
+  hasConstant(id: number): boolean {
+    return this.constants.has(id);
+  }
+
+  /** A constant's value, for a use that cannot follow a change to the overrides behind it. */
+  frozenValue(id: number): Constant {
+    const { value } = this.constant(id);
+    const pending = [id];
+    for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
+      if (this.frozen.has(next)) continue;
+      this.frozen.add(next);
+      const { override, recipe } = this.constant(next);
+      if (override) override.frozen = true;
+      for (const input of recipe?.inputs ?? []) pending.push(input);
+    }
+    return value;
+  }
+
+  /** The frozen value of an integer constant. */
+  integer(id: number): number {
+    const value = this.frozenValue(id);
+    if (value.kind === "scalar" && value.type.family === "int") return Number(value.value);
+    throw wrongType("the constant", "a defined integer", value.type);
+  }
+
+  /** Why `id` cannot be used as this kind of thing. */
+  missing(kind: string, id: number): HeddleError {
+    return this.refusals.get(id) ?? this.sections.notA(kind, id);
+  }
+
+  /** Counts the IR that is made, as one instruction on a large type can become very many. */
+  spend(instructions: number): void {
+    this.spent += instructions;
+    checkLimit("instructions", this.spent);
+  }
+
+  private add(instruction: Instruction): void {
+    const { opcode, id, operands } = instruction;
+    this.sections.at(instruction, () => {
+      try {
+        this.declare(instruction);
+      } catch (error) {
+        const refused = opcode === Op.TypeForwardPointer ? operands[0]! : id;
+        if (!(error instanceof HeddleError) || error.code === "invalid" || !refused) throw error;
+        this.refusals.set(refused, error);
+      }
+    });
+  }
+
+  private declare(instruction: Instruction): void {
+    const { opcode, id, operands } = instruction;
+    if (opcode === Op.TypeVoid || opcode === Op.TypeFunction) return;
+    const declared = declareType(instruction, this);
+    if (declared) {
+      this.types.set(id, declared);
+    } else if (opcode === Op.Variable) {
+      this.variables.declare(instruction);
+    } else if (opcode === Op.SpecConstantOp) {
+      const [operation, ...rest] = operands as number[];
+      if (
+        !isPure(operation!) ||
+        !signatureOf(operation!)?.hasResult ||
+        operation === Op.CopyLogical
+      ) {
+        throw unsupported(`${describeOpcode(operation!)} in OpSpecConstantOp`);
+      }
+      this.constants.set(id, this.compute({ ...instruction, opcode: operation!, operands: rest }));
+    } else if (opcode in COMPUTED_BY) {
+      this.constants.set(id, this.compute({ ...instruction, opcode: COMPUTED_BY[opcode]! }));
+    } else {
+      this.constants.set(id, this.literal(instruction));
+    }
+  }
+
+  private literal(instruction: Instruction): DeclaredConstant {
+    const { opcode } = instruction;
+    const plain = [Op.Constant, Op.ConstantTrue, Op.ConstantFalse, Op.ConstantNull] as number[];
+    if (plain.includes(opcode) || SCALAR_SPEC_CONSTANTS.has(opcode)) {
+      const type = this.type(instruction.type);
+      const isNull = opcode === Op.ConstantNull;
+      return { type, value: isNull ? zeroOf(type.ir) : scalarLiteral(instruction, type.ir) };
+    }
+    if (opcode === Op.TypeForwardPointer) {
+      const hint = "bind each buffer in place of using its device address";
+      throw unsupported("a pointer to a physical storage buffer (OpTypeForwardPointer)", hint);
+    }
+    if (isTranslatable(opcode) || opcode === Op.Label || opcode === Op.FunctionEnd) {
+      throw new InvalidIr(`${describeOpcode(opcode)} must be inside a function`);
+    }
+    throw unsupportedOpcode(opcode);
+  }
+
+  private compute(instruction: Instruction): DeclaredConstant {
+    const type = this.type(instruction.type);
+    const inputs: number[] = [];
+    const lookUp = (id: number): DeclaredConstant => {
+      const input = this.constant(id);
+      if (input.override || input.recipe) inputs.push(id);
+      return input;
+    };
+    this.spend(1);
+    const value = evaluateBuilt((b) => {
+      const result = translate(new Operation(b, instruction, this, lookUp))!;
+      this.spend(b.region.body.length);
+      return result.value;
+    });
+    if (!value) throw unsupported(`${describeOpcode(instruction.opcode)} on so large a constant`);
+    return inputs.length === 0 ? { type, value } : { type, value, recipe: { instruction, inputs } };
+  }
+
+  private applySpecValues(spec: SpecValues | undefined): Override[] {
+    const declared: SpecConstant[] = [];
+    for (const [id, { value }] of this.constants) {
+      const specId = this.annotations.value(id, Decoration.SpecId);
+      if (specId === undefined || value.kind !== "scalar") continue;
+      declared.push({ id, specId, name: this.sections.nameOf(id) ?? "", default: value });
+    }
+    const overrides = new Set<Override>();
+    for (const [id, meaning] of specialize(declared, spec)) {
+      const { type } = this.constant(id);
+      if (meaning.kind === "override") {
+        overrides.add(meaning);
+        this.constants.set(id, { type, value: meaning.value, override: meaning });
+      } else {
+        this.constants.set(id, { type, value: meaning });
+      }
+    }
+    return [...overrides].sort((a, b) => a.specId - b.specId);
+  }
+}

@@ -1,0 +1,31 @@
+import { HeddleError } from "../../ir/error.js";
+import { InvalidIr } from "../../ir/invalid.js";
+import { type Type, typeName } from "../../ir/types.js";
+import { describeOpcode, type Names, nameOf } from "../../spirv/grammar.js";
+
+/** It has no location: the instruction that is being translated gives it one. */
+export function unsupported(construct: string, hint?: string): HeddleError {
+  return new HeddleError("unsupported", `${construct} is not supported`, { hint });
+}
+
+const FAMILIES: readonly (readonly [RegExp, string])[] = [
+  [/Image|Sampler/, "Heddle runs kernels over buffers, without images or samplers"],
+  [/Ray|AccelerationStructure|HitObject/, "Heddle runs compute kernels, without ray tracing"],
+  [/Cooperative|Tensor/, "compile the kernel without cooperative matrices and tensors"],
+  [/ForwardPointer|ToPtr|PtrToU/, "bind each buffer in place of using its device address"],
+];
+
+export function unsupportedOpcode(opcode: number): HeddleError {
+  const name = describeOpcode(opcode);
+  return unsupported(name, FAMILIES.find(([pattern]) => pattern.test(name))?.[1]);
+}
+
+export function describeValue(names: Names, value: number): string {
+  return nameOf(names, value) ?? String(value);
+}
+
+export function wrongType(what: string, wanted: Type | string, found: Type): InvalidIr {
+  const expected = typeof wanted === "string" ? wanted : typeName(wanted);
+  const alike = expected === typeName(found) ? "another " : "";
+  return new InvalidIr(`${what} must be ${expected}, not ${alike}${typeName(found)}`);
+}

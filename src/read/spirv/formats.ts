@@ -1,0 +1,59 @@
+/** Tells the four forms of SPIR-V apart, and gets the modules out of each. */
+import { InvalidIr } from "../../ir/invalid.js";
+import { checkLimit } from "../../ir/limits.js";
+import { textSource } from "../../ir/location.js";
+import { hasMagic } from "../../spirv/decode.js";
+import { assemble } from "./assembly.js";
+import { assembleGlslang, GLSLANG_HEADER } from "./glslang.js";
+import { binaryInput, type SpirvInput } from "./input.js";
+import { assembleMoltenVkLog, MOLTENVK_START } from "./moltenvk.js";
+
+export type SpirvFormat = "spirv" | "spvasm" | "glslang" | "moltenvk";
+
+const ASSEMBLY = /^[ \t]*(; SPIR-V[ \t]*$|Op(Capability|MemoryModel|EntryPoint)[ \t]+\w)/m;
+
+/** Windows shells save redirected output as UTF-16, with a byte order mark. */
+function encodingOf([first, second]: Uint8Array): string {
+  if (first === 0xff && second === 0xfe) return "utf-16le";
+  return first === 0xfe && second === 0xff ? "utf-16be" : "utf-8";
+}
+
+function textOf(input: string | Uint8Array): string {
+  if (typeof input === "string") return input.replace(/^\uFEFF/, "");
+  return new TextDecoder(encodingOf(input)).decode(input);
+}
+
+/** Undefined if the input looks like none of them. */
+export function detectSpirvFormat(input: string | Uint8Array): SpirvFormat | undefined {
+  if (typeof input !== "string" && hasMagic(input)) return "spirv";
+  const text = textOf(input);
+  const assemblyAt = text.search(ASSEMBLY);
+  const logAt = text.indexOf(MOLTENVK_START);
+  if (logAt >= 0 && (assemblyAt < 0 || logAt < assemblyAt)) return "moltenvk";
+  if (GLSLANG_HEADER.test(text)) return "glslang";
+  return assemblyAt >= 0 ? "spvasm" : undefined;
+}
+
+function binaryModule(input: string | Uint8Array, name: string): SpirvInput {
+  const bytes = typeof input === "string" ? new Uint8Array() : input;
+  const module = binaryInput(name, bytes);
+  if (bytes.length % 4 === 0 || !hasMagic(bytes)) return module;
+  const reason = `the module is cut short: its ${bytes.length} bytes are not whole words`;
+  throw new InvalidIr(reason, module.locate(0));
+}
+
+/** A log or a listing may hold several. */
+export function modulesIn(
+  input: string | Uint8Array,
+  name: string,
+  format: SpirvFormat | undefined,
+): SpirvInput[] {
+  checkLimit("inputBytes", input.length, { source: textSource(name, ""), line: 1, column: 1 });
+  const chosen =
+    format ?? detectSpirvFormat(input) ?? (typeof input === "string" ? "spvasm" : "spirv");
+  if (chosen === "spirv") return [binaryModule(input, name)];
+  const text = textOf(input);
+  const source = textSource(name, text);
+  if (chosen === "moltenvk") return assembleMoltenVkLog(source, text);
+  return chosen === "glslang" ? assembleGlslang(source, text) : [assemble(source, text)];
+}

@@ -1,0 +1,83 @@
+/** Reads SPIR-V 1.0 to 1.6: a binary, standard assembly, glslang's listing or a MoltenVK log. */
+import { HeddleError } from "../../ir/error.js";
+import type { Module } from "../../ir/module.js";
+import { verify } from "../../ir/verify.js";
+import { ExecutionModel } from "../../spirv/enums.generated.js";
+import type { SpecValues } from "../common/spec-values.js";
+import { describeValue } from "./errors.js";
+import { modulesIn, type SpirvFormat } from "./formats.js";
+import { type EntryPoint, Sections } from "./sections.js";
+import { translateModule } from "./translate.js";
+
+export { detectSpirvFormat, type SpirvFormat } from "./formats.js";
+
+export interface SpirvOptions {
+  /** The file's name, for messages. */
+  readonly name: string;
+  /** Found from the content if it is absent. */
+  readonly format?: SpirvFormat | undefined;
+  /** One of `entryPoints`. The default is "main", or else the first. */
+  readonly entry?: string | undefined;
+  readonly spec?: SpecValues | undefined;
+}
+
+export interface SpirvKernel {
+  readonly module: Module;
+  /** The compute entry points. Where a log repeats a name, the second is `main#2`, and so on. */
+  readonly entryPoints: string[];
+}
+
+interface Candidate {
+  readonly sections: Sections;
+  readonly entryPoint: EntryPoint;
+}
+
+function computeEntries(candidates: readonly Candidate[]): Map<string, Candidate> {
+  const entries = new Map<string, Candidate>();
+  const counts = new Map<string, number>();
+  for (const candidate of candidates) {
+    const { name, model } = candidate.entryPoint;
+    if (model !== ExecutionModel.GLCompute) continue;
+    const count = (counts.get(name) ?? 0) + 1;
+    counts.set(name, count);
+    entries.set(count === 1 ? name : `${name}#${count}`, candidate);
+  }
+  return entries;
+}
+
+function otherStage({ sections, entryPoint: { name, model, instruction } }: Candidate): Error {
+  const stage = describeValue(ExecutionModel, model);
+  return new HeddleError(
+    "unsupported",
+    `"${name}" is a ${stage} entry point, which is not supported`,
+    {
+      location: sections.locate(instruction),
+      hint: "Heddle reads GLCompute entry points",
+    },
+  );
+}
+
+export function readSpirv(input: string | Uint8Array, options: SpirvOptions): SpirvKernel {
+  const { name, format, entry, spec } = options;
+  const candidates = modulesIn(input, name, format).flatMap((source) => {
+    const sections = new Sections(source);
+    return sections.entryPoints.map((entryPoint) => ({ sections, entryPoint }));
+  });
+  const entries = computeEntries(candidates);
+  const entryPoints = [...entries.keys()];
+  if (entries.size === 0) throw otherStage(candidates[0]!);
+  const chosen = entries.get(entry ?? (entries.has("main") ? "main" : entryPoints[0]!));
+  if (!chosen) {
+    const named = candidates.find(({ entryPoint }) => entryPoint.name === entry);
+    if (named) throw otherStage(named);
+    const hint = `the entry points are ${entryPoints.join(", ")}`;
+    throw new HeddleError("argument", `${name} has no entry point "${entry}"`, { hint });
+  }
+  const { sections, entryPoint } = chosen;
+  return sections.at(entryPoint.instruction, () => {
+    const module = translateModule(sections, entryPoint, spec);
+    // The builder checks each op's types. This finds the rest, such as a store to read-only memory.
+    verify(module);
+    return { module, entryPoints };
+  });
+}

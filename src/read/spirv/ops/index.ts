@@ -1,0 +1,59 @@
+/** Every instruction that a block may hold, but for calls and control flow. */
+import type { Builder } from "../../../ir/builder.js";
+import type { Instruction, Region, Value } from "../../../ir/module.js";
+import type { Operands } from "../../../ir/ops/row.js";
+import { OPS, type OpName } from "../../../ir/ops/table.js";
+import { resolve, rewrite } from "../../../ir/rewrite.js";
+import { isFloat } from "../../../ir/types.js";
+import { unsupportedOpcode } from "../errors.js";
+import type { Operand, Operation, Translators } from "../operation.js";
+import { ARITHMETIC } from "./arithmetic.js";
+import { COMPOSITES } from "./composite.js";
+import { EXTENDED } from "./extended.js";
+import { MEMORY } from "./memory.js";
+import { SUBGROUP } from "./subgroup.js";
+import { SYNCHRONIZATION } from "./synchronization.js";
+
+/** Those that a constant may be made with. */
+const PURE: Translators = { ...ARITHMETIC, ...COMPOSITES };
+const ALL: Translators = { ...PURE, ...MEMORY, ...SYNCHRONIZATION, ...SUBGROUP, ...EXTENDED };
+
+/** Ops that hide a multiplication and an addition, and have no `precise` form. */
+const CONTRACTIBLE: ReadonlySet<OpName> = new Set(["dot", "matrixProduct", "outerProduct", "mix"]);
+
+export function isPure(opcode: number): boolean {
+  return opcode in PURE;
+}
+
+export function isTranslatable(opcode: number): boolean {
+  return opcode in ALL;
+}
+
+export function translate(operation: Operation): Operand | undefined {
+  const { opcode } = operation.instruction;
+  const translator = ALL[opcode];
+  if (!translator) throw unsupportedOpcode(opcode);
+  const outcome = translator(operation);
+  return outcome ? operation.resultOf(outcome) : undefined;
+}
+
+function keepApart(instruction: Instruction, b: Builder): Value | undefined {
+  const { op, args, attributes } = instruction;
+  const row = OPS[op];
+  if (CONTRACTIBLE.has(op)) return row.expand!(b, args as unknown as Operands, instruction);
+  if (row.optional?.includes("precise") && isFloat(instruction.result.type)) {
+    instruction.attributes = { ...attributes, precise: true };
+  }
+  return undefined;
+}
+
+/** As `translate`, with each float operation rounding by itself. */
+export function translatePrecisely(operation: Operation): Operand | undefined {
+  const { body } = operation.b.region;
+  const start = body.length;
+  const result = translate(operation);
+  const added: Region = { parameters: [], body: body.splice(start) };
+  rewrite(added, keepApart, true);
+  for (const instruction of added.body) operation.b.append(instruction);
+  return result && { ...result, value: resolve(result.value) };
+}

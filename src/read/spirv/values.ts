@@ -1,0 +1,99 @@
+/** What each id stands for inside one function. */
+import { Builder } from "../../ir/builder.js";
+import type { Instruction as IrInstruction, Region, Value } from "../../ir/module.js";
+import type { Instruction } from "../../spirv/decode.js";
+import { builtInValue } from "./built-ins.js";
+import type { Declarations } from "./declarations.js";
+import { type Operand, Operation } from "./operation.js";
+import { translate } from "./ops/index.js";
+import type { Variable } from "./variables.js";
+
+export class CountingBuilder extends Builder {
+  constructor(
+    region: Region,
+    private readonly module: Declarations,
+  ) {
+    super(region);
+  }
+
+  override append(instruction: IrInstruction): IrInstruction {
+    this.module.spend(1);
+    return super.append(instruction);
+  }
+}
+
+export class Values {
+  /** What runs first in the function: module-level values that take instructions to make. */
+  readonly prologue: Builder;
+  private readonly known = new Map<number, Operand>();
+  private readonly phiSlots = new Map<number, Value>();
+
+  constructor(
+    private readonly module: Declarations,
+    private readonly workgroupSize: readonly number[],
+  ) {
+    this.prologue = new CountingBuilder({ parameters: [], body: [] }, module);
+  }
+
+  set(id: number, operand: Operand): void {
+    if (operand.value.kind === "local") operand.value.name ??= this.module.sections.nameOf(id);
+    this.known.set(id, operand);
+  }
+
+  readonly get = (id: number): Operand => {
+    const known = this.known.get(id);
+    if (known) return known;
+    const { module } = this;
+    const variable = module.variables.use(id);
+    if (variable) {
+      this.set(id, { type: variable.type, value: this.pointerTo(variable) });
+    } else if (module.hasConstant(id)) {
+      const { type, value, override, recipe } = module.constant(id);
+      if (!recipe) return { type, value: override ?? value };
+      this.computeFromOverrides(id);
+    } else {
+      throw module.missing("a value", id);
+    }
+    return this.known.get(id)!;
+  };
+
+  /** The variable that a phi's predecessors write. */
+  slotOf(phi: Instruction): Value {
+    const { module, prologue } = this;
+    if (!this.phiSlots.has(phi.id)) {
+      prologue.location = module.sections.locate(phi);
+      const name = module.sections.nameOf(phi.id);
+      this.phiSlots.set(phi.id, prologue.variable(module.type(phi.type).ir, undefined, name));
+    }
+    return this.phiSlots.get(phi.id)!;
+  }
+
+  private pointerTo(variable: Variable): Value {
+    const { prologue: b } = this;
+    const { type, instruction } = variable;
+    b.location = this.module.sections.locate(instruction);
+    if ("builtIn" in variable) {
+      const held = type.pointee!.ir;
+      return b.variable(held, builtInValue(b, variable.builtIn, held, this.workgroupSize));
+    }
+    const { global } = variable;
+    return global.type === type.ir ? global : b.op("pointer.cast", [global], {}, type.ir);
+  }
+
+  /** Inputs first and without recursion, as a chain of spec-constant operations may be long. */
+  private computeFromOverrides(id: number): void {
+    const { module, prologue } = this;
+    const needed = new Set([id]);
+    const instructions: Instruction[] = [];
+    for (const next of needed) {
+      const { recipe } = module.constant(next);
+      if (!recipe || this.known.has(next)) continue;
+      instructions.push(recipe.instruction);
+      for (const input of recipe.inputs) needed.add(input);
+    }
+    for (const instruction of instructions.sort((a, b) => a.index - b.index)) {
+      prologue.location = module.sections.locate(instruction);
+      this.set(instruction.id, translate(new Operation(prologue, instruction, module, this.get))!);
+    }
+  }
+}
