@@ -33,3 +33,9 @@ install vulkan-headers libvulkan-headers=1.4.341
 install lavapipe mesa-lavapipe=26.2
 install validation vulkan-validation-layers=1.4.341
 install nvrtc cuda-nvrtc=13.0
+
+# The layer's own manifest names its library without a folder, where the loader cannot find it.
+manifest=VkLayer_khronos_validation.json
+mkdir -p "$tools/validation/layer.d"
+sed 's|"library_path": "|&../lib/|' "$tools/validation/share/vulkan/explicit_layer.d/$manifest" \
+  >"$tools/validation/layer.d/$manifest"

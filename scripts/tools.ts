@@ -13,7 +13,8 @@ export const toolPaths = {
   glslang: join(toolsRoot, "glslang", "bin"),
   spirvHeaders: join(toolsRoot, "headers", "include", "spirv", "unified1"),
   lavapipe: join(toolsRoot, "lavapipe", "share", "vulkan", "icd.d", "lvp_icd.x86_64.json"),
-  validationLayer: join(toolsRoot, "validation", "share", "vulkan", "explicit_layer.d"),
+  validationLayer: join(toolsRoot, "validation", "layer.d"),
+  vulkanRegistry: join(toolsRoot, "vulkan-headers", "share", "vulkan", "registry", "vk.xml"),
   nvrtc: join(toolsRoot, "nvrtc", "lib", "libnvrtc.so.13"),
 };
 

@@ -1,0 +1,114 @@
+/** The SPIR-V target: version 1.5, for Vulkan 1.2 and later. */
+import type { Global, Instruction, Module, Value } from "../ir/module.js";
+import { expandOps } from "../passes/expand.js";
+import { defineEdgeCases } from "../passes/lower/edge-cases.js";
+import { flattenExits } from "../passes/lower/flatten-exits.js";
+import { guardBoundsWith } from "../passes/lower/guard-bounds.js";
+import { narrowSubgroups } from "../passes/lower/narrow-subgroups.js";
+import { resolvePointers } from "../passes/lower/resolve-pointers.js";
+import { zeroWorkgroupMemory } from "../passes/lower/zero-workgroup.js";
+import { cleanUp, optimize } from "../passes/optimize.js";
+import { type Pass, runPasses } from "../passes/pass.js";
+import { countBitsInWords } from "../passes/spirv/bit-counts.js";
+import { analyzeSharing } from "../passes/spirv/buffer-sharing.js";
+import { distrustIndices } from "../passes/spirv/distrust-indices.js";
+import { fitClusters } from "../passes/spirv/fit-clusters.js";
+import { emulateFloatAtomics } from "../passes/spirv/float-atomics.js";
+import { analyzeUniformity } from "../passes/uniformity.js";
+import {
+  atomicFeature,
+  type BufferPlan,
+  needsExpanding,
+  writeSpirv,
+} from "../write/spirv/index.js";
+import { reflect } from "./reflect.js";
+import type { Reflection } from "./reflection.js";
+
+export interface SpirvOptions {
+  /** The subgroup size that the kernel is to see, if not the one that it asks for itself. */
+  readonly subgroupSize?: number | undefined;
+  /** The size that the device will run it at. Where that is wider, subgroups are split. */
+  readonly nativeSubgroupSize?: number | undefined;
+  /** For each of the reflection's `buffers`, how many will be bound. */
+  readonly bufferCounts?: readonly number[] | undefined;
+  /**
+   * The Vulkan names of the device's features. The module then uses those that help, and does
+   * without the others or is refused. With none given, it declares just what it needs.
+   */
+  readonly offered?: ReadonlySet<string> | undefined;
+  /** No memory that is written will be bound twice. */
+  readonly distinctBuffers?: boolean | undefined;
+  /** Puts each of the reflection's `buffers` in set 0, with its index as its binding. */
+  readonly denseBindings?: boolean | undefined;
+  /** Guards even the indices that the source leaves unchecked, but for those inside buffers. */
+  readonly guardAllIndices?: boolean | undefined;
+}
+
+export interface CompiledSpirv {
+  readonly code: Uint32Array;
+  readonly reflection: Reflection;
+}
+
+/** It changes `module`. */
+export function compileSpirv(module: Module, options: SpirvOptions = {}): CompiledSpirv {
+  const reflection = reflect(module);
+  const indexOf = ({ binding: at }: Global): number => {
+    return reflection.buffers.findIndex(
+      ({ set, binding }) => set === at?.set && binding === at.binding,
+    );
+  };
+  const countOf = (buffer: Global): number | undefined => {
+    return options.bufferCounts?.[indexOf(buffer)] || undefined;
+  };
+  runPasses(module, passes(module, options, countOf));
+
+  const sharingOf = analyzeSharing(module, options.distinctBuffers ?? false);
+  let uniformity: ReturnType<typeof analyzeUniformity> | undefined;
+  const code = writeSpirv(module, {
+    entryPoint: reflection.entryPoint,
+    offered: options.offered,
+    planOf(buffer: Global): BufferPlan {
+      const place = options.denseBindings ? { set: 0, binding: indexOf(buffer) } : buffer.binding!;
+      return { ...place, ...sharingOf(buffer), count: countOf(buffer) };
+    },
+    isUniform(value: Value): boolean {
+      uniformity ??= analyzeUniformity(module);
+      return uniformity.ofValue(value) === "workgroup";
+    },
+  });
+  const { subgroupSize } = module;
+  return { code, reflection: subgroupSize ? { ...reflection, subgroupSize } : reflection };
+}
+
+function passes(
+  module: Module,
+  options: SpirvOptions,
+  bufferCount: (buffer: Global) => number | undefined,
+): Pass[] {
+  const { offered } = options;
+  const wanted = options.subgroupSize ?? module.subgroupSize ?? options.nativeSubgroupSize;
+  const native = options.nativeSubgroupSize ?? wanted;
+  const clustered = offered?.has("subgroupClustered") ?? true;
+  const isMissing = (atomic: Instruction): boolean => {
+    return offered !== undefined && !offered.has(atomicFeature(atomic)!);
+  };
+  const expand = expandOps((instruction) => needsExpanding(instruction, offered));
+  return [
+    ...optimize,
+    resolvePointers,
+    ...(wanted && native
+      ? [fitClusters(wanted), narrowSubgroups(native, wanted, { clustered })]
+      : []),
+    emulateFloatAtomics(isMissing),
+    expand,
+    countBitsInWords,
+    ...(options.guardAllIndices ? [distrustIndices] : []),
+    guardBoundsWith({ bufferCount }),
+    zeroWorkgroupMemory,
+    defineEdgeCases(),
+    ...cleanUp,
+    // Guards and folding may have made ops that SPIR-V lacks.
+    expand,
+    flattenExits,
+  ];
+}

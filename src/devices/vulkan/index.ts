@@ -1,0 +1,139 @@
+/** The `vulkan` device: kernels go through SPIR-V to any driver for Vulkan 1.2 or later. */
+import type { Reflection } from "../../compile/reflection.js";
+import type { DeviceInfo, Dispatch, Driver, PipelineRequest } from "../driver.js";
+import { VK } from "./api.generated.js";
+import { type Context, openContext } from "./context.js";
+import { Allocator, type VulkanMemory } from "./memory.js";
+import { Pipelines, type RawOptions, type VulkanPipeline } from "./pipelines.js";
+import { Queue } from "./queue.js";
+import { Transfers } from "./transfer.js";
+
+export type { VulkanMemory, VulkanPipeline };
+
+export interface VulkanOptions {
+  /** Part of the name of the device to use. Without it, a GPU comes before a software driver. */
+  readonly adapter?: string | undefined;
+  /** Loads Khronos's validation layer, and throws what it reports. HEDDLE_VALIDATE=1 does too. */
+  readonly validate?: boolean | undefined;
+}
+
+/** Throws a "device" error that says what is missing: the loader, a driver, or a recent one. */
+export function openVulkan(options: VulkanOptions = {}): VulkanDriver {
+  const validate = options.validate ?? process.env.HEDDLE_VALIDATE === "1";
+  return new VulkanDriver(openContext(options.adapter, validate));
+}
+
+export class VulkanDriver implements Driver<VulkanMemory, VulkanPipeline> {
+  readonly info: DeviceInfo;
+  private readonly queue: Queue;
+  private readonly allocator: Allocator;
+  private readonly transfers: Transfers;
+  private readonly pipelines: Pipelines;
+  private closed = false;
+
+  constructor(private readonly context: Context) {
+    this.info = context.adapter.info;
+    this.queue = new Queue(context);
+    this.allocator = new Allocator(context, this.queue, "device");
+    this.transfers = new Transfers(context, this.queue);
+    this.pipelines = new Pipelines(context);
+  }
+
+  allocate(bytes: number, contents?: Uint8Array): VulkanMemory {
+    this.queue.throwIfBroken();
+    const memory = this.allocator.allocate(bytes);
+    try {
+      if (contents) this.transfers.upload(memory, 0, contents);
+      else this.transfers.clear(memory);
+    } catch (error) {
+      this.allocator.free(memory);
+      throw error;
+    }
+    return memory;
+  }
+
+  free(memory: VulkanMemory): void {
+    if (!this.closed) this.allocator.free(memory);
+  }
+
+  write(memory: VulkanMemory, offset: number, data: Uint8Array): void {
+    this.queue.throwIfBroken();
+    this.transfers.upload(memory, offset, data);
+  }
+
+  async read(memory: VulkanMemory, offset: number, bytes: number): Promise<Uint8Array> {
+    this.queue.throwIfBroken();
+    return this.transfers.download(memory, offset, bytes);
+  }
+
+  copy(
+    from: VulkanMemory,
+    fromOffset: number,
+    to: VulkanMemory,
+    toOffset: number,
+    bytes: number,
+  ): void {
+    if (bytes === 0) return;
+    if (from !== to || Math.abs(fromOffset - toOffset) >= bytes) {
+      this.transfers.copy(from, fromOffset, to, toOffset, bytes);
+      return;
+    }
+    // Vulkan forbids a copy between ranges that overlap.
+    this.queue.throwIfBroken();
+    const between = this.allocator.allocate(bytes);
+    this.transfers.copy(from, fromOffset, between, 0, bytes);
+    this.transfers.copy(between, 0, to, toOffset, bytes);
+    this.allocator.free(between);
+  }
+
+  createPipeline(request: PipelineRequest): VulkanPipeline {
+    this.queue.throwIfBroken();
+    return this.pipelines.compile(request);
+  }
+
+  /** Hands SPIR-V to the driver untouched and unchecked, to compare Heddle's own output with. */
+  pipelineFromSpirv(
+    code: Uint32Array,
+    reflection: Reflection,
+    options: RawOptions = {},
+  ): VulkanPipeline {
+    this.queue.throwIfBroken();
+    return this.pipelines.adopt(code, reflection, options);
+  }
+
+  dispatch(pipeline: VulkanPipeline, dispatch: Dispatch<VulkanMemory>): void {
+    const { vk } = this.context;
+    const { bindings } = pipeline;
+    const { groups } = dispatch;
+    this.queue.throwIfBroken();
+    const handle = bindings.aliases(dispatch) ? pipeline.aliasing() : pipeline.handle;
+    const batch = this.queue.step();
+    if (batch.pipeline !== handle) {
+      vk.vkCmdBindPipeline(batch.commands, VK.PIPELINE_BIND_POINT_COMPUTE, handle);
+      batch.pipeline = handle;
+    }
+    bindings.bind(batch, dispatch);
+    vk.vkCmdDispatch(batch.commands, groups[0], groups[1], groups[2]);
+  }
+
+  finish(): Promise<void> {
+    return this.queue.finish();
+  }
+
+  startTimer(): () => Promise<number> {
+    return this.queue.startTimer();
+  }
+
+  close(): void {
+    if (this.closed) return;
+    this.closed = true;
+    const { vk, device, instance } = this.context;
+    this.queue.close();
+    this.pipelines.destroy();
+    this.transfers.destroy();
+    this.allocator.destroy();
+    vk.vkDestroyDevice(device, null);
+    instance.destroy();
+    instance.throwReports();
+  }
+}

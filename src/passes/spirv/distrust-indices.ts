@@ -1,0 +1,21 @@
+import { NO_ATTRIBUTES } from "../../ir/attributes.js";
+import type { Module } from "../../ir/module.js";
+import { walkModule } from "../../ir/rewrite.js";
+import type { PointerType } from "../../ir/types.js";
+import type { Pass } from "../pass.js";
+
+/**
+ * Asks for a guard on every index that Vulkan's robust buffer access does not contain, even where
+ * the source promised that it is in range.
+ */
+export const distrustIndices: Pass = {
+  name: "distrust-indices",
+  run(module: Module): void {
+    walkModule(module, (instruction) => {
+      if (instruction.op !== "element") return;
+      const { space, pointee } = instruction.args[0]!.type as PointerType;
+      const inBuffer = (space === "storage" || space === "uniform") && pointee.kind !== "buffers";
+      if (!inBuffer) instruction.attributes = NO_ATTRIBUTES;
+    });
+  },
+};

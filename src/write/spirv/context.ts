@@ -1,0 +1,63 @@
+import { InternalError } from "../../ir/error.js";
+import type { Global, Instruction, Local, Value } from "../../ir/module.js";
+import type { Type } from "../../ir/types.js";
+import { Op } from "../../spirv/enums.generated.js";
+import { Assembler, type Id } from "./assembler.js";
+import type { Offered } from "./features.js";
+import { type BufferPlan, Globals } from "./globals.js";
+import { Types } from "./types.js";
+
+export interface WriteOptions {
+  readonly entryPoint: string;
+  readonly offered: Offered;
+  planOf(buffer: Global): BufferPlan;
+  /** Whether a whole workgroup agrees on the value. */
+  isUniform(value: Value): boolean;
+}
+
+/** How SPIR-V says one op. */
+export interface Spelling {
+  /** An instruction that fails this must be expanded or lowered first. */
+  readonly applies?: ((instruction: Instruction, offered: Offered) => boolean) | undefined;
+  /** Gives the id of the result, if the op has one that is no pointer. */
+  write(context: Context, instruction: Instruction): Id | undefined;
+}
+
+/** What spellings write through. */
+export class Context {
+  readonly out: Assembler;
+  readonly types: Types;
+  readonly globals: Globals;
+  private readonly ids = new Map<Local, Id>();
+
+  constructor(readonly options: WriteOptions) {
+    this.out = new Assembler(options.offered);
+    this.types = new Types(this.out);
+    this.globals = new Globals(this.out, this.types, options.planOf);
+  }
+
+  define(value: Local, id: Id): void {
+    this.ids.set(value, id);
+  }
+
+  id(value: Value): Id {
+    if (value.kind !== "local" && value.kind !== "global") return this.types.constant(value);
+    const id = value.kind === "local" ? this.ids.get(value) : undefined;
+    if (id === undefined) throw new InternalError("a pointer was left unresolved for SPIR-V");
+    return id;
+  }
+
+  operands({ args }: Instruction): Id[] {
+    return args.map((arg) => this.id(arg));
+  }
+
+  compute(opcode: number, type: Type, operands: readonly number[]): Id {
+    return this.out.compute(opcode, this.types.plain(type), operands);
+  }
+
+  /** An instruction of GLSL.std.450. */
+  extended(number: number, type: Id, operands: readonly Id[]): Id {
+    const set = this.out.importSet("GLSL.std.450");
+    return this.out.compute(Op.ExtInst, type, [set, number, ...operands]);
+  }
+}

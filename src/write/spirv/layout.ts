@@ -1,0 +1,48 @@
+/** Vulkan's rules for offsets and strides in buffers ("Offset and Stride Assignment"). */
+import {
+  alignUp,
+  type Member,
+  memoizeByType,
+  partsOf,
+  scalarAlignment,
+  type Type,
+} from "../../ir/types.js";
+
+/** Whether members keep the rules, when aggregates are aligned to `least` bytes or more. */
+function rules(least: number): (members: readonly Member[]) => boolean {
+  const alignmentOf: (type: Type) => number = memoizeByType((type) => {
+    if (type.kind === "scalar" || type.kind === "vector") return type.alignment;
+    return partsOf(type).reduce((most, part) => Math.max(most, alignmentOf(part)), least);
+  });
+
+  const suits: (type: Type) => boolean = memoizeByType((type) => {
+    if (type.kind === "struct") return membersSuit(type.members);
+    if (type.kind !== "array" && type.kind !== "matrix") return true;
+    return type.stride % alignmentOf(type) === 0 && suits(type.element);
+  });
+
+  function isPlacedWell({ type, offset }: Member): boolean {
+    if (type.kind !== "vector") return offset % alignmentOf(type) === 0;
+    const straddles = type.size > 16 ? offset % 16 !== 0 : (offset % 16) + type.size > 16;
+    return offset % scalarAlignment(type) === 0 && !straddles;
+  }
+
+  function membersSuit(members: readonly Member[]): boolean {
+    let free = 0;
+    for (const member of members.toSorted((a, b) => a.offset - b.offset)) {
+      const { type, offset } = member;
+      if (offset < free || !isPlacedWell(member) || !suits(type)) return false;
+      const padded = type.kind !== "scalar" && type.kind !== "vector";
+      free = alignUp(offset + type.size, padded ? alignmentOf(type) : 1);
+    }
+    return true;
+  }
+
+  return membersSuit;
+}
+
+/** What std430 keeps, and every device takes in storage buffers and push constants. */
+export const hasBaseLayout = rules(1);
+
+/** What std140 keeps, and every device takes in uniform buffers. */
+export const hasExtendedLayout = rules(16);

@@ -1,0 +1,61 @@
+import type { Instruction } from "../../ir/module.js";
+import type { OpName } from "../../ir/ops/table.js";
+import type { Spelling } from "./context.js";
+import type { Offered } from "./features.js";
+import { INVOCATION_SPELLINGS } from "./invocation.js";
+import { MATH_SPELLINGS } from "./math.js";
+import { MEMORY_SPELLINGS } from "./memory.js";
+
+/** A new op fails to compile until it is listed here. "lowered" ops never reach the writer. */
+const SPELLINGS: Readonly<Record<OpName, Spelling | "expand" | "lowered" | "control">> = {
+  ...MATH_SPELLINGS,
+  ...MEMORY_SPELLINGS,
+  ...INVOCATION_SPELLINGS,
+
+  addSaturate: "expand",
+  copySign: "expand",
+  radians: "expand",
+  degrees: "expand",
+  smoothstep: "expand",
+  faceForward: "expand",
+  reflect: "expand",
+  refract: "expand",
+  "subgroup.rotate": "expand",
+  // SPIR-V's are undefined for an empty ballot.
+  "ballot.findLsb": "expand",
+  "ballot.findMsb": "expand",
+
+  clz: "lowered",
+  ctz: "lowered",
+  "pointer.offset": "lowered",
+  "pointer.cast": "lowered",
+  "pointer.equal": "lowered",
+  "pointer.difference": "lowered",
+  "warp.ballot": "lowered",
+  "warp.shuffle": "lowered",
+  "warp.shuffleXor": "lowered",
+  "warp.shuffleUp": "lowered",
+  "warp.shuffleDown": "lowered",
+  "warp.sync": "lowered",
+  block: "lowered",
+  call: "lowered",
+
+  if: "control",
+  switch: "control",
+  loop: "control",
+  exit: "control",
+  continue: "control",
+  return: "control",
+  unreachable: "control",
+};
+
+export function spellingOf(instruction: Instruction, offered: Offered): Spelling | undefined {
+  const entry = SPELLINGS[instruction.op];
+  if (typeof entry === "string") return undefined;
+  return (entry.applies?.(instruction, offered) ?? true) ? entry : undefined;
+}
+
+export function needsExpanding(instruction: Instruction, offered: Offered): boolean {
+  const entry = SPELLINGS[instruction.op];
+  return typeof entry === "string" ? entry === "expand" : !spellingOf(instruction, offered);
+}
