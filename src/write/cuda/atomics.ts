@@ -1,0 +1,160 @@
+/** Atomics, fences and barriers, in the terms of PTX's memory model. */
+import type { Order, Scope } from "../../ir/attributes.js";
+import type { Instruction } from "../../ir/module.js";
+import { intType, type PointerType, type ScalarType } from "../../ir/types.js";
+import { atom, call, type Expression, infix } from "../text/expression.js";
+import { addressOf } from "./access.js";
+import { type Context, type CudaSpelling, helper } from "./context.js";
+
+const SCOPES: Readonly<Record<Scope, string>> = {
+  subgroup: "cta",
+  workgroup: "cta",
+  device: "gpu",
+};
+const ORDERS: Readonly<Record<Order, string>> = {
+  relaxed: "relaxed",
+  acquire: "acquire",
+  release: "release",
+  acquireRelease: "acq_rel",
+};
+
+const REGISTERS: Readonly<Record<string, string>> = {
+  i32: "r",
+  u32: "r",
+  i64: "l",
+  u64: "l",
+  f32: "f",
+  f64: "d",
+};
+
+interface Atomic {
+  readonly cell: ScalarType;
+  readonly space: "global" | "shared";
+  readonly order: string;
+  readonly scope: string;
+}
+
+function describe({ args, attributes }: Instruction): Atomic {
+  const { space, pointee } = args[0]!.type as PointerType;
+  const shared = space === "workgroup";
+  // Only an atomic that orders other memory can matter outside the workgroup that owns its cell.
+  const local = shared && attributes.order === "relaxed";
+  return {
+    cell: pointee as ScalarType,
+    space: shared ? "shared" : "global",
+    order: ORDERS[attributes.order!],
+    scope: local ? "cta" : SCOPES[attributes.scope!],
+  };
+}
+
+/** A helper that is one PTX instruction: `verb` is `ld`, `st`, or `atom` with its `operation`. */
+function ptxAtomic(context: Context, atomic: Atomic, verb: string, operation = ""): string {
+  const { cell, space, order, scope } = atomic;
+  const [type, register] = [context.types.name(cell), REGISTERS[cell.name]!];
+  const opcode = [verb, order, scope, space, operation, ptxType(cell, operation)].filter(Boolean);
+  const values = verb === "ld" ? [] : operation === "cas" ? ["expected", "value"] : ["value"];
+  const gives = verb !== "st";
+  const inputs = [
+    space === "shared"
+      ? '"r"(unsigned(__cvta_generic_to_shared(cell)))'
+      : '"l"(__cvta_generic_to_global(cell))',
+    ...values.map((value) => `"${register}"(${value})`),
+  ];
+  const first = gives ? 1 : 0;
+  const places = inputs.map((_, index) => (index === 0 ? `[%${first}]` : `%${first + index}`));
+  const text = `${opcode.join(".")} ${[...(gives ? ["%0"] : []), ...places].join(", ")};`;
+  const name = ["hd", operation || verb, order, scope, space].join("_");
+  const parameters = [`${type}* cell`, ...values.map((value) => `${type} ${value}`)].join(", ");
+  const statement = [
+    `asm volatile("${text}"`,
+    `  : ${gives ? `"=${register}"(old) ` : ""}: ${inputs.join(", ")} : "memory");`,
+  ];
+  const body = gives ? [`${type} old;`, ...statement, "return old;"] : statement;
+  return helper(context, `${gives ? type : "void"} ${name}(${parameters})`, ...body);
+}
+
+function ptxType({ family, signed, bits }: ScalarType, operation: string): string {
+  if (operation === "add") return `${family === "float" ? "f" : "u"}${bits}`;
+  if (operation === "min" || operation === "max") return `${signed ? "s" : "u"}${bits}`;
+  return `b${bits}`;
+}
+
+export const atomicLoad: CudaSpelling = ([place], instruction, context) => {
+  const atomic = describe(instruction);
+  const order = atomic.order === "relaxed" || atomic.order === "release" ? "relaxed" : "acquire";
+  return call(ptxAtomic(context, { ...atomic, order }, "ld"), addressOf(place));
+};
+
+export const atomicStore: CudaSpelling = ([place, value], instruction, context) => {
+  const atomic = describe(instruction);
+  const order = atomic.order === "relaxed" || atomic.order === "acquire" ? "relaxed" : "release";
+  return call(ptxAtomic(context, { ...atomic, order }, "st"), addressOf(place), value);
+};
+
+/** CUDA's own function is relaxed, and has an overload for every 32-bit integer. */
+export function atomicUpdate(operation: string, builtIn: string): CudaSpelling {
+  return ([place, ...values], instruction, context) => {
+    const atomic = describe(instruction);
+    const operands = [addressOf(place), ...values];
+    const { cell, order, scope, space } = atomic;
+    if (cell.family === "float" && (operation === "min" || operation === "max")) {
+      return call(floatExtremum(context, atomic, operation), ...operands);
+    }
+    if (order === "relaxed" && cell.family === "int" && cell.bits === 32) {
+      const suffix = scope === "cta" && space === "global" ? "_block" : "";
+      return call(builtIn + suffix, ...operands);
+    }
+    return call(ptxAtomic(context, atomic, "atom", operation), ...operands);
+  };
+}
+
+export const atomicSub: CudaSpelling = ([place, value], instruction, context) => {
+  const cell = instruction.result.type as ScalarType;
+  const unsigned = call(context.types.name(intType(cell.bits, false)), value);
+  const negated = call(context.types.name(cell), infix(atom("0"), "-", unsigned));
+  return atomicUpdate("add", "atomicAdd")([place, negated] as never, instruction, context);
+};
+
+/** PTX has no float `min` or `max` on memory. The loop compares bits, so a NaN cannot trap it. */
+function floatExtremum(context: Context, atomic: Atomic, operation: string): string {
+  const { cell, order, scope, space } = atomic;
+  const word = { ...atomic, cell: intType(cell.bits, true) };
+  const [type, bits] = [context.types.name(cell), context.types.name(word.cell)];
+  const [pick, toBits, toFloat] =
+    cell.bits === 32
+      ? [`f${operation}f`, "__float_as_int", "__int_as_float"]
+      : [`f${operation}`, "__double_as_longlong", "__longlong_as_double"];
+  const load = ptxAtomic(context, { ...word, order: "relaxed" }, "ld");
+  const exchange = ptxAtomic(context, word, "atom", "cas");
+  return helper(
+    context,
+    `${type} hd_${operation}_${order}_${scope}_${space}(${type}* cell, ${type} value)`,
+    `${bits} old = ${load}((${bits}*)cell), expected;`,
+    "do {",
+    "  expected = old;",
+    `  old = ${exchange}((${bits}*)cell, expected, ${toBits}(${pick}(${toFloat}(old), value)));`,
+    "} while (old != expected);",
+    `return ${toFloat}(old);`,
+  );
+}
+
+/** `__threadfence` is sequentially consistent, which costs more than the IR asks for. */
+function fenceAt(context: Context, scope: string): Expression {
+  const statement = `asm volatile("fence.acq_rel.${scope};" : : : "memory");`;
+  return call(helper(context, `void hd_fence_${scope}()`, statement));
+}
+
+function reachesOtherWorkgroups({ attributes: { scope, memory } }: Instruction): boolean {
+  return scope === "device" && (memory === "storage" || memory === "all");
+}
+
+export const fence: CudaSpelling = (_, instruction, context) => {
+  return fenceAt(context, reachesOtherWorkgroups(instruction) ? "gpu" : "cta");
+};
+
+/** Of a workgroup: `useWarpOps` has made `warp.sync` of the others. */
+export const barrier: CudaSpelling = (_, instruction, context) => {
+  if (!reachesOtherWorkgroups(instruction)) return call("__syncthreads");
+  const fenced = `${fenceAt(context, "gpu").text};`;
+  return call(helper(context, "void hd_barrier_gpu()", fenced, "__syncthreads();", fenced));
+};

@@ -1,0 +1,179 @@
+/** The kernel's parameters, and the declarations of its globals. */
+import { zeroOf } from "../../ir/constants.js";
+import { type Global, type Module, rootOf } from "../../ir/module.js";
+import { OPS } from "../../ir/ops/table.js";
+import { walk } from "../../ir/rewrite.js";
+import { alignUp, type Type, u64 } from "../../ir/types.js";
+import type { Definitions } from "../text/definitions.js";
+import { atom, type Expression } from "../text/expression.js";
+import type { Names } from "../text/names.js";
+import { placeAt } from "./access.js";
+import { spellConstant } from "./constants.js";
+import type { Types } from "./types.js";
+
+/** What the output takes every buffer to be aligned to: enough for the widest access. */
+export const BUFFER_ALIGNMENT = 16;
+
+export interface Interface {
+  /** The bindings in the order that `Parameter.buffer` counts them. */
+  readonly buffers: readonly { readonly set: number; readonly binding: number }[];
+  readonly pushBytes: number;
+}
+
+export type Parameter =
+  | { readonly kind: "buffer" | "byteLength" | "bufferCount"; readonly buffer: number }
+  | { readonly kind: "push" };
+
+interface Buffer {
+  readonly index: number;
+  /** The first is the parameter, and the others are casts of it. */
+  readonly views: Global[];
+  byteLength?: string;
+  bufferCount?: string;
+}
+
+export class Bindings {
+  private readonly globals = new Map<Global, string>();
+  private readonly buffers = new Map<Global, Buffer>();
+  private readonly written = new Set<Global>();
+  /** Whether anything orders this invocation's accesses with another's. */
+  private synchronizes = false;
+
+  constructor(
+    module: Module,
+    private readonly face: Interface,
+    private readonly names: Names,
+    private readonly types: Types,
+    private readonly definitions: Definitions,
+  ) {
+    const used = this.findUses(module);
+    const indices = new Map(face.buffers.map((b, index) => [`${b.set}.${b.binding}`, index]));
+    const byIndex: Buffer[] = [];
+    for (const global of module.globals.filter((found) => used.has(found))) {
+      this.globals.set(global, names.claim(global.name, fallbackName(global)));
+      if (!global.binding) continue;
+      const index = indices.get(`${global.binding.set}.${global.binding.binding}`)!;
+      byIndex[index] ??= { index, views: [] };
+      byIndex[index].views.push(global);
+      this.buffers.set(global, byIndex[index]);
+    }
+  }
+
+  place(global: Global): Expression {
+    const name = atom(this.globals.get(global)!);
+    const { pointee } = global.type;
+    return global.binding && pointee.kind !== "buffers" ? placeAt(name, pointee) : name;
+  }
+
+  /** Asks for a hidden parameter. */
+  hidden(global: Global, kind: "byteLength" | "bufferCount"): Expression {
+    const buffer = this.buffers.get(global)!;
+    const suffix = kind === "byteLength" ? "bytes" : "count";
+    buffer[kind] ??= this.names.claim(`${this.globals.get(buffer.views[0]!)}_${suffix}`, "v");
+    return atom(buffer[kind]);
+  }
+
+  /** Call it after printing the body, which decides what is hidden. */
+  declare(): { parameters: Parameter[]; signature: string[]; prologue: string[] } {
+    const [parameters, signature, prologue]: [Parameter[], string[], string[]] = [[], [], []];
+    const add = (parameter: Parameter, text: string): void => {
+      parameters.push(parameter);
+      signature.push(text);
+    };
+    const buffers = [...new Set(this.buffers.values())].sort((a, b) => a.index - b.index);
+    for (const buffer of buffers) {
+      const { index, views, byteLength, bufferCount } = buffer;
+      const [first] = views as [Global];
+      const restrict = this.isRestrict(buffer) ? " __restrict__" : "";
+      const pointer = `${this.pointerType(first, buffer)}${restrict} ${this.globals.get(first)}`;
+      add({ kind: "buffer", buffer: index }, pointer);
+      prologue.push(...this.declareViews(buffer));
+      if (byteLength) {
+        const size = this.types.name(u64);
+        const type = first.type.pointee.kind === "buffers" ? `const ${size}*` : size;
+        add({ kind: "byteLength", buffer: index }, `${type} ${byteLength}`);
+      }
+      if (bufferCount) add({ kind: "bufferCount", buffer: index }, `unsigned ${bufferCount}`);
+    }
+    const pushes = [...this.globals.keys()].filter(({ type }) => type.space === "push");
+    if (pushes.length > 0) add({ kind: "push" }, this.declarePush(pushes, prologue));
+    for (const [global, name] of this.globals) {
+      const { space, pointee } = global.type;
+      if (space === "private") this.defineTable(global, name);
+      if (space !== "workgroup") continue;
+      const aligned = this.types.extent(pointee).size % 16 === 0 ? " __align__(16)" : "";
+      prologue.push(`__shared__${aligned} ${this.types.name(pointee)} ${name};`);
+    }
+    return { parameters, signature, prologue };
+  }
+
+  private findUses({ entry }: Module): Set<Global> {
+    const used = new Set<Global>();
+    walk(entry.region, ({ op, args }) => {
+      for (const arg of args) if (arg.kind === "global") used.add(arg);
+      const atomic = op.startsWith("atomic.");
+      this.synchronizes ||= atomic || op === "fence" || OPS[op].effect === "barrier";
+      const root = atomic || op === "store" ? rootOf(args[0]!) : undefined;
+      if (root?.kind === "global" && root.binding) this.written.add(root);
+    });
+    return used;
+  }
+
+  /**
+   * The compiler takes `__restrict__` to mean that nobody else writes the memory, another thread
+   * included, so it reads through the non-coherent cache and moves accesses across barriers.
+   */
+  private isRestrict({ views }: Buffer): boolean {
+    const [first] = views as [Global];
+    if (first.type.pointee.kind === "buffers") return false;
+    if (views.some((view) => view.coherent || view.volatile)) return false;
+    if (this.written.size === 0 || first.type.space === "uniform") return true;
+    if (views.length > 1 || !first.restrict) return false;
+    return !this.synchronizes || !this.written.has(first);
+  }
+
+  private pointerType({ type: { pointee } }: Global, { views }: Buffer): string {
+    const qualifier = views.some((view) => this.written.has(view)) ? "" : "const ";
+    if (pointee.kind !== "buffers") return `${qualifier}${this.types.name(pointee)}*`;
+    return `${qualifier}${this.types.name(pointee.element)}* const*`;
+  }
+
+  private declareViews(buffer: Buffer): string[] {
+    const parameter = this.globals.get(buffer.views[0]!)!;
+    return buffer.views.flatMap((view, index) => {
+      const [type, name] = [this.pointerType(view, buffer), this.globals.get(view)];
+      if (index > 0) return `${type} ${name} = (${type})${parameter};`;
+      if (view.type.pointee.kind === "buffers") return [];
+      return `${name} = (${type})__builtin_assume_aligned(${name}, ${BUFFER_ALIGNMENT});`;
+    });
+  }
+
+  /** A struct is the block's base, so that its members go by their own names. */
+  private declarePush(views: readonly Global[], prologue: string[]): string {
+    const bytes = alignUp(this.face.pushBytes, 16);
+    const type: Type = views[0]!.type.pointee;
+    const { size } = this.types.extent(type);
+    const derives = views.length === 1 && type.kind === "struct" && alignUp(size, 16) === bytes;
+    const rest = derives ? `: ${this.types.name(type)} {}` : `{ char bytes[${bytes}]; }`;
+    this.definitions.require("push_block", () => `struct alignas(16) push_block ${rest};`);
+    const block = derives ? this.globals.get(views[0]!)! : this.names.claim("push", "v");
+    for (const view of derives ? [] : views) {
+      const seen = `const ${this.types.name(view.type.pointee)}`;
+      prologue.push(`${seen}& ${this.globals.get(view)} = *(${seen}*)&${block};`);
+    }
+    return `const __grid_constant__ push_block ${block}`;
+  }
+
+  private defineTable({ type: { pointee }, initializer }: Global, name: string): void {
+    this.definitions.require(name, () => {
+      const { text } = spellConstant(this.types, initializer ?? zeroOf(pointee), true);
+      return `static __device__ const ${this.types.name(pointee)} ${name} = ${text};`;
+    });
+  }
+}
+
+function fallbackName({ type: { space } }: Global): string {
+  if (space === "workgroup") return "shared";
+  if (space === "private") return "table";
+  return space === "push" ? "push" : "buffer";
+}

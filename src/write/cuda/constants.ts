@@ -1,0 +1,48 @@
+/** Constants. Each has exactly its own C++ type, so no expression is ever silently widened. */
+import { type Constant, type ScalarConstant, zeroOf } from "../../ir/constants.js";
+import { minOf, shortestDecimal } from "../../ir/scalar.js";
+import type { Type } from "../../ir/types.js";
+import { atom, type Expression, list } from "../text/expression.js";
+import type { Types } from "./types.js";
+
+const SUFFIXES: Readonly<Record<string, string>> = { u32: "u", i64: "ll", u64: "ull", f32: "f" };
+
+/** `isStatic` asks for a constant expression, as the initialiser of a table must be. */
+export function spellConstant(types: Types, value: Constant, isStatic = false): Expression {
+  if (value.kind === "scalar") return atom(spellScalar(types, value, isStatic));
+  if (value.kind === "composite") {
+    const parts = value.parts.map((part) => spellConstant(types, part, isStatic));
+    return construct(types, value.type, parts);
+  }
+  if (value.type.kind === "scalar") return spellConstant(types, zeroOf(value.type));
+  return atom(`${types.name(value.type)}{}`);
+}
+
+export function construct(types: Types, type: Type, parts: readonly Expression[]): Expression {
+  const name = types.name(type);
+  if (type.kind === "vector") return atom(`${name}{${list(parts)}}`);
+  if (type.kind !== "struct") return atom(`${name}{{${list(parts)}}}`);
+  const { fields } = types.layout(type);
+  const inOrder = fields.map(({ member }) => (member === undefined ? atom("{}") : parts[member]!));
+  return atom(`${name}{${list(inOrder)}}`);
+}
+
+function spellScalar(types: Types, constant: ScalarConstant, isStatic: boolean): string {
+  const { type, value, bits } = constant;
+  const suffix = SUFFIXES[type.name] ?? "";
+  if (type.family === "bool") return value ? "true" : "false";
+  if (type.family === "int") {
+    if (type.bits < 32) return `${types.name(type)}(${value})`;
+    if (type.signed && BigInt(value) === minOf(type)) return `(${minOf(type) + 1n}${suffix} - 1)`;
+    const pattern = !type.signed && bits >= 0xffffn && bits % 1000n !== 0n;
+    return (pattern ? `0x${bits.toString(16)}` : String(value)) + suffix;
+  }
+  const finite = Number.isFinite(value);
+  const decimal = finite ? shortestDecimal(type, value as number) : String(value);
+  const hex = `0x${bits.toString(16)}`;
+  if (type.bits === 16) return `${types.name(type)}{${hex} /* ${decimal} */}`;
+  if (finite) return (/[.e]/.test(decimal) ? decimal : `${decimal}.0`) + suffix;
+  const pattern = type.bits === 32 ? `${hex}u` : `${hex}ull`;
+  if (isStatic) return `__builtin_bit_cast(${types.name(type)}, ${pattern})`;
+  return `${type.bits === 32 ? "__uint_as_float" : "__longlong_as_double"}(${pattern})`;
+}

@@ -1,0 +1,88 @@
+/** Writes CUDA C++ that needs no header. The module must be lowered as `compile/cuda.ts` does. */
+import { InternalError } from "../../ir/error.js";
+import { type Instruction, invocationCount, type Module } from "../../ir/module.js";
+import { OPS, type OpName } from "../../ir/ops/table.js";
+import { f16, pointeeOf } from "../../ir/types.js";
+import { Definitions } from "../text/definitions.js";
+import { C_SYNTAX, type Dialect, expandsWith, type Placement, spellWith } from "../text/dialect.js";
+import { Names } from "../text/names.js";
+import { printBody } from "../text/print.js";
+import { hasHostLayout, isVolatile } from "./access.js";
+import { Bindings, BUFFER_ALIGNMENT, type Interface, type Parameter } from "./bindings.js";
+import { spellConstant } from "./constants.js";
+import type { Context } from "./context.js";
+import { CUDA_OPS } from "./ops.js";
+import { isReserved } from "./reserved.js";
+import { hasPadding, Types } from "./types.js";
+
+export { saturatesByItself } from "./arithmetic.js";
+
+export interface CudaSource {
+  readonly code: string;
+  readonly entryPoint: string;
+  readonly parameters: readonly Parameter[];
+}
+
+export function needsExpanding(instruction: Instruction): boolean {
+  return expandsWith(CUDA_OPS, instruction);
+}
+
+const HALF_OPS: readonly OpName[] = ["add", "sub", "mul", "neg", "fma", "convert", "select"];
+
+/** Whether it computes on f16 in a way that has to go through f32. */
+export function needsPromoting({ op, args }: Instruction): boolean {
+  return Boolean(OPS[op].lanewise) && args[0]!.type === f16 && !HALF_OPS.includes(op);
+}
+
+/** Whether a load or store of a composite has to go part by part. */
+export function needsSplitting({ args: [pointer] }: Instruction): boolean {
+  return isVolatile(pointer!) || (hasHostLayout(pointer!) && hasPadding(pointeeOf(pointer!.type)));
+}
+
+function placement({ op }: Instruction): Placement | undefined {
+  if (op === "localId" || op === "groupId" || op === "groupCount") return "inPlace";
+  return op === "print" ? "repeatsOperands" : undefined;
+}
+
+function dialectFor(context: Context, names: Names): Dialect {
+  const { types, bindings } = context;
+  return {
+    names,
+    syntax: C_SYNTAX,
+    placement,
+    declare: ({ name, type, mutable, initial }) => {
+      const declared = `${mutable ? "" : "const "}${types.name(type)} ${name}`;
+      return initial ? `${declared} = ${initial.text}` : declared;
+    },
+    constant: (value) => spellConstant(types, value),
+    global: (value) => {
+      if (value.kind === "override") throw new InternalError("an override reached the CUDA writer");
+      return bindings.place(value);
+    },
+    spell: (instruction, operands) => spellWith(CUDA_OPS, instruction, operands, context),
+    discard: ({ text }) => (/^(atomic|hd_(?!volatile))/.test(text) ? text : `(void)(${text})`),
+  };
+}
+
+export function writeCuda(module: Module, face: Interface): CudaSource {
+  const [names, definitions] = [new Names(isReserved), new Definitions()];
+  // The symbol has C linkage, so a plain name could clash with any function of the C library.
+  const entryPoint = names.claim(`${module.entry.name || "main"}_kernel`, "kernel");
+  const types = new Types(names, definitions);
+  const bindings = new Bindings(module, face, names, types, definitions);
+  const body = printBody(module.entry.region, dialectFor({ types, definitions, bindings }, names));
+  const { parameters, signature, prologue } = bindings.declare();
+
+  const bounds = `__launch_bounds__(${invocationCount(module)})`;
+  const list = signature.map((parameter) => `\n    ${parameter}`).join(",");
+  const kernel = [
+    `// Launch with blocks of (${module.workgroupSize.join(", ")}) threads and buffers aligned to ${BUFFER_ALIGNMENT} bytes.`,
+    `extern "C" __global__ void ${bounds} ${entryPoint}(${list}) {`,
+    ...prologue.map((line) => `  ${line}`),
+    ...(prologue.length > 0 ? [""] : []),
+    ...body,
+    "}",
+  ].join("\n");
+  const sections = ["namespace heddle {", ...definitions.all, kernel, "} // namespace heddle\n"];
+  return { code: sections.join("\n\n"), entryPoint, parameters };
+}

@@ -1,0 +1,190 @@
+/**
+ * CUDA C++ types. Every type is aligned as its largest scalar only, so that it may lie wherever a
+ * source's layout puts it. Wide accesses come from the alignment that buffers are declared to have.
+ *
+ * Arrays are dense, and structs are padded so that members keep their offsets where C++ allows it.
+ * `access.ts` reaches by address what a type cannot say.
+ */
+import { InternalError } from "../../ir/error.js";
+import {
+  type ArrayType,
+  alignUp,
+  isSized,
+  memoizeByType,
+  type ScalarName,
+  type ScalarType,
+  type StructType,
+  scalarAlignment,
+  type Type,
+  typeName,
+} from "../../ir/types.js";
+import type { Definitions } from "../text/definitions.js";
+import { Names } from "../text/names.js";
+import { isReserved } from "./reserved.js";
+
+export const LANE_NAMES = ["x", "y", "z", "w"] as const;
+
+const NATIVE: Partial<Record<ScalarName, string>> = {
+  bool: "bool",
+  i32: "int",
+  u32: "unsigned",
+  f32: "float",
+  f64: "double",
+};
+
+/** Types get names of one word, so that a cast can be written as a call. */
+const DEFINED: Partial<Record<ScalarName, string>> = {
+  i8: "using i8 = signed char;",
+  u8: "using u8 = unsigned char;",
+  i16: "using i16 = short;",
+  u16: "using u16 = unsigned short;",
+  i64: "using i64 = long long;",
+  u64: "using u64 = unsigned long long;",
+  f16: "struct f16 { unsigned short bits; };",
+};
+
+const ARRAY = `template <typename T, int N> struct array {
+  T items[N];
+  template <typename I> __device__ T& operator[](I i) { return items[i]; }
+  template <typename I> __device__ const T& operator[](I i) const { return items[i]; }
+};`;
+
+interface Extent {
+  readonly size: number;
+  readonly alignment: number;
+}
+
+export interface Field {
+  readonly name: string;
+  readonly offset: number;
+  /** The member that it holds. Padding holds none. */
+  readonly member: number | undefined;
+  readonly size: number;
+}
+
+interface StructLayout extends Extent {
+  /** In the order of declaration. */
+  readonly fields: readonly Field[];
+  readonly byMember: readonly Field[];
+}
+
+/** The runtime-sized array that a type is, or that is all there is to it. It is a bare pointer. */
+export function bareArrayOf(type: Type): ArrayType | undefined {
+  if (type.kind === "array") return type.length === undefined ? type : undefined;
+  if (type.kind !== "struct" || type.members.length !== 1) return undefined;
+  return type.members[0]!.offset === 0 ? bareArrayOf(type.members[0]!.type) : undefined;
+}
+
+/** Without any, the C++ type has exactly the IR's layout, and may be copied whole. */
+export const hasPadding: (type: Type) => boolean = memoizeByType((type) => {
+  if (type.kind === "scalar" || type.kind === "pointer") return false;
+  if (type.size === 0 || type.size % scalarAlignment(type) !== 0) return true;
+  if (type.kind !== "struct") {
+    return hasPadding(type.element) || type.size !== type.element.size * type.length!;
+  }
+  const held = type.members.reduce((bytes, member) => bytes + member.type.size, 0);
+  return held !== type.size || type.members.some((member) => hasPadding(member.type));
+});
+
+export class Types {
+  private readonly structNames = new Map<StructType, string>();
+  private readonly layouts = new Map<StructType, StructLayout>();
+
+  constructor(
+    private readonly names: Names,
+    private readonly definitions: Definitions,
+  ) {}
+
+  /** A bare array goes by the name of its element. */
+  name(type: Type): string {
+    const bare = bareArrayOf(type);
+    if (bare) return this.name(bare.element);
+    switch (type.kind) {
+      case "scalar":
+        return this.scalar(type);
+      case "vector": {
+        const [lane, name] = [this.scalar(type.element), `vec${type.length}`];
+        const lanes = LANE_NAMES.slice(0, type.length).join(", ");
+        const define = (): string => `template <typename T> struct ${name} { T ${lanes}; };`;
+        return `${this.definitions.require(name, define)}<${lane}>`;
+      }
+      case "matrix":
+      case "array": {
+        const element = this.name(type.element);
+        return `${this.definitions.require("array", () => ARRAY)}<${element}, ${type.length}>`;
+      }
+      case "struct":
+        return this.struct(type);
+      default:
+        throw new InternalError(`a value of ${typeName(type)} reached the CUDA writer`);
+    }
+  }
+
+  /** `sizeof` and `alignof`. */
+  extent(type: Type): Extent {
+    if (type.kind === "struct") return this.layout(type);
+    if (!("element" in type)) {
+      const size = type.kind === "scalar" && type.family === "bool" ? 1 : type.size;
+      return { size, alignment: size };
+    }
+    const { size, alignment } = this.extent(type.element);
+    return { size: size * (type.length ?? 1), alignment };
+  }
+
+  layout(type: StructType): StructLayout {
+    let layout = this.layouts.get(type);
+    if (!layout) {
+      layout = this.layOut(type);
+      this.layouts.set(type, layout);
+    }
+    return layout;
+  }
+
+  private layOut(type: StructType): StructLayout {
+    // A member must not hide a type that the struct mentions, so those are named first.
+    const mentioned = new Set(
+      type.members.flatMap((member) => this.name(member.type).split(/\W+/)),
+    );
+    const names = new Names((name) => isReserved(name) || mentioned.has(name));
+    const memberNames = type.members.map(({ name }) => names.claim(name, "m"));
+    const [fields, byMember]: [Field[], Field[]] = [[], []];
+    let [end, alignment] = [0, 1];
+    const padTo = (offset: number, natural: number): void => {
+      if (offset <= alignUp(end, natural) || offset % natural !== 0) return;
+      const name = names.claim(undefined, "padding");
+      fields.push({ name, offset: end, member: undefined, size: offset - end });
+      end = offset;
+    };
+    const inOrder = [...type.members.entries()].sort(([, a], [, b]) => a.offset - b.offset);
+    for (const [member, { type: part, offset }] of inOrder) {
+      const { size, alignment: natural } = this.extent(part);
+      padTo(offset, natural);
+      const field = { name: memberNames[member]!, offset: alignUp(end, natural), member, size };
+      fields.push(field);
+      byMember[member] = field;
+      end = field.offset + size;
+      alignment = Math.max(alignment, natural);
+    }
+    if (isSized(type)) padTo(type.size, alignment);
+    return { fields, byMember, alignment, size: Math.max(1, alignUp(end, alignment)) };
+  }
+
+  private scalar({ name }: ScalarType): string {
+    return NATIVE[name] ?? this.definitions.require(name, () => DEFINED[name]!);
+  }
+
+  private struct(type: StructType): string {
+    const known = this.structNames.get(type);
+    if (known) return known;
+    const name = this.names.claim(type.name, "Struct");
+    this.structNames.set(type, name);
+    return this.definitions.require(name, () => {
+      const lines = this.layout(type).fields.map(({ name, member, size }) => {
+        if (member === undefined) return `  char ${name}[${size}];`;
+        const part = type.members[member]!.type;
+        return `  ${this.name(part)} ${name}${bareArrayOf(part) ? "[1]" : ""};`;
+      });
+      return [`struct ${name} {`, ...lines, "};"].join("\n");
+    });
+  }
+}

@@ -1,0 +1,20 @@
+/** Words that the dialects descended from C and C++ all have to avoid. */
+import { words } from "./names.js";
+
+export const CPP_KEYWORDS = words(`
+  alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t
+  char32_t class co_await co_return co_yield compl concept const const_cast consteval constexpr
+  constinit continue decltype default delete do double dynamic_cast else enum explicit export
+  extern false float for friend goto if inline int long main mutable namespace new noexcept not
+  not_eq nullptr operator or or_eq private protected public register reinterpret_cast requires
+  restrict return short signed sizeof static static_assert static_cast struct switch template this
+  thread_local throw true try typedef typeid typename typeof union unsigned using virtual void
+  volatile wchar_t while xor xor_eq`);
+
+/**
+ * Headers define hundreds of macros in capitals, which differ from system to system. None is as
+ * short as `N` or `BM`, and none is a word with a number such as `TILE_1`, so that is the way out.
+ */
+export function looksLikeMacro(name: string): boolean {
+  return /^[A-Z][A-Z0-9_]{2,}$/.test(name) && !/_\d+$/.test(name);
+}

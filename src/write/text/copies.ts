@@ -1,0 +1,45 @@
+/** Orders assignments that are meant to happen all at once, as when a loop swaps two values. */
+
+export interface Copy<Place> {
+  readonly target: Place;
+  readonly reads: ReadonlySet<Place>;
+}
+
+export interface CopyOrder<C> {
+  /** These lie on cycles. Their values must be saved before anything is assigned. */
+  readonly saved: readonly C[];
+  /** Every copy, each after those that read its target. */
+  readonly order: readonly C[];
+}
+
+/** Where nothing forces another order, the copies keep the one that they are given in. */
+export function orderCopies<Place, C extends Copy<Place>>(copies: readonly C[]): CopyOrder<C> {
+  const byTarget = new Map(copies.map((copy) => [copy.target, copy]));
+  const readers = new Map(copies.map((copy) => [copy, 0]));
+  const sourcesOf = (copy: C): C[] => {
+    return [...copy.reads].flatMap((place) => (place !== copy.target && byTarget.get(place)) || []);
+  };
+  for (const source of copies.flatMap(sourcesOf)) readers.set(source, readers.get(source)! + 1);
+
+  const [saved, order] = [new Set<C>(), [] as C[]];
+  const ready = copies.filter((copy) => readers.get(copy) === 0);
+  const release = (copy: C): void => {
+    for (const source of sourcesOf(copy)) {
+      readers.set(source, readers.get(source)! - 1);
+      if (readers.get(source) === 0) ready.push(source);
+    }
+  };
+  for (let stuck = 0; order.length < copies.length; ) {
+    const next = ready[order.length];
+    if (next) {
+      order.push(next);
+      if (!saved.has(next)) release(next);
+      continue;
+    }
+    const candidate = copies[stuck++]!;
+    if (readers.get(candidate) === 0 || sourcesOf(candidate).length === 0) continue;
+    saved.add(candidate);
+    release(candidate);
+  }
+  return { saved: [...saved], order };
+}

@@ -1,0 +1,94 @@
+/** Says whether a value is still needed at some point of the code as it will be printed. */
+import type { Instruction, Region, Value } from "../../ir/module.js";
+import { forEachMention, type Nesting } from "./nesting.js";
+
+/** Statements are numbered in the order of the text. A span covers all that lies inside it. */
+interface Span {
+  readonly start: number;
+  end: number;
+}
+
+interface RegionSpan extends Span {
+  readonly owner: StatementSpan | undefined;
+}
+
+interface StatementSpan extends Span {
+  readonly region: RegionSpan;
+  readonly repeats: boolean;
+}
+
+export class Liveness {
+  private readonly statements = new Map<Instruction, StatementSpan>();
+  private readonly homes = new Map<Value, RegionSpan>();
+  /** Ascending. A nested value mentions its operands at the statement that it ends up in. */
+  private readonly mentions = new Map<Value, number[]>();
+  private next = 0;
+
+  constructor(
+    body: Region,
+    private readonly nesting: Nesting,
+  ) {
+    this.number(body, undefined);
+  }
+
+  /** Whether code that runs after `statement`, and all inside it, may read `value`. */
+  isLiveAfter(value: Value, statement: Instruction): boolean {
+    const home = this.homes.get(value)!;
+    let inner = this.statements.get(statement)!;
+    if (home.start > inner.start) return false;
+    for (;;) {
+      const { region } = inner;
+      if (this.isMentioned(value, inner.end + 1, region.end)) return true;
+      if (region === home || !region.owner) return false;
+      inner = region.owner;
+      if (inner.repeats && this.isMentioned(value, region.start, region.end)) return true;
+    }
+  }
+
+  isReadInside(value: Value, construct: Instruction): boolean {
+    const { start, end } = this.statements.get(construct)!;
+    return this.isMentioned(value, start + 1, end);
+  }
+
+  /** Whether `inner` lies in one of the regions of `outer`. */
+  contains(outer: Instruction, inner: Instruction): boolean {
+    const { start, end } = this.statements.get(outer)!;
+    const position = this.statements.get(inner)!.start;
+    return start < position && position <= end;
+  }
+
+  private number(region: Region, owner: StatementSpan | undefined): void {
+    const span: RegionSpan = { start: this.next, end: this.next, owner };
+    for (const parameter of region.parameters) this.homes.set(parameter, span);
+    for (const instruction of region.body) {
+      if (this.nesting.nested.has(instruction)) continue;
+      const start = this.next++;
+      const statement = { start, end: start, region: span, repeats: instruction.op === "loop" };
+      this.statements.set(instruction, statement);
+      for (const result of instruction.results) this.homes.set(result, span);
+      for (const arg of instruction.args) {
+        forEachMention(arg, this.nesting, (value) => this.mention(value, start));
+      }
+      for (const inner of instruction.regions) this.number(inner, statement);
+      statement.end = this.next - 1;
+    }
+    span.end = this.next - 1;
+  }
+
+  private mention(value: Value, position: number): void {
+    const positions = this.mentions.get(value);
+    if (positions) positions.push(position);
+    else this.mentions.set(value, [position]);
+  }
+
+  private isMentioned(value: Value, from: number, to: number): boolean {
+    const positions = this.mentions.get(value) ?? [];
+    let [low, high] = [0, positions.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (positions[middle]! < from) low = middle + 1;
+      else high = middle;
+    }
+    return low < positions.length && positions[low]! <= to;
+  }
+}

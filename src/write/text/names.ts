@@ -1,0 +1,52 @@
+/** Turns the names of a source, which may be any text, into identifiers. */
+
+const LONGEST_NAME = 64;
+
+/** ASCII, with no underscore at either end or doubled: every target reserves some of those. */
+function sanitize(name: string): string {
+  // glslang appends a function's signature to its name.
+  const stem = name.slice(0, LONGEST_NAME).split("(", 1)[0]!;
+  const unaccented = stem.normalize("NFKD").replace(/\p{M}/gu, "");
+  const joined = unaccented.replace(/[^A-Za-z0-9]+/g, "_").replace(/^_|_$/g, "");
+  return /^\d/.test(joined) ? `v${joined}` : joined;
+}
+
+/** One scope of unique identifiers. */
+export class Names {
+  private readonly taken = new Set<string>();
+  private readonly counts = new Map<string, number>();
+
+  /** Neither `name_1` nor `v_name` may be reserved along with `name`; one of them is used. */
+  constructor(private readonly isReserved: (name: string) => boolean) {}
+
+  /** Without a usable `wanted`, the name is `fallback` and a number. */
+  claim(wanted: string | undefined, fallback: string): string {
+    const clean = wanted === undefined ? "" : sanitize(wanted);
+    if (clean === "") return this.numbered(fallback, 0);
+    if (this.isFree(clean)) return this.take(clean);
+    return this.isReserved(`${clean}_1`)
+      ? this.numbered(`v_${clean}_`, 1)
+      : this.numbered(`${clean}_`, 1);
+  }
+
+  private numbered(stem: string, first: number): string {
+    let count = this.counts.get(stem) ?? first;
+    while (!this.isFree(stem + count)) count++;
+    this.counts.set(stem, count + 1);
+    return this.take(stem + count);
+  }
+
+  private isFree(name: string): boolean {
+    return !this.taken.has(name) && !this.isReserved(name);
+  }
+
+  private take(name: string): string {
+    this.taken.add(name);
+    return name;
+  }
+}
+
+/** The words of a list that is written with spaces and line breaks between them. */
+export function words(text: string): ReadonlySet<string> {
+  return new Set(text.trim().split(/\s+/));
+}

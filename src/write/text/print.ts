@@ -1,0 +1,219 @@
+/** The printer that the text targets share. It never asks which of them it serves. */
+import { scalarConstant, undefOf } from "../../ir/constants.js";
+import { InternalError } from "../../ir/error.js";
+import type { Instruction, Local, Region, Value } from "../../ir/module.js";
+import { isInt, type ScalarType } from "../../ir/types.js";
+import { orderCopies } from "./copies.js";
+import type { Dialect } from "./dialect.js";
+import { assignment, atom, type Expression } from "./expression.js";
+import { forEachMention, type Nesting, planNesting } from "./nesting.js";
+import {
+  append,
+  dropFinal,
+  endsInJump,
+  Layout,
+  type Simple,
+  type Statement,
+  shapeIf,
+  shapeLoop,
+} from "./statements.js";
+import { planVariables, type Variable, type Variables } from "./variables.js";
+
+/**
+ * The lines of an entry point's body, indented once. It must be inlined, with its pointers resolved
+ * and its exits flattened.
+ */
+export function printBody(body: Region, dialect: Dialect): string[] {
+  const statements = new Printer(body, dialect).block(body, undefined);
+  dropFinal("return", statements);
+  const layout = new Layout(dialect.syntax);
+  layout.block(statements, "");
+  return layout.lines;
+}
+
+interface Copy {
+  readonly target: Variable;
+  readonly source: Value;
+  readonly reads: ReadonlySet<Variable>;
+}
+
+class Printer {
+  private readonly nesting: Nesting;
+  private readonly variables: Variables;
+  private readonly names = new Map<Variable, string>();
+  /** What each loop's first test reads. */
+  private readonly tested = new Map<Instruction, ReadonlySet<Variable>>();
+
+  constructor(
+    body: Region,
+    private readonly dialect: Dialect,
+  ) {
+    this.nesting = planNesting(body, dialect);
+    this.variables = planVariables(body, this.nesting);
+  }
+
+  block(region: Region, owner: Instruction | undefined): Statement[] {
+    const block: Statement[] = [];
+    for (const instruction of region.body) {
+      if (this.nesting.nested.has(instruction)) continue;
+      if (instruction.regions.length > 0) append(block, this.construct(instruction));
+      else if (instruction === region.body.at(-1)) append(block, this.jump(instruction, owner));
+      else block.push(this.simple(instruction));
+      if (instruction.op === "if" && endsInJump(block)) break;
+    }
+    return block;
+  }
+
+  private expression(value: Value): Expression {
+    if (value.kind === "global" || value.kind === "override") return this.dialect.global(value);
+    if (value.kind !== "local") return this.dialect.constant(value);
+    const variable = this.variables.get(value);
+    return variable ? atom(this.nameOf(variable)) : this.spell(value.definition!);
+  }
+
+  private spell(instruction: Instruction): Expression {
+    const operands = instruction.args.map((arg) => this.expression(arg));
+    return this.dialect.spell(instruction, operands);
+  }
+
+  private nameOf(variable: Variable): string {
+    let name = this.names.get(variable);
+    if (name === undefined) {
+      const counts = variable.endsWithLoop && isInt(variable.type);
+      name = this.dialect.names.claim(variable.name, counts ? "i" : "v");
+      this.names.set(variable, name);
+    }
+    return name;
+  }
+
+  private readBy(values: readonly Value[]): Set<Variable> {
+    const read = new Set<Variable>();
+    for (const value of values) {
+      forEachMention(value, this.nesting, (found) => read.add(this.variables.get(found)!));
+    }
+    return read;
+  }
+
+  private declare(variable: Variable, initial: Expression | undefined): Simple {
+    const [name, { type, mutable }] = [this.nameOf(variable), variable];
+    const text = this.dialect.declare({ name, type, mutable, initial });
+    return { kind: "simple", text, declares: name };
+  }
+
+  private assign(variable: Variable, value: Expression, reads: readonly string[]): Simple {
+    const name = this.nameOf(variable);
+    return { kind: "simple", text: assignment(atom(name), value).text, assigns: { name, reads } };
+  }
+
+  private namesOf(variables: Iterable<Variable>): string[] {
+    return [...variables].map((variable) => this.nameOf(variable));
+  }
+
+  private simple(instruction: Instruction): Simple {
+    const { op, args, results } = instruction;
+    if (results.length === 0) return { kind: "simple", text: this.spell(instruction).text };
+    const variable = this.variables.get(instruction.result)!;
+    if (op === "variable") return this.declare(variable, args[0] && this.expression(args[0]));
+    const value = this.spell(instruction);
+    if (!this.nesting.uses.has(instruction.result) && !variable.mutable) {
+      return { kind: "simple", text: this.dialect.discard(value) };
+    }
+    if (variable.declaredAt === instruction) return this.declare(variable, value);
+    return this.assign(variable, value, this.namesOf(this.readBy(args)));
+  }
+
+  private jump(jump: Instruction, owner: Instruction | undefined): Statement[] {
+    const { op, target, args } = jump;
+    if (!target) return [{ kind: "return" }];
+    if (op === "continue") {
+      const copies = this.copies(target.regions[0]!.parameters, args);
+      // What the loop tests is assigned last, where it can become the step of a `for`.
+      const tested = this.tested.get(target)!;
+      copies.sort((a, b) => Number(tested.has(a.target)) - Number(tested.has(b.target)));
+      return [...this.copyAtOnce(copies), { kind: "continue" }];
+    }
+    const copies = this.copyAtOnce(this.copies(target.results, args));
+    if (target.op !== "if") return [...copies, { kind: "break" }];
+    if (target === owner) return copies;
+    throw new InternalError("exits should have been flattened before printing");
+  }
+
+  /** Leaves out those that would change nothing, or nothing that anyone may rely on. */
+  private copies(targets: readonly Local[], sources: readonly Value[]): Copy[] {
+    return targets.flatMap((local, index): Copy[] => {
+      const [target, source] = [this.variables.get(local)!, sources[index]!];
+      if (source.kind === "undef" || this.variables.get(source) === target) return [];
+      return [{ target, source, reads: this.readBy([source]) }];
+    });
+  }
+
+  private copyAtOnce(copies: readonly Copy[]): Simple[] {
+    const { saved, order } = orderCopies<Variable, Copy>(copies);
+    const temporaries = new Map<Copy, Variable>();
+    const saves = saved.map((copy) => {
+      const name = `next_${this.nameOf(copy.target)}`;
+      const temporary = { ...copy.target, name, mutable: false };
+      temporaries.set(copy, temporary);
+      return this.declare(temporary, this.expression(copy.source));
+    });
+    const assignments = order.map((copy) => {
+      const temporary = temporaries.get(copy);
+      const value = temporary ? atom(this.nameOf(temporary)) : this.expression(copy.source);
+      return this.assign(copy.target, value, this.namesOf(temporary ? [temporary] : copy.reads));
+    });
+    return [...saves, ...assignments];
+  }
+
+  private construct(construct: Instruction): Statement[] {
+    if (construct.op === "loop") return this.loop(construct);
+    const before = this.declareResults(construct, new Set());
+    const subject = this.expression(construct.args[0]!);
+    const blocks = construct.regions.map((region) => this.block(region, construct));
+    if (construct.op === "if") return [...before, ...shapeIf(subject, blocks[0]!, blocks[1]!)];
+    const type = construct.args[0]!.type as ScalarType;
+    const cases = blocks.map((body, index) => {
+      const values = construct.attributes.cases![index] ?? [];
+      return { body, labels: values.map((v) => this.expression(scalarConstant(type, v)).text) };
+    });
+    // A case with no values is never taken, and must not be mistaken for the default.
+    const reached = cases.filter(({ labels }, at) => labels.length > 0 || at === cases.length - 1);
+    return [...before, { kind: "switch", selector: subject, cases: reached }];
+  }
+
+  /** An `undef` is never copied, so each starts as some fixed value. */
+  private declareResults(construct: Instruction, declared: ReadonlySet<Variable>): Simple[] {
+    return construct.results.flatMap((result) => {
+      const variable = this.variables.get(result)!;
+      if (variable.declaredAt !== construct || declared.has(variable)) return [];
+      return [this.declare(variable, this.expression(undefOf(variable.type)))];
+    });
+  }
+
+  private loop(loop: Instruction): Statement[] {
+    const region = loop.regions[0]!;
+    const test = region.body.find((instruction) => !this.nesting.nested.has(instruction))!;
+    const tested = this.readBy(test.op === "if" ? test.args : []);
+    this.tested.set(loop, tested);
+
+    const declared = new Map<Variable, Simple>();
+    for (const [index, parameter] of region.parameters.entries()) {
+      const variable = this.variables.get(parameter)!;
+      if (variable.declaredAt !== loop) continue;
+      declared.set(variable, this.declare(variable, this.expression(loop.args[index]!)));
+    }
+    const inherited = this.copies(region.parameters, loop.args).filter((copy) => {
+      return !declared.has(copy.target);
+    });
+    const before = [
+      ...declared.values(),
+      ...this.declareResults(loop, new Set(declared.keys())),
+      ...this.copyAtOnce(inherited),
+    ];
+    // A declaration may move into the head only if the assignments that it passes cannot change it.
+    const movable = [...declared].filter(([{ endsWithLoop }]) => endsWithLoop);
+    const counters = inherited.length === 0 ? movable.map(([, declaration]) => declaration) : [];
+    const body = this.block(region, loop);
+    const shaped = shapeLoop(body, loop.attributes.unroll, counters, new Set(this.namesOf(tested)));
+    return [...before.filter((statement) => statement !== shaped.initial), shaped];
+  }
+}

@@ -1,0 +1,192 @@
+/** Statements, the shapes that people give them, and their layout as lines. */
+import type { Syntax } from "./dialect.js";
+import { type Expression, not } from "./expression.js";
+
+export interface Simple {
+  readonly kind: "simple";
+  readonly text: string;
+  /** The variable that it declares, if any. */
+  readonly declares?: string;
+  /** Present if it assigns to a variable. `reads` are the variables that the value mentions. */
+  readonly assigns?: { readonly name: string; readonly reads: readonly string[] };
+}
+
+export interface Jump {
+  readonly kind: "break" | "continue" | "return";
+}
+
+export interface If {
+  readonly kind: "if";
+  readonly condition: Expression;
+  readonly whenTrue: Statement[];
+  readonly whenFalse: Statement[];
+}
+
+export interface Loop {
+  readonly kind: "loop";
+  readonly unroll: boolean | undefined;
+  /** It never repeats, and is only there to be left early. */
+  readonly once?: boolean;
+  readonly initial?: Simple | undefined;
+  readonly condition?: Expression | undefined;
+  readonly step?: Simple | undefined;
+  readonly body: Statement[];
+}
+
+export interface Switch {
+  readonly kind: "switch";
+  readonly selector: Expression;
+  /** Each ends in a jump. */
+  readonly cases: readonly { readonly labels: readonly string[]; readonly body: Statement[] }[];
+}
+
+export type Statement = Simple | Jump | If | Loop | Switch;
+
+export function append(block: Statement[], statements: readonly Statement[]): void {
+  for (const statement of statements) block.push(statement);
+}
+
+export function endsInJump(block: readonly Statement[]): boolean {
+  const last = block.at(-1);
+  if (last?.kind === "if") return endsInJump(last.whenFalse) && endsInJump(last.whenTrue);
+  return last?.kind === "break" || last?.kind === "continue" || last?.kind === "return";
+}
+
+/** An `if` with no empty first branch, and no `else` after a jump. */
+export function shapeIf(
+  condition: Expression,
+  whenTrue: Statement[],
+  whenFalse: Statement[],
+): Statement[] {
+  if (whenTrue.length === 0 && whenFalse.length === 0) return [];
+  const [trueJumps, falseJumps] = [endsInJump(whenTrue), endsInJump(whenFalse)];
+  // Of two branches that both jump, the short one is the guard, and the one that repeats is last.
+  const weigh = (block: Statement[]): number => {
+    return block.at(-1)?.kind === "continue" ? Number.POSITIVE_INFINITY : block.length;
+  };
+  const lighter = weigh(whenFalse) < weigh(whenTrue);
+  const swap = whenTrue.length === 0 || (falseJumps && (!trueJumps || lighter));
+  const [first, second] = swap ? [whenFalse, whenTrue] : [whenTrue, whenFalse];
+  const head = {
+    kind: "if",
+    condition: swap ? not(condition) : condition,
+    whenTrue: first,
+  } as const;
+  if (trueJumps || falseJumps) return [{ ...head, whenFalse: [] }, ...second];
+  return [{ ...head, whenFalse: second }];
+}
+
+/** Drops the jumps that only say what running off the end of the block does anyway. */
+export function dropFinal(kind: Jump["kind"], block: Statement[]): void {
+  const last = block.at(-1);
+  if (last?.kind === kind) {
+    block.pop();
+  } else if (last?.kind === "if") {
+    dropFinal(kind, last.whenTrue);
+    dropFinal(kind, last.whenFalse);
+  }
+}
+
+/**
+ * Makes a `while` or a `for` of a loop that begins by testing for its end. `counters` are the
+ * declarations, just before it, of variables that only the loop uses; one may move into its head.
+ * `tested` are the variables that the test reads.
+ */
+export function shapeLoop(
+  body: Statement[],
+  unroll: boolean | undefined,
+  counters: readonly Simple[],
+  tested: ReadonlySet<string>,
+): Loop {
+  if (!continues(body)) return { kind: "loop", unroll: undefined, once: true, body };
+  dropFinal("continue", body);
+  const [first] = body;
+  const tests = first?.kind === "if" && first.whenFalse.length === 0 && isBreak(first.whenTrue);
+  if (!tests) return { kind: "loop", unroll, body };
+  const loop: Loop = { kind: "loop", unroll, condition: not(first.condition), body: body.slice(1) };
+  const step = body.at(-1);
+  // A `continue` has made its own assignments, and must not run the step as well.
+  if (step?.kind !== "simple" || !step.assigns || continues(body)) return loop;
+  const { name, reads } = step.assigns;
+  if (!tested.has(name)) return loop;
+  if (body.some((s) => s.kind === "simple" && s.declares && reads.includes(s.declares)))
+    return loop;
+  const initial = counters.find((counter) => counter.declares === name);
+  return { ...loop, initial, step, body: body.slice(1, -1) };
+}
+
+function isBreak(block: readonly Statement[]): boolean {
+  return block.length === 1 && block[0]!.kind === "break";
+}
+
+function continues(block: readonly Statement[]): boolean {
+  return block.some((statement) => {
+    if (statement.kind === "switch") return statement.cases.some(({ body }) => continues(body));
+    if (statement.kind !== "if") return statement.kind === "continue";
+    return continues(statement.whenTrue) || continues(statement.whenFalse);
+  });
+}
+
+const INDENT = "  ";
+
+export class Layout {
+  readonly lines: string[] = [];
+
+  constructor(private readonly syntax: Syntax) {}
+
+  block(statements: readonly Statement[], outer: string): void {
+    const indent = outer + INDENT;
+    for (const statement of statements) {
+      if (statement.kind === "if") this.if(statement, indent);
+      else if (statement.kind === "loop") this.loop(statement, indent);
+      else if (statement.kind === "switch") this.switch(statement, indent);
+      else if (statement.kind === "simple") this.lines.push(`${indent}${statement.text};`);
+      else this.lines.push(`${indent}${statement.kind};`);
+    }
+  }
+
+  private if(statement: If, indent: string, lead = ""): void {
+    const { condition, whenTrue, whenFalse } = statement;
+    this.lines.push(`${indent}${lead}if ${this.syntax.condition(condition.text)} {`);
+    this.block(whenTrue, indent);
+    if (whenFalse.length === 1 && whenFalse[0]!.kind === "if") {
+      this.if(whenFalse[0] as If, indent, "} else ");
+      return;
+    }
+    if (whenFalse.length > 0) this.lines.push(`${indent}} else {`);
+    this.block(whenFalse, indent);
+    this.lines.push(`${indent}}`);
+  }
+
+  private loop({ unroll, once, initial, condition, step, body }: Loop, indent: string): void {
+    const { syntax } = this;
+    if (once && syntax.once) {
+      dropFinal("break", body);
+      this.lines.push(indent + syntax.once[0]);
+      this.block(body, indent);
+      this.lines.push(indent + syntax.once[1]);
+      return;
+    }
+    const hint = unroll === undefined ? undefined : syntax.unrollHint(unroll);
+    if (hint) this.lines.push(indent + hint);
+    let head = condition ? `while ${syntax.condition(condition.text)}` : syntax.forever;
+    if (step) head = `for (${initial?.text ?? ""}; ${condition!.text}; ${step.text})`;
+    this.braced(head, body, indent);
+  }
+
+  private switch({ selector, cases }: Switch, indent: string): void {
+    const { syntax } = this;
+    this.lines.push(`${indent}switch ${syntax.condition(selector.text)} {`);
+    for (const { labels, body } of cases) {
+      if (!syntax.casesFallThrough) dropFinal("break", body);
+      this.braced(syntax.caseLabels(labels), body, indent + INDENT);
+    }
+    this.lines.push(`${indent}}`);
+  }
+
+  private braced(head: string, body: readonly Statement[], indent: string): void {
+    this.lines.push(`${indent}${head} {`);
+    this.block(body, indent);
+    this.lines.push(`${indent}}`);
+  }
+}
