@@ -1,0 +1,132 @@
+import type { Reflection } from "../../compile/reflection.js";
+import type { Global } from "../../ir/module.js";
+import type { DeviceInfo, Dispatch, Driver, PipelineRequest } from "../driver.js";
+import { compileProgram } from "./compile.js";
+import { allocating, launch } from "./launch.js";
+import { bindingKey } from "./memory.js";
+import { checkSubgroupSize, printToConsole, SUBGROUP_SIZES } from "./options.js";
+import type { Program } from "./program.js";
+import { Queue } from "./queue.js";
+import { DEFAULT_STEP_LIMIT } from "./watchdog.js";
+
+export interface SimOptions {
+  /** A power of two from 1 to 128. The default is 32. */
+  readonly subgroupSize?: number | undefined;
+  /** How much one workgroup may do, roughly in instructions run by single invocations. */
+  readonly stepLimit?: number | undefined;
+}
+
+interface Pipeline {
+  readonly program: Program;
+  readonly reflection: Reflection;
+}
+
+/** Pointers hold signed 32-bit offsets. */
+const MAX_BYTES = 2 ** 31 - 1;
+
+function describe(subgroupSize: number): DeviceInfo {
+  return {
+    name: "sim",
+    description: "Heddle's reference interpreter",
+    gpu: false,
+    subgroupSize,
+    subgroupSizes: SUBGROUP_SIZES,
+    features: [
+      "int8",
+      "int16",
+      "int64",
+      "f16",
+      "f64",
+      "int64-atomics",
+      "float-atomics",
+      "subgroups",
+      "buffer-arrays",
+      "runtime-buffer-arrays",
+    ],
+    limits: {
+      workgroupSize: [1024, 1024, 1024],
+      workgroupInvocations: 1024,
+      groups: [2 ** 31 - 1, 65_535, 65_535],
+      workgroupBytes: 256 * 1024,
+      pushBytes: 4096,
+      storageBufferBytes: MAX_BYTES,
+      uniformBufferBytes: MAX_BYTES,
+    },
+  };
+}
+
+export class SimDriver implements Driver<Uint8Array, Pipeline> {
+  readonly info: DeviceInfo;
+  private readonly stepLimit: number;
+  private readonly queue = new Queue();
+
+  constructor({ subgroupSize, stepLimit = DEFAULT_STEP_LIMIT }: SimOptions) {
+    this.info = describe(checkSubgroupSize(subgroupSize));
+    this.stepLimit = stepLimit;
+  }
+
+  allocate(bytes: number, contents?: Uint8Array): Uint8Array {
+    return allocating(() => (contents ? new Uint8Array(contents) : new Uint8Array(bytes)));
+  }
+
+  /** The garbage collector frees it once no queued work refers to it. */
+  free(): void {}
+
+  write(memory: Uint8Array, offset: number, data: Uint8Array): void {
+    const kept = this.queue.idle ? data : new Uint8Array(data);
+    this.queue.after(() => memory.set(kept, offset));
+  }
+
+  read(memory: Uint8Array, offset: number, bytes: number): Promise<Uint8Array> {
+    return this.queue.result(() => memory.slice(offset, offset + bytes));
+  }
+
+  copy(
+    from: Uint8Array,
+    fromOffset: number,
+    to: Uint8Array,
+    toOffset: number,
+    bytes: number,
+  ): void {
+    this.queue.after(() => to.set(from.subarray(fromOffset, fromOffset + bytes), toOffset));
+  }
+
+  createPipeline({ module, reflection, subgroupSize }: PipelineRequest): Pipeline {
+    const size = subgroupSize ?? module.subgroupSize ?? this.info.subgroupSize;
+    return { program: compileProgram(module, { subgroupSize: size }), reflection };
+  }
+
+  dispatch({ program, reflection }: Pipeline, dispatch: Dispatch<Uint8Array>): void {
+    const push = [new Uint8Array(dispatch.push)];
+    const bound = new Map(
+      reflection.buffers.map((buffer, index) => {
+        return [bindingKey(buffer), [...(dispatch.buffers[index] ?? [])]];
+      }),
+    );
+    const bindings = ({ binding }: Global): readonly Uint8Array[] => {
+      return binding ? (bound.get(bindingKey(binding)) ?? []) : push;
+    };
+    const grid = { groups: [...dispatch.groups] as const, bindings, print: printToConsole };
+    this.queue.push(launch(program, grid, this.stepLimit));
+  }
+
+  finish(): Promise<void> {
+    return this.queue.result(() => undefined);
+  }
+
+  startTimer(): () => Promise<number> {
+    let start = 0;
+    this.queue.after(() => {
+      start = this.queue.clock;
+    });
+    return (): Promise<number> => this.queue.result(() => this.queue.clock - start);
+  }
+
+  close(): void {
+    this.queue.drain();
+  }
+}
+
+export function openSim(options: SimOptions = {}): SimDriver {
+  return new SimDriver(options);
+}

@@ -1,0 +1,44 @@
+/**
+ * A pointer is two words: a tag that names a root, and an offset in bytes. Every root has bytes of
+ * its own, so no access can stray into another.
+ */
+import type { Global } from "../../ir/module.js";
+
+/** Set in the tag of a pointer that came through an index out of range. */
+export const OUT_OF_RANGE = 1 << 31;
+
+/** A root's bytes during one launch. */
+export interface Allocation {
+  readonly view: DataView;
+  readonly bytes: Uint8Array;
+  /** Of one copy. */
+  readonly size: number;
+  /** From one invocation's copy to the next, or 0 where they share one. */
+  readonly stride: number;
+  /** For an array of buffers, the tag of each. */
+  readonly elements: readonly number[];
+}
+
+export function allocation(
+  bytes: Uint8Array,
+  size = bytes.length,
+  stride = 0,
+  elements: readonly number[] = [],
+): Allocation {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  return { view, bytes, size, stride, elements };
+}
+
+export const NOWHERE = allocation(new Uint8Array(0));
+
+/** What a tag names. No access fits in `NOWHERE`. */
+export function allocationOf(memory: readonly Allocation[], tag: number): Allocation {
+  return tag >= 0 && tag < memory.length ? memory[tag]! : NOWHERE;
+}
+
+/** The bytes behind a storage, uniform or push global: several for an array of buffers. */
+export type Bindings = (global: Global) => readonly Uint8Array[];
+
+export function bindingKey({ set, binding }: { set: number; binding: number }): string {
+  return `${set}.${binding}`;
+}
