@@ -10,12 +10,14 @@ import { checkLimit } from "../../ir/limits.js";
 import type { Value } from "../../ir/module.js";
 import {
   isAggregate,
+  isIndexed,
   type MatrixType,
   matrixOf,
+  memoizeByType,
   partCount,
+  partsOf,
   partType,
   pointeeOf,
-  scalarCount,
   type Type,
   typeName,
   vectorOf,
@@ -71,6 +73,17 @@ export function storePlace(b: Builder, place: Place, value: Value): void {
   b.store(place.pointer, relayout(b, value, pointeeOf(place.pointer.type), place.rowMajor));
 }
 
+/** An empty struct counts as one scalar: it takes no room, but it takes work to copy. */
+const leafCount: (type: Type) => number = memoizeByType((type) => {
+  if (isIndexed(type)) return partCount(type) * leafCount(type.element);
+  return partsOf(type).reduce((count, part) => count + leafCount(part), 0) || 1;
+});
+
+/** Refuses a type that is too large to be copied part by part. */
+export function checkCopySize(type: Type): void {
+  checkLimit("valueScalars", leafCount(type));
+}
+
 /**
  * The same scalars as a type of the same shape and another layout. With `transpose`, matrices that
  * are not inside a struct change between rows and columns, in either direction.
@@ -84,7 +97,7 @@ export function relayout(b: Builder, value: Value, type: Type, transpose = false
   if (partCount(type) !== partCount(value.type)) throw mismatch(value, type);
   if (value.kind === "zero") return zeroOf(type);
   if (value.kind === "undef") return undefOf(type);
-  checkLimit("valueScalars", scalarCount(type));
+  checkCopySize(type);
   return b.generate(type, (index) => {
     const inner = transpose && type.kind === "array";
     return relayout(b, b.extract(value, index), partType(type, index), inner);

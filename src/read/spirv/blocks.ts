@@ -28,6 +28,7 @@ export interface Block extends FlowBlock, Branch {
   readonly body: readonly Instruction[];
   readonly terminator: Instruction;
   readonly unroll: boolean | undefined;
+  readonly phis: readonly Instruction[];
   /** By the id of the block that control comes from. */
   readonly copies: ReadonlyMap<number, readonly PhiCopy[]>;
 }
@@ -73,10 +74,9 @@ function branchOf(terminator: Instruction, indexOf: IndexOf, module: Declaration
   return { successors: [...new Set(operands.slice(1, 3).map(indexOf))] };
 }
 
-function copiesOf(body: readonly Instruction[]): Map<number, PhiCopy[]> {
+function copiesOf(phis: readonly Instruction[]): Map<number, PhiCopy[]> {
   const copies = new Map<number, PhiCopy[]>();
-  for (const phi of body) {
-    if (phi.opcode !== Op.Phi) continue;
+  for (const phi of phis) {
     for (let at = 0; at + 1 < phi.operands.length; at += 2) {
       const parent = phi.operands[at + 1]!;
       if (!copies.has(parent)) copies.set(parent, []);
@@ -109,6 +109,7 @@ function blockOf(
     const reason = `${describeOpcode(opcode)} must be at the end of its block`;
     throw new InvalidIr(reason, sections.locate(instruction));
   }
+  const phis = body.filter(({ opcode }) => opcode === Op.Phi);
   const loop = marker?.opcode === Op.LoopMerge ? marker : undefined;
   return {
     ...sections.at(terminator, () => branchOf(terminator, indexOf, module)),
@@ -119,7 +120,8 @@ function blockOf(
     merge: marker && sections.at(marker, () => indexOf(marker.operands[0]!)),
     continueTarget: loop && sections.at(loop, () => indexOf(loop.operands[1]!)),
     unroll: loop && unrollOf(loop.operands[2]!),
-    copies: copiesOf(body),
+    phis,
+    copies: copiesOf(phis),
     location: sections.locate(loop ?? terminator),
   };
 }

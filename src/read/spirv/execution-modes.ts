@@ -3,7 +3,13 @@ import { constantPart } from "../../ir/constants.js";
 import { InvalidIr } from "../../ir/invalid.js";
 import { isInt, laneCount } from "../../ir/types.js";
 import type { Instruction } from "../../spirv/decode.js";
-import { BuiltIn, Decoration, ExecutionMode, FPFastMathMode } from "../../spirv/enums.generated.js";
+import {
+  BuiltIn,
+  Decoration,
+  ExecutionMode,
+  FPFastMathMode,
+  Op,
+} from "../../spirv/enums.generated.js";
 import type { Declarations } from "./declarations.js";
 import { describeValue, unsupported, wrongType } from "./errors.js";
 import type { EntryPoint } from "./sections.js";
@@ -43,9 +49,9 @@ function checkedSize(size: readonly number[]): Size {
 
 function builtInSize(module: Declarations): Size | undefined {
   const { annotations, sections } = module;
-  const instruction = sections.declarations.find(({ id }) => {
+  const instruction = sections.declarations.find(({ opcode, id }) => {
     const builtIn = annotations.value(id, Decoration.BuiltIn);
-    return builtIn === BuiltIn.WorkgroupSize && module.hasConstant(id);
+    return builtIn === BuiltIn.WorkgroupSize && opcode !== Op.Variable;
   });
   if (!instruction) return undefined;
   return sections.at(instruction, () => {

@@ -12,15 +12,9 @@ export type SpirvFormat = "spirv" | "spvasm" | "glslang" | "moltenvk";
 
 const ASSEMBLY = /^[ \t]*(; SPIR-V[ \t]*$|Op(Capability|MemoryModel|EntryPoint)[ \t]+\w)/m;
 
-/** Windows shells save redirected output as UTF-16, with a byte order mark. */
-function encodingOf([first, second]: Uint8Array): string {
-  if (first === 0xff && second === 0xfe) return "utf-16le";
-  return first === 0xfe && second === 0xff ? "utf-16be" : "utf-8";
-}
-
 function textOf(input: string | Uint8Array): string {
   if (typeof input === "string") return input.replace(/^\uFEFF/, "");
-  return new TextDecoder(encodingOf(input)).decode(input);
+  return new TextDecoder().decode(input);
 }
 
 /** Undefined if the input looks like none of them. */

@@ -178,7 +178,12 @@ class FunctionTranslator {
   private edge(from: Block, to: Block): void {
     const { b, values } = this;
     const { location } = b;
-    for (const { phi, source } of to.copies.get(from.id) ?? []) {
+    const copies = to.copies.get(from.id) ?? [];
+    if (copies.length < to.phis.length) {
+      const reason = "an OpPhi in the block that this branches to has no value for this branch";
+      throw new InvalidIr(reason, this.module.sections.locate(from.terminator));
+    }
+    for (const { phi, source } of copies) {
       const { type } = this.begin(phi);
       b.store(values.slotOf(phi), valueOfType(values.get(source), type, "each value of OpPhi"));
     }

@@ -3,11 +3,10 @@ import { UNCHECKED } from "../../../ir/attributes.js";
 import type { Builder } from "../../../ir/builder.js";
 import { undefOf } from "../../../ir/constants.js";
 import { InvalidIr } from "../../../ir/invalid.js";
-import { checkLimit } from "../../../ir/limits.js";
 import type { Value } from "../../../ir/module.js";
-import { isAggregate, laneType, partCount, partType, scalarCount } from "../../../ir/types.js";
+import { isAggregate, laneType, partCount, partType } from "../../../ir/types.js";
 import { Op } from "../../../spirv/enums.generated.js";
-import { type Place, relayout } from "../../common/places.js";
+import { checkCopySize, type Place, relayout } from "../../common/places.js";
 import { wrongType } from "../errors.js";
 import type { Operation, Translators } from "../operation.js";
 import { partOf, type SpirvType } from "../types.js";
@@ -83,7 +82,7 @@ function copyLogical(b: Builder, value: Value, from: SpirvType, to: SpirvType): 
   if (from.ir.kind !== to.ir.kind || partCount(from.ir) !== partCount(to.ir)) {
     throw new InvalidIr("OpCopyLogical needs two types of the same shape");
   }
-  checkLimit("valueScalars", scalarCount(to.ir));
+  checkCopySize(to.ir);
   return b.generate(to.ir, (index) => {
     const part = extractPart(b, value, from, index);
     const copy = copyLogical(b, part, partOf(from, index).type, partOf(to, index).type);

@@ -3,7 +3,7 @@ import { UNCHECKED } from "../../../ir/attributes.js";
 import { splatConstant } from "../../../ir/constants.js";
 import { InvalidIr } from "../../../ir/invalid.js";
 import { definitionOf, type Value } from "../../../ir/module.js";
-import { naturalStride, pointeeOf } from "../../../ir/types.js";
+import { isIndexed, naturalStride, pointeeOf } from "../../../ir/types.js";
 import { Decoration, MemoryAccess, Op, StorageClass } from "../../../spirv/enums.generated.js";
 import { maskBits } from "../../../spirv/grammar.js";
 import { elementPlace, loadPlace, type Place, storePlace } from "../../common/places.js";
@@ -81,7 +81,11 @@ function accessChain(it: Operation): Place {
 function strideOf(it: Operation): number {
   const { type, value } = it.operand(0);
   const declared = it.module.annotations.value(type.id, Decoration.ArrayStride);
-  const stride = declared ?? naturalStride(pointeeOf(value.type));
+  // Without the decoration, a pointer moves as it would along the array that it came from.
+  const parent = definitionOf(value, "element")?.args[0];
+  const array = parent && pointeeOf(parent.type);
+  const implied = array && isIndexed(array) ? array.stride : naturalStride(pointeeOf(value.type));
+  const stride = declared ?? implied;
   if (stride === 0) throw new InvalidIr("the pointer's stride is zero");
   return stride;
 }
