@@ -14,12 +14,10 @@
  */
 import { NO_ATTRIBUTES } from "../../ir/attributes.js";
 import { addRegion, Builder } from "../../ir/builder.js";
-import { FALSE, TRUE, undefOf } from "../../ir/constants.js";
 import { checkLimit } from "../../ir/limits.js";
 import {
   definitionOf,
   Instruction,
-  type Local,
   type Module,
   type Region,
   terminatorOf,
@@ -27,9 +25,17 @@ import {
 } from "../../ir/module.js";
 import { INLINED, type Property } from "../../ir/properties.js";
 import { replace, resolve, resolveArgs } from "../../ir/rewrite.js";
-import { bool } from "../../ir/types.js";
 import type { Pass } from "../pass.js";
-import { addResult, groupByDestination, type Jump, jumpsOf, sameDestination } from "./jumps.js";
+import {
+  carrierOf,
+  deferJumps,
+  groupByDestination,
+  type Jump,
+  jumpLike,
+  jumpsOf,
+  redirect,
+  sameDestination,
+} from "./jumps.js";
 
 /** A longer run of early exits reads better as breaks than as nested `if`s. */
 const MAX_NESTED_GUARDS = 4;
@@ -76,25 +82,6 @@ function isBranch({ op }: Instruction): boolean {
 function mayCross(jump: Instruction, construct: Instruction): boolean {
   if (isBranch(construct)) return !jump.target || !isBranch(jump.target);
   return !jump.target || (construct.op === "switch" && jump.op === "continue");
-}
-
-function jumpLike(model: Instruction, args: Value[], location = model.location): Instruction {
-  const jump = new Instruction(model.op, args, NO_ATTRIBUTES, location);
-  jump.target = model.target;
-  return jump;
-}
-
-function redirect(jump: Instruction, construct: Instruction, args: Value[]): void {
-  jump.op = "exit";
-  jump.target = construct;
-  jump.args = args;
-}
-
-/** A result of `construct` for a value that was on its way to the destination of `jump`. */
-function carrierOf(construct: Instruction, jump: Instruction, index: number): Local {
-  const { results, regions } = jump.target!;
-  const { type, name } = (jump.op === "exit" ? results : regions[0]!.parameters)[index]!;
-  return addResult(construct, type, name);
 }
 
 /** On entry, every jump out of `region` may cross all that lies between `owner` and its target. */
@@ -159,7 +146,8 @@ class RegionFlattener {
     }
     const skipsRest = blocked.some(([jump]) => isBranch(jump!.instruction.target!));
     if (skipsRest && construct.op !== "loop" && this.avoidFlag(construct, own)) return false;
-    this.addFlags(construct, own, blocked);
+    const tests = deferJumps(construct, own, blocked, (value) => this.defined.has(value));
+    this.pending.push(...tests.reverse());
     return true;
   }
 
@@ -220,39 +208,6 @@ class RegionFlattener {
     this.pending = [exit, loop];
   }
 
-  /** Each group of jumps leaves the construct with a flag set, and is made again after it. */
-  private addFlags(construct: Instruction, own: Jump[], groups: Jump[][]): void {
-    const exits = [...own, ...groups.flat()].map((jump) => jump.instruction);
-    const outgoing = new Map<Instruction, Value[]>();
-    for (const exit of exits) {
-      const values = construct.results.map((result) => undefOf(result.type));
-      outgoing.set(exit, exit.target === construct ? exit.args : values);
-    }
-    const after = new Builder({ parameters: [], body: [] });
-    for (const group of groups) {
-      const jumps = group.map((jump) => jump.instruction);
-      const [model] = jumps as [Instruction];
-      const carry = (result: Local, given: (jump: Instruction) => Value, other: Value): Local => {
-        for (const exit of exits) {
-          outgoing.get(exit)!.push(sameDestination(exit, model) ? given(exit) : other);
-        }
-        return result;
-      };
-      jumps.forEach(resolveArgs);
-      const flag = carry(addResult(construct, bool, flagName(model)), () => TRUE, FALSE);
-      const args = model.args.map((value, index) => {
-        const visible = value.kind !== "local" || this.defined.has(value);
-        if (visible && jumps.every((jump) => jump.args[index] === value)) return value;
-        const result = carrierOf(construct, model, index);
-        return carry(result, (jump) => jump.args[index]!, undefOf(value.type));
-      });
-      after.location = model.location;
-      after.if(flag, [], () => void after.append(jumpLike(model, args)));
-    }
-    for (const [exit, args] of outgoing) redirect(exit, construct, args);
-    this.pending.push(...after.region.body.reverse());
-  }
-
   private descend(construct: Instruction): void {
     const depth = this.depth + (construct.op === "block" ? 0 : 1);
     checkLimit("regionDepth", depth, construct.location);
@@ -291,9 +246,4 @@ class RegionFlattener {
     branch.args = [negated ?? new Builder(this.region, branch.location).not(condition)];
     branch.regions = [second, first];
   }
-}
-
-function flagName({ op, target }: Instruction): string {
-  if (op === "continue") return "continuing";
-  return isBranch(target!) ? "done" : "breaking";
 }

@@ -1,6 +1,10 @@
-/** Finding the ways out of a construct. */
-import { type Instruction, Local, type Region, terminatorOf } from "../../ir/module.js";
-import type { Type } from "../../ir/types.js";
+/** Finding and changing the ways out of a construct. */
+import { NO_ATTRIBUTES } from "../../ir/attributes.js";
+import { Builder } from "../../ir/builder.js";
+import { FALSE, TRUE, undefOf } from "../../ir/constants.js";
+import { Instruction, Local, type Region, terminatorOf, type Value } from "../../ir/module.js";
+import { resolveArgs } from "../../ir/rewrite.js";
+import { bool, type Type } from "../../ir/types.js";
 
 export interface Jump {
   readonly instruction: Instruction;
@@ -15,12 +19,14 @@ export interface Jump {
 export interface Jumps {
   /** The exits that name the construct. */
   readonly own: Jump[];
-  /** The jumps to constructs around it. */
+  /** The `continue`s that name it. */
+  readonly repeats: Jump[];
+  /** The returns, and the jumps to constructs around it. */
   readonly escaping: Jump[];
 }
 
 export function jumpsOf(construct: Instruction): Jumps {
-  const jumps: Jumps = { own: [], escaping: [] };
+  const jumps: Jumps = { own: [], repeats: [], escaping: [] };
   if (construct.regions.length === 0) return jumps;
   const inside = new Set([construct]);
   const search = (region: Region, depth: number, inLoop: boolean): void => {
@@ -31,8 +37,8 @@ export function jumpsOf(construct: Instruction): Jumps {
     const instruction = terminatorOf(region);
     const { op, target } = instruction;
     const jump = { instruction, region, depth, inLoop };
-    if (op === "exit" && target === construct) jumps.own.push(jump);
-    else if (target && !inside.has(target)) jumps.escaping.push(jump);
+    if (target === construct) (op === "exit" ? jumps.own : jumps.repeats).push(jump);
+    else if (target ? !inside.has(target) : op === "return") jumps.escaping.push(jump);
   };
   for (const region of construct.regions) search(region, 0, false);
   return jumps;
@@ -57,4 +63,73 @@ export function addResult(construct: Instruction, type: Type, name?: string): Lo
   const result = new Local(type, construct, name);
   construct.results.push(result);
   return result;
+}
+
+/** A result of `construct` for an operand that was on its way to the destination of `jump`. */
+export function carrierOf(construct: Instruction, jump: Instruction, index: number): Local {
+  const { results, regions } = jump.target!;
+  const { type, name } = (jump.op === "exit" ? results : regions[0]!.parameters)[index]!;
+  return addResult(construct, type, name);
+}
+
+export function jumpLike(
+  model: Instruction,
+  args: Value[],
+  location = model.location,
+): Instruction {
+  const jump = new Instruction(model.op, args, NO_ATTRIBUTES, location);
+  jump.target = model.target;
+  return jump;
+}
+
+export function redirect(jump: Instruction, construct: Instruction, args: Value[]): void {
+  jump.op = "exit";
+  jump.target = construct;
+  jump.args = args;
+}
+
+/**
+ * Makes each group of jumps leave only `construct`, with a flag set. Returns what must follow the
+ * construct: an `if flag { jump }` for each group. `isVisible` tells of a local that it is defined
+ * outside the construct, and so need not be carried out of it.
+ */
+export function deferJumps(
+  construct: Instruction,
+  own: readonly Jump[],
+  groups: readonly (readonly Jump[])[],
+  isVisible: (local: Local) => boolean,
+): Instruction[] {
+  const unset = construct.results.map((result) => undefOf(result.type));
+  const outgoing = new Map<Instruction, Value[]>();
+  for (const { instruction } of own) outgoing.set(instruction, instruction.args);
+  for (const { instruction } of groups.flat()) outgoing.set(instruction, [...unset]);
+
+  const after = new Builder({ parameters: [], body: [] });
+  for (const group of groups) {
+    const jumps = group.map((jump) => jump.instruction);
+    const [model] = jumps as [Instruction];
+    const pass = (given: (jump: Instruction) => Value, otherwise: Value): void => {
+      for (const [exit, args] of outgoing) {
+        args.push(sameDestination(exit, model) ? given(exit) : otherwise);
+      }
+    };
+    jumps.forEach(resolveArgs);
+    const flag = addResult(construct, bool, flagName(model));
+    pass(() => TRUE, FALSE);
+    const args = model.args.map((value, index) => {
+      const visible = value.kind !== "local" || isVisible(value);
+      if (visible && jumps.every((jump) => jump.args[index] === value)) return value;
+      pass((jump) => jump.args[index]!, undefOf(value.type));
+      return carrierOf(construct, model, index);
+    });
+    after.location = model.location;
+    after.if(flag, [], () => void after.append(jumpLike(model, args)));
+  }
+  for (const [exit, args] of outgoing) redirect(exit, construct, args);
+  return after.region.body;
+}
+
+function flagName({ op, target }: Instruction): string {
+  if (op === "continue") return "continuing";
+  return target?.op === "loop" || target?.op === "switch" ? "breaking" : "done";
 }

@@ -1,0 +1,137 @@
+/** Rebuilding a module with other types in the place of some. */
+import { Builder } from "../../ir/builder.js";
+import {
+  type Constant,
+  compositeConstant,
+  isConstant,
+  undefOf,
+  zeroOf,
+} from "../../ir/constants.js";
+import {
+  type Global,
+  type Instruction,
+  Local,
+  type Module,
+  type Region,
+  type Value,
+} from "../../ir/module.js";
+import {
+  arrayOf,
+  buffersOf,
+  memoizeByType,
+  naturalStride,
+  partsOf,
+  pointerTo,
+  structOf,
+  type Type,
+} from "../../ir/types.js";
+
+export type TypeMap = (type: Type) => Type;
+
+/**
+ * Applies `change`, which returns undefined to look inside a type, to every part. A struct or an
+ * array keeps its layout unless a part changes size; then it gets its natural one.
+ */
+export function mapTypes(change: (type: Type) => Type | undefined): TypeMap {
+  const map: TypeMap = memoizeByType((type) => change(type) ?? rebuild(type));
+  const rebuild = (type: Type): Type => {
+    if (type.kind === "pointer") return pointerTo(type.space, map(type.pointee));
+    if (partsOf(type).every((part) => map(part) === part)) return type;
+    const fits = partsOf(type).every((part) => map(part).size === part.size);
+    if (type.kind === "buffers") return buffersOf(map(type.element), type.length);
+    if (type.kind === "struct") {
+      const members = type.members.map(({ name, type, offset }) => {
+        return { name, type: map(type), offset: fits ? offset : undefined };
+      });
+      return structOf(type.name, members, fits ? type.size : undefined);
+    }
+    if (type.kind === "scalar") return type;
+    const element = map(type.element);
+    return arrayOf(element, type.length, fits ? type.stride : naturalStride(element));
+  };
+  return map;
+}
+
+/** `leaf` gives a scalar's or a vector's new constant, or undefined to map it part by part. */
+export function mapConstants(
+  typeOf: TypeMap,
+  leaf: (constant: Constant) => Constant | undefined,
+): (constant: Constant) => Constant {
+  const known = new Map<Constant, Constant>();
+  const compute = (constant: Constant): Constant => {
+    const type = typeOf(constant.type);
+    if (type === constant.type) return constant;
+    if (constant.kind === "undef") return undefOf(type);
+    if (constant.kind === "zero") return zeroOf(type);
+    return (
+      leaf(constant) ??
+      compositeConstant(type, (constant as { parts: Constant[] } & Constant).parts.map(map))
+    );
+  };
+  const map = (constant: Constant): Constant => {
+    if (!known.has(constant)) known.set(constant, compute(constant));
+    return known.get(constant)!;
+  };
+  return map;
+}
+
+export interface Retyping {
+  typeOf(local: Local): Type;
+  constant(constant: Constant): Constant;
+  /**
+   * Sees an instruction as it was, and its operands as they are now, which it may change. Returns
+   * what stands for its results, or undefined to keep it with those operands and new result types.
+   */
+  lower(b: Builder, instruction: Instruction, args: Value[]): Value | readonly Value[] | undefined;
+}
+
+/** The global with its type and initialiser mapped. */
+export function retypeGlobal(
+  global: Global,
+  typeOf: TypeMap,
+  constant: Retyping["constant"],
+): Global {
+  const pointee = typeOf(global.type.pointee);
+  if (pointee === global.type.pointee) return global;
+  const initializer = global.initializer && constant(global.initializer);
+  return { ...global, type: pointerTo(global.type.space, pointee), initializer };
+}
+
+/** `values` holds what stands for each global, and gains what stands for each local. */
+export function retype(module: Module, retyping: Retyping, values: Map<Value, Value>): void {
+  const renew = (local: Local): Local => {
+    const type = retyping.typeOf(local);
+    if (type === local.type) return local;
+    const renewed = new Local(type, local.definition, local.name);
+    values.set(local, renewed);
+    return renewed;
+  };
+  const visit = (region: Region): void => {
+    const { body } = region;
+    region.parameters = region.parameters.map(renew);
+    region.body = [];
+    const b = new Builder(region);
+    for (const instruction of body) {
+      b.location = instruction.location;
+      const args = instruction.args.map((arg) => {
+        return isConstant(arg) ? retyping.constant(arg) : (values.get(arg) ?? arg);
+      });
+      const outcome = retyping.lower(b, instruction, args);
+      if (outcome === undefined) {
+        instruction.args = args;
+        region.body.push(instruction);
+        // The regions come first, so that `lower` sees the old results at each exit.
+        instruction.regions.forEach(visit);
+        instruction.results = instruction.results.map(renew);
+        continue;
+      }
+      const results = "kind" in outcome ? [outcome] : outcome;
+      instruction.results.forEach((result, index) => {
+        const value = results[index]!;
+        if (value.kind === "local") value.name ??= result.name;
+        values.set(result, value);
+      });
+    }
+  };
+  visit(module.entry.region);
+}

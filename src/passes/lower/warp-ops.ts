@@ -1,0 +1,106 @@
+/**
+ * Turns the subgroup ops into CUDA's `warp.*` primitives, each with the mask of the lanes that the
+ * IR calls active there (see `warp-masks.ts`). Lanes follow `localIndex`, as they do in CUDA.
+ * It adds exits of every kind, so it comes before `flattenExits`.
+ */
+import { Builder } from "../../ir/builder.js";
+import { constant, TRUE } from "../../ir/constants.js";
+import { HeddleError } from "../../ir/error.js";
+import { type Instruction, invocationCount, type Module, type Value } from "../../ir/module.js";
+import type { OpName } from "../../ir/ops/table.js";
+import { everyInstruction, INLINED } from "../../ir/properties.js";
+import { resolve, rewrite, someInstruction } from "../../ir/rewrite.js";
+import { u32 } from "../../ir/types.js";
+import type { Pass } from "../pass.js";
+import { ballotOfWords } from "./lane-sets.js";
+import {
+  concernsSubgroups,
+  isSubgroupBarrier,
+  isSubgroupOp,
+  lowerSubgroupOp,
+  SHUFFLES,
+} from "./subgroup-shuffles.js";
+import { placeMasks } from "./warp-masks.js";
+import { moveAsWords } from "./words.js";
+
+const WARP_SIZE = 32;
+
+export const ONLY_WARP_OPS = everyInstruction(
+  "only-warp-ops",
+  (found) => !concernsSubgroups(found),
+);
+
+export const useWarpOps: Pass = {
+  name: "use-warp-ops",
+  requires: [INLINED],
+  establishes: [ONLY_WARP_OPS],
+  run(module: Module): void {
+    const { region, location } = module.entry;
+    if (!someInstruction(region, concernsSubgroups)) return;
+    if ((module.subgroupSize ?? WARP_SIZE) !== WARP_SIZE) {
+      const reason = `the kernel needs subgroups of ${module.subgroupSize} lanes, and a warp has ${WARP_SIZE}`;
+      throw new HeddleError("unsupported", reason, { location });
+    }
+    const invocations = invocationCount(module);
+    const prologue = new Builder({ parameters: [], body: [] }, location);
+    const whole = wholeWarp(prologue, invocations);
+    const masks = placeMasks(
+      module,
+      whole,
+      (found) => isSubgroupOp(found) || isSubgroupBarrier(found),
+    );
+    region.body = prologue.region.body.concat(region.body);
+
+    rewrite(region, (instruction, b) => {
+      if (!concernsSubgroups(instruction)) return undefined;
+      const mask = masks.get(instruction);
+      const shape = { size: WARP_SIZE, invocations, together: !mask };
+      return lowerSubgroupOp(b, instruction, shape, (step, inner) => {
+        return toWarpOp(inner, step, resolve(mask ?? whole), invocations);
+      });
+    });
+  },
+};
+
+/** The lanes that this warp has. */
+function wholeWarp(b: Builder, invocations: number): Value {
+  const left = invocations % WARP_SIZE;
+  if (left === 0) return constant(u32, -1);
+  const short = constant(u32, 2 ** left - 1);
+  if (invocations < WARP_SIZE) return short;
+  return b.select(b.lt(b.op("localIndex", []), invocations - left), -1, short);
+}
+
+function toWarpOp(
+  b: Builder,
+  instruction: Instruction,
+  mask: Value,
+  invocations: number,
+): Value | Value[] | undefined {
+  const { op, args, attributes } = instruction;
+  if (SHUFFLES.has(op)) {
+    const warpOp = op.replace("subgroup", "warp") as OpName;
+    return moveAsWords(b, args[0]!, (word) => b.op(warpOp, [mask, word, args[1]!]));
+  }
+  if (isSubgroupBarrier(instruction)) {
+    // The warp's own barrier orders memory among its lanes only.
+    const { scope, memory } = attributes;
+    const fenced = scope !== "subgroup" && memory !== "none";
+    if (fenced) b.emit("fence", [], { scope, memory, order: "release" });
+    b.emit("warp.sync", [mask]);
+    if (fenced) b.emit("fence", [], { scope, memory, order: "acquire" });
+    return [];
+  }
+  switch (op) {
+    case "laneId":
+      return b.and(b.op("localIndex", []), WARP_SIZE - 1);
+    case "subgroupId":
+      return b.shr(b.op("localIndex", []), Math.log2(WARP_SIZE));
+    case "subgroupCount":
+      return constant(u32, Math.ceil(invocations / WARP_SIZE));
+    case "subgroup.ballot":
+      return ballotOfWords(b, [args[0] === TRUE ? mask : b.op("warp.ballot", [mask, args[0]!])]);
+    default:
+      return undefined;
+  }
+}
