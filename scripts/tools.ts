@@ -30,7 +30,12 @@ export function toolEnvironment(): Record<string, string> {
     const variable = hasNvidiaGpu ? "VK_ADD_DRIVER_FILES" : "VK_DRIVER_FILES";
     environment[variable] = toolPaths.lavapipe;
   }
-  if (existsSync(toolPaths.validationLayer)) environment.VK_LAYER_PATH = toolPaths.validationLayer;
+  if (existsSync(toolPaths.validationLayer)) {
+    environment.VK_LAYER_PATH = toolPaths.validationLayer;
+    // The layer needs a newer C++ runtime than the system's, which Node loads first. So it works
+    // only in a process that starts with these variables.
+    environment.LD_PRELOAD = join(toolsRoot, "validation", "lib", "libstdc++.so.6");
+  }
   if (existsSync(toolPaths.nvrtc)) environment.HEDDLE_NVRTC = toolPaths.nvrtc;
   return environment;
 }

@@ -89,7 +89,7 @@ function checkLoaderVersion(vk: Commands): void {
 }
 
 /** Turns on the check for missing barriers. Older layers take it in another form. */
-function synchronizationChecks(vk: Commands): [extension: string, request: Buffer] {
+function synchronizationChecks(vk: Commands): [extensions: string[], request: Buffer] {
   if (!extensionsOf(vk, LAYER).includes(LAYER_SETTINGS)) {
     const request = pack("VkValidationFeaturesEXT", {
       enabledValidationFeatureCount: 1,
@@ -97,7 +97,7 @@ function synchronizationChecks(vk: Commands): [extension: string, request: Buffe
         VK.VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT,
       ),
     });
-    return ["VK_EXT_validation_features", request];
+    return [["VK_EXT_validation_features"], request];
   }
   const settings = ["validate_sync", "syncval_shader_accesses_heuristic"].map((name) => ({
     pLayerName: LAYER,
@@ -110,7 +110,8 @@ function synchronizationChecks(vk: Commands): [extension: string, request: Buffe
     settingCount: settings.length,
     pSettings: packArray("VkLayerSettingEXT", settings),
   });
-  return [LAYER_SETTINGS, request];
+  // The layer reads these regardless, and a loader from before the extension refuses its name.
+  return [[], request];
 }
 
 function createInstance(validate: boolean): Handle {
@@ -121,8 +122,8 @@ function createInstance(validate: boolean): Handle {
   const extensions = portable ? [PORTABILITY] : [];
   const requests: Buffer[] = [];
   if (validate) {
-    const [extension, request] = synchronizationChecks(vk);
-    extensions.push("VK_EXT_debug_utils", extension);
+    const [needed, request] = synchronizationChecks(vk);
+    extensions.push("VK_EXT_debug_utils", ...needed);
     requests.push(request);
   }
   const info = pack("VkInstanceCreateInfo", {

@@ -60,7 +60,10 @@ export function pinned(bytes: number): Buffer {
 function addressOf(owner: object, value: ArrayBufferView | string | bigint): bigint {
   if (typeof value === "bigint") return value;
   const target = typeof value === "string" ? cString(value) : value;
-  pointees.set(owner, [...(pointees.get(owner) ?? []), target]);
+  // Asking for `buffer` also moves a small array out of the heap, where its address could change.
+  const kept = pointees.get(owner) ?? [];
+  kept.push(target, target.buffer);
+  pointees.set(owner, kept);
   return koffi.address(target);
 }
 

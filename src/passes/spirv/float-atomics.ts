@@ -5,7 +5,6 @@
 import type { Builder } from "../../ir/builder.js";
 import { zeroOf } from "../../ir/constants.js";
 import { type Global, type Instruction, type Module, rootOf, type Value } from "../../ir/module.js";
-import type { OpName } from "../../ir/ops/table.js";
 import { INLINED } from "../../ir/properties.js";
 import { rewrite, walk } from "../../ir/rewrite.js";
 import {
@@ -22,14 +21,9 @@ import {
   type Type,
   vectorOf,
 } from "../../ir/types.js";
+import { atomicOnBits } from "../lower/compare-exchange.js";
 import { replaceGlobals } from "../lower/globals.js";
 import type { Pass } from "../pass.js";
-
-const UPDATES: Partial<Record<OpName, OpName>> = {
-  "atomic.add": "add",
-  "atomic.min": "min",
-  "atomic.max": "max",
-};
 
 /** The same layout, with unsigned integers for the floats that atomics can work on. */
 const asIntegers: (type: Type) => Type = memoizeByType((type) => {
@@ -57,27 +51,15 @@ function reinterpret(b: Builder, value: Value, type: Type): Value {
   return b.generate(type, (at) => reinterpret(b, b.extract(value, at), partType(type, at)));
 }
 
-function updateInLoop(b: Builder, combine: OpName, { args, attributes }: Instruction): Value {
-  const [cell, operand] = args as [Value, Value];
-  const first = b.op("atomic.load", [cell], { scope: attributes.scope, order: "relaxed" });
-  const [old] = b.loop([first], [first.type], ([expected], loop) => {
-    const updated = b.op(combine, [b.bitcast(expected!, operand.type), operand]);
-    const operands = [cell, expected!, b.asUnsigned(updated)];
-    const seen = b.op("atomic.compareExchange", operands, attributes);
-    b.if(b.eq(seen, expected!), [], () => b.exit(loop, [seen]));
-    return [seen];
-  });
-  return b.bitcast(old!, operand.type);
-}
-
 /** Builds an instruction again, now that its pointer has another type. */
 function retarget(b: Builder, instruction: Instruction): Value | Value[] {
   const { op, args, attributes, results } = instruction;
   const [pointer, ...rest] = args as [Value, ...Value[]];
   if (op === "element" || op === "member" || op === "arrayLength")
     return b.op(op, args, attributes);
-  const combine = UPDATES[op];
-  if (combine && isFloat(rest[0]!.type)) return updateInLoop(b, combine, instruction);
+  if (op.startsWith("atomic.")) {
+    return atomicOnBits(b, op, pointer, rest, attributes, (results[0] ?? rest[0]!).type);
+  }
   const values = rest.map((value) => reinterpret(b, value, pointeeOf(pointer.type)));
   const access = b.emit(op, [pointer, ...values], attributes);
   return access.results.map((result) => reinterpret(b, result, results[0]!.type));
