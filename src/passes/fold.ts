@@ -1,0 +1,60 @@
+import { Builder } from "../ir/builder.js";
+import { allFunctions, type Instruction, type Module, type Region } from "../ir/module.js";
+import { OPS } from "../ir/ops/table.js";
+import { replace, resolveArgs, resolveUses } from "../ir/rewrite.js";
+import { ControlFolder, settleBranch } from "./fold/control.js";
+import { simplify } from "./fold/simplify.js";
+import type { Pass } from "./pass.js";
+
+/**
+ * Computes what is constant, applies exact identities, and removes control flow that decides
+ * nothing. It never reassociates floats. What it leaves unused is for `dce` to drop.
+ */
+export const fold: Pass = {
+  name: "fold",
+  run(module: Module): void {
+    for (const { region } of allFunctions(module)) foldRegion(module, region);
+  },
+};
+
+/** Folds any one region, also from the middle of a function. */
+export function foldRegion(module: Module, region: Region): void {
+  const control = new ControlFolder();
+  foldBody(module, region, control);
+  // Only after a loop's body is it known that a parameter never changes.
+  if (control.replacedParameters) {
+    resolveUses(region);
+    foldBody(module, region, new ControlFolder());
+    resolveUses(region);
+  }
+}
+
+function foldBody(module: Module, region: Region, control: ControlFolder): void {
+  const pending = region.body.reverse();
+  region.body = [];
+  const b = new Builder(region);
+  const revisitFrom = (start: number): void => {
+    while (region.body.length > start) pending.push(region.body.pop() as Instruction);
+  };
+  while (!b.terminated) {
+    const instruction = pending.pop()!;
+    const start = region.body.length;
+    resolveArgs(instruction);
+    b.location = instruction.location;
+    if (instruction.regions.length > 0) {
+      settleBranch(instruction);
+      for (const inner of instruction.regions) foldBody(module, inner, control);
+      if (control.place(instruction, b) === "revisit") revisitFrom(start);
+      continue;
+    }
+    const { effect } = OPS[instruction.op];
+    const value = effect === "pure" || effect === "read" ? simplify(instruction, b, module) : null;
+    if (value) {
+      replace(instruction.result, value);
+      revisitFrom(start);
+    } else {
+      control.append(instruction, b);
+    }
+  }
+  control.leave(region);
+}

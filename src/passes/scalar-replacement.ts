@@ -1,0 +1,181 @@
+import type { Attributes } from "../ir/attributes.js";
+import type { Builder } from "../ir/builder.js";
+
+import {
+  allFunctions,
+  type Instruction,
+  Local,
+  type Module,
+  type Region,
+  type Value,
+} from "../ir/module.js";
+import { rewrite, walk } from "../ir/rewrite.js";
+import {
+  isAggregate,
+  partCount,
+  partType,
+  pointeeOf,
+  scalarCount,
+  type Type,
+} from "../ir/types.js";
+import type { Pass } from "./pass.js";
+
+/** No device has the registers for a larger array, so splitting it would gain nothing. */
+const MAX_SPLIT_SCALARS = 1024;
+
+/**
+ * Splits each variable into one for each part, as deep as its indices are constants, and turns
+ * accesses to a vector's lanes into accesses to the vector. `mem2reg` can then promote them.
+ */
+export const replaceAggregates: Pass = {
+  name: "replace-aggregates",
+  run(module: Module): void {
+    for (const { region } of allFunctions(module)) {
+      const places = findPlaces(region);
+      if (places.size === 0) continue;
+      const splitter = new Splitter(places);
+      rewrite(region, (instruction, b) => splitter.visit(instruction, b));
+    }
+  },
+};
+
+/** A variable, or a part of one that constant indices lead to. */
+class Place {
+  readonly root: Place;
+  readonly parts = new Map<number, Place>();
+  /** Some index into it is not a constant in range. */
+  dynamic = false;
+  /** On a root: a pointer into it goes somewhere that might reach other parts. */
+  escapes = false;
+  /** The variable that stands for it, if it is not split further. */
+  variable: Value | undefined = undefined;
+
+  constructor(
+    readonly type: Type,
+    parent?: Place,
+  ) {
+    this.root = parent?.root ?? this;
+  }
+
+  part(index: number): Place {
+    if (!this.parts.has(index)) this.parts.set(index, new Place(partType(this.type, index), this));
+    return this.parts.get(index)!;
+  }
+
+  get splits(): boolean {
+    if (!isAggregate(this.type) || this.dynamic || partCount(this.type) === 0) return false;
+    const struct = this.type.kind === "struct" && this.parts.size > 0;
+    return struct || scalarCount(this.type) <= MAX_SPLIT_SCALARS;
+  }
+}
+
+function constantIndex({ op, args, attributes }: Instruction, type: Type): number | undefined {
+  if (op === "member") return attributes.index;
+  const index = args[1]!.kind === "scalar" ? Number(args[1]!.value) : -1;
+  return index >= 0 && index < partCount(type) ? index : undefined;
+}
+
+function findPlaces(region: Region): Map<Value, Place> {
+  const places = new Map<Value, Place>();
+  walk(region, (instruction) => {
+    const { op, args, result } = instruction;
+    const steps = op === "element" || op === "member";
+    for (
+      let index = steps || op === "load" || op === "store" ? 1 : 0;
+      index < args.length;
+      index++
+    ) {
+      const place = places.get(args[index]!);
+      if (place) place.root.escapes = true;
+    }
+    const base = steps ? places.get(args[0]!) : undefined;
+    if (base) {
+      const index = constantIndex(instruction, base.type);
+      base.dynamic ||= index === undefined;
+      places.set(result, base.part(index ?? 0));
+    } else if (op === "variable" && partCount(pointeeOf(result.type)) > 0) {
+      places.set(result, new Place(pointeeOf(result.type)));
+    }
+  });
+  return places;
+}
+
+interface Lane {
+  readonly vector: Value;
+  readonly index: Value;
+  readonly attributes: Attributes;
+}
+
+class Splitter {
+  /** What the pointers that are gone stood for. */
+  private readonly split = new Map<Value, Place>();
+  private readonly lanes = new Map<Value, Lane>();
+  private readonly vectors = new Set<Value>();
+
+  constructor(private readonly places: ReadonlyMap<Value, Place>) {}
+
+  visit(instruction: Instruction, b: Builder): Value | Value[] | undefined {
+    const { op, args, attributes, result } = instruction;
+    const pointer = args[0]!;
+    if (op === "variable") {
+      const place = this.places.get(result);
+      if (!place || place.escapes) return undefined;
+      this.declare(b, place, args[0], result.name);
+      return this.standIn(place);
+    }
+    const place = this.split.get(pointer);
+    if (place) {
+      if (op === "load") return this.load(b, place);
+      if (op !== "store") return this.standIn(this.places.get(result)!);
+      this.store(b, place, args[1]!);
+      return [];
+    }
+    if (op === "element" && this.vectors.has(pointer)) {
+      const standIn = newStandIn(result.type);
+      this.lanes.set(standIn, { vector: pointer, index: args[1]!, attributes });
+      return standIn;
+    }
+    const lane = this.lanes.get(pointer);
+    if (!lane) return undefined;
+    const whole = b.load(lane.vector);
+    if (op === "load") return b.op("extractAt", [whole, lane.index], lane.attributes);
+    b.store(lane.vector, b.op("insertAt", [whole, args[1]!, lane.index], lane.attributes));
+    return [];
+  }
+
+  private standIn(place: Place): Value {
+    if (place.variable) return place.variable;
+    const standIn = newStandIn(place.type);
+    this.split.set(standIn, place);
+    return standIn;
+  }
+
+  private declare(b: Builder, place: Place, initial: Value | undefined, name?: string): void {
+    const { type } = place;
+    if (!place.splits) {
+      place.variable = b.variable(type, initial, name);
+      if (type.kind === "vector") this.vectors.add(place.variable);
+      return;
+    }
+    for (let index = 0; index < partCount(type); index++) {
+      const suffix = (type.kind === "struct" && type.members[index]!.name) || index;
+      const part = initial && b.extract(initial, index);
+      this.declare(b, place.part(index), part, name && `${name}_${suffix}`);
+    }
+  }
+
+  private load(b: Builder, place: Place): Value {
+    if (place.variable) return b.load(place.variable);
+    return b.generate(place.type, (index) => this.load(b, place.part(index)));
+  }
+
+  private store(b: Builder, place: Place, value: Value): void {
+    if (place.variable) b.store(place.variable, value);
+    else for (const [index, part] of place.parts) this.store(b, part, b.extract(value, index));
+  }
+}
+
+/** Takes the place of a pointer that is gone, until its last use is rewritten too. */
+function newStandIn(type: Type): Value {
+  return new Local(type, undefined);
+}

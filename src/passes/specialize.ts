@@ -1,0 +1,25 @@
+import type { Module, Override } from "../ir/module.js";
+import { SPECIALIZED } from "../ir/properties.js";
+import { walkModule } from "../ir/rewrite.js";
+import type { Pass } from "./pass.js";
+
+function replaceOverrides(module: Module, chosen: (override: Override) => boolean): void {
+  walkModule(module, ({ args }) => {
+    for (const [index, arg] of args.entries()) {
+      if (arg.kind === "override" && chosen(arg)) args[index] = arg.value;
+    }
+  });
+}
+
+/** Replaces each use of an override with its value. The module still lists it, for reflection. */
+export const specialize: Pass = {
+  name: "specialize",
+  establishes: [SPECIALIZED],
+  run: (module: Module): void => replaceOverrides(module, () => true),
+};
+
+/** As `specialize`, but leaves live the overrides that size nothing. */
+export const specializeFrozen: Pass = {
+  name: "specialize-frozen",
+  run: (module: Module): void => replaceOverrides(module, (override) => override.frozen),
+};

@@ -1,0 +1,115 @@
+import type { Builder } from "../ir/builder.js";
+import { Cloner } from "../ir/clone.js";
+import { isConstant } from "../ir/constants.js";
+import {
+  definitionOf,
+  type Instruction,
+  type Module,
+  type Region,
+  rootOf,
+  type Value,
+} from "../ir/module.js";
+import { OPS } from "../ir/ops/table.js";
+import { INLINED } from "../ir/properties.js";
+import { countInstructions, rewrite, walk } from "../ir/rewrite.js";
+import type { Type } from "../ir/types.js";
+import { foldRegion } from "./fold.js";
+import type { Pass } from "./pass.js";
+import { countTrips } from "./trip-count.js";
+
+/** How many instructions a loop may become, by the reason to unroll it. */
+const BUDGETS = { asked: 60_000, freesVariable: 16_000, small: 96 };
+const MODULE_BUDGET = 250_000;
+
+/** Unrolling an outer loop can fix the bounds of an inner one, which takes another round. */
+const MAX_ROUNDS = 8;
+
+/**
+ * Fully unrolls a loop whose trips constants bound, if the source asks for that, if it makes the
+ * indices of a variable constant, or if it is small. A loop past its budget stays as it is.
+ */
+export const unroll: Pass = {
+  name: "unroll",
+  requires: [INLINED],
+  run(module: Module): void {
+    const unroller = new Unroller(module);
+    let round = 0;
+    while (round < MAX_ROUNDS && unroller.region(module.entry.region)) round++;
+  },
+};
+
+class Unroller {
+  private growth = 0;
+
+  constructor(private readonly module: Module) {}
+
+  /** Goes inside out, and folds as it goes, so that each loop is judged by its real size. */
+  region(region: Region): boolean {
+    let changed = false;
+    const unrollable = new Map<Instruction, number>();
+    for (const instruction of region.body) {
+      for (const inner of instruction.regions) {
+        if (this.region(inner)) changed = true;
+      }
+      const trips = instruction.op === "loop" ? this.tripsToUnroll(instruction) : undefined;
+      if (trips !== undefined) unrollable.set(instruction, trips);
+    }
+    if (unrollable.size === 0) return changed;
+    rewrite(region, (loop, b) => {
+      const trips = unrollable.get(loop);
+      return trips === undefined ? undefined : unrollLoop(loop, trips, b);
+    });
+    foldRegion(this.module, region);
+    return true;
+  }
+
+  private tripsToUnroll(loop: Instruction): number | undefined {
+    const wish = loop.attributes.unroll;
+    if (wish === false || !loop.args.some(isConstant)) return undefined;
+    const size = countInstructions(loop.regions[0]!);
+    const unasked = indexesVariable(loop) ? BUDGETS.freesVariable : BUDGETS.small;
+    const budget = Math.min(wish ? BUDGETS.asked : unasked, MODULE_BUDGET - this.growth);
+    const trips = countTrips(loop, Math.floor(budget / size) + 1);
+    this.growth += ((trips ?? 1) - 1) * size;
+    return trips;
+  }
+}
+
+/** Whether an index into a variable is computed from a parameter that starts as a constant. */
+function indexesVariable(loop: Instruction): boolean {
+  const region = loop.regions[0]!;
+  const counters = new Set<Value>(region.parameters.filter((_, at) => isConstant(loop.args[at]!)));
+  let found = false;
+  walk(region, ({ op, args, results, regions }) => {
+    if (!args.some((arg) => counters.has(arg))) return;
+    if (op === "element") found ||= definitionOf(rootOf(args[0]!), "variable") !== undefined;
+    else if (op === "loop") for (const inner of regions[0]!.parameters) counters.add(inner);
+    else if (OPS[op].effect === "pure") counters.add(results[0]!);
+  });
+  return found;
+}
+
+/** Each trip is a block that `continue` leaves, inside one block that `exit` leaves. */
+function unrollLoop(loop: Instruction, trips: number, b: Builder): readonly Value[] {
+  const { parameters, body } = loop.regions[0]!;
+  const typesOf = (values: readonly Value[]): Type[] => values.map(({ type }) => type);
+  return b.block(typesOf(loop.results), (whole) => {
+    let current: readonly Value[] = loop.args;
+    for (let count = 0; count < trips; count++) {
+      const cloner = new Cloner();
+      for (const [at, parameter] of parameters.entries())
+        cloner.values.set(parameter, current[at]!);
+      const trip = b.control("block", [], typesOf(parameters));
+      trip.regions = [
+        { parameters: [], body: body.map((original) => cloner.instruction(original)) },
+      ];
+      walk(trip.regions[0]!, (jump) => {
+        if (jump.target !== loop) return;
+        jump.target = jump.op === "exit" ? whole : trip;
+        jump.op = "exit";
+      });
+      current = trip.results;
+    }
+    b.unreachable();
+  });
+}
