@@ -39,7 +39,9 @@ const LIBRARY_NAMES = WINDOWS
   : ["libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so"];
 const TOOLKIT_FOLDERS = WINDOWS ? [join("bin", "x64"), "bin"] : ["lib64", "lib"];
 const BUILTINS_NAME = /^(libnvrtc-builtins\.so\.\d+\.\d+|nvrtc-builtins64_\d+\.dll)$/;
-const INSTALL_HINT = "install the CUDA toolkit (12 or later), or set HEDDLE_NVRTC to the library";
+const INSTALL_HINT =
+  "install the CUDA toolkit (12 or later) or conda-forge's cuda-nvrtc, or set HEDDLE_NVRTC to the " +
+  'library; the "vulkan" device needs neither';
 
 /** koffi unloads a library once its handle is collected. */
 const keptLoaded: LibraryHandle[] = [];

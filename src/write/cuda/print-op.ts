@@ -46,7 +46,7 @@ export const spellPrint: CudaSpelling = (operands, { args, attributes, location 
       names.length === 1 ? [operand] : names.map((name) => postfix(operand, `.${name}`));
     values.push(...lanes.map((value) => argument(context, lane, value)));
     const format = lanes.map(() => FORMATS[lane.name] ?? "%d").join(", ");
-    return (lanes.length === 1 ? format : `(${format})`) + pieces[index + 1];
+    return format + pieces[index + 1];
   });
   if (values.length > MOST_ARGUMENTS) {
     const reason = `CUDA prints at most ${MOST_ARGUMENTS} numbers at once, not ${values.length}`;

@@ -12,7 +12,7 @@ export interface CopyOrder<C> {
   readonly order: readonly C[];
 }
 
-/** Where nothing forces another order, the copies keep the one that they are given in. */
+/** The last copy stays last if it can, so that a loop's counter is stepped at the end. */
 export function orderCopies<Place, C extends Copy<Place>>(copies: readonly C[]): CopyOrder<C> {
   const byTarget = new Map(copies.map((copy) => [copy.target, copy]));
   const readers = new Map(copies.map((copy) => [copy, 0]));
@@ -41,5 +41,7 @@ export function orderCopies<Place, C extends Copy<Place>>(copies: readonly C[]):
     saved.add(candidate);
     release(candidate);
   }
+  const last = copies.at(-1);
+  if (last && sourcesOf(last).length === 0) order.push(...order.splice(order.indexOf(last), 1));
   return { saved: [...saved], order };
 }

@@ -1,0 +1,80 @@
+/** The CUDA target: its passes, and then its writer. */
+import { HeddleError } from "../ir/error.js";
+import type { Module } from "../ir/module.js";
+import { dce } from "../passes/dce.js";
+import { expandOps } from "../passes/expand.js";
+import { defineEdgeCases } from "../passes/lower/edge-cases.js";
+import { fixSubgroupSize } from "../passes/lower/fix-subgroup-size.js";
+import { flattenExits } from "../passes/lower/flatten-exits.js";
+import { guardBounds } from "../passes/lower/guard-bounds.js";
+import { narrowSubgroups } from "../passes/lower/narrow-subgroups.js";
+import { resolvePointers } from "../passes/lower/resolve-pointers.js";
+import { useWarpOps } from "../passes/lower/warp-ops.js";
+import { zeroWorkgroupMemory } from "../passes/lower/zero-workgroup.js";
+import { cleanUp, optimize } from "../passes/optimize.js";
+import { type Pass, runPasses } from "../passes/pass.js";
+import { scalarize } from "../passes/scalarize.js";
+import { deriveIds } from "../passes/text/derive-ids.js";
+import { promoteHalves } from "../passes/text/promote-halves.js";
+import { splitAccesses } from "../passes/text/split-accesses.js";
+import { splitBitcasts } from "../passes/text/split-bitcasts.js";
+import { wrapSigned } from "../passes/text/wrap-signed.js";
+import {
+  needsExpanding,
+  needsPromoting,
+  needsSplitting,
+  saturatesByItself,
+  writeCuda,
+} from "../write/cuda/index.js";
+import { reflect } from "./reflect.js";
+import type { Reflection } from "./reflection.js";
+
+export interface CudaOptions {
+  /** A power of two up to 32. The default is what the kernel requires, or else 32. */
+  readonly subgroupSize?: number | undefined;
+}
+
+const WARP_SIZE = 32;
+
+/** Leaves only the ops, on scalars, that the writer spells. */
+const reduceToSpelled: readonly Pass[] = [
+  expandOps(needsExpanding),
+  scalarize(() => true),
+  splitBitcasts,
+  promoteHalves(needsPromoting),
+];
+
+/** Changes `module`. The code suits every card from compute capability 7.0 on. */
+export function compileCuda(
+  module: Module,
+  options: CudaOptions = {},
+): { code: string; reflection: Reflection } {
+  const subgroupSize = options.subgroupSize ?? module.subgroupSize ?? WARP_SIZE;
+  if (subgroupSize > WARP_SIZE) {
+    const reason = `CUDA has subgroups of at most ${WARP_SIZE} lanes, not ${subgroupSize}`;
+    throw new HeddleError("unsupported", reason, { location: module.entry.location });
+  }
+  const reflection = reflect(module);
+  runPasses(module, [
+    ...optimize,
+    resolvePointers,
+    ...(subgroupSize < WARP_SIZE ? [narrowSubgroups(WARP_SIZE, subgroupSize)] : []),
+    fixSubgroupSize(WARP_SIZE),
+    useWarpOps,
+    guardBounds,
+    zeroWorkgroupMemory,
+    splitAccesses(needsSplitting),
+    expandOps(needsExpanding),
+    defineEdgeCases({ floatToInt: saturatesByItself }),
+    ...reduceToSpelled,
+    fixSubgroupSize(WARP_SIZE),
+    deriveIds,
+    ...cleanUp,
+    flattenExits,
+    wrapSigned,
+    dce,
+  ]);
+  const face = { buffers: reflection.buffers, pushBytes: reflection.push?.bytes ?? 0 };
+  const { code, entryPoint, parameters } = writeCuda(module, face);
+  return { code, reflection: { ...reflection, entryPoint, parameters } };
+}

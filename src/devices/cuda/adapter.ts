@@ -1,0 +1,106 @@
+/** Chooses a card and says what it can do. */
+import type { Feature } from "../../compile/reflection.js";
+import { HeddleError } from "../../ir/error.js";
+import type { DeviceInfo, Dimensions } from "../driver.js";
+import { Attribute, type Cuda, check } from "./api.js";
+import { cString, outHandle, outInt } from "./ffi.js";
+import { loadNvrtc } from "./nvrtc.js";
+
+export interface Adapter {
+  readonly device: number;
+  readonly info: DeviceInfo;
+  readonly memoryBytes: number;
+  /** What NVRTC compiles for. */
+  readonly arch: string;
+}
+
+/** Scoped atomics and the `_sync` warp functions on divergent lanes need Volta. */
+const OLDEST_CAPABILITY = 70;
+
+/** Half of the 4 KiB that a kernel's parameters may take; buffers get the rest. */
+const PUSH_BYTES = 2048;
+
+const FEATURES: readonly Feature[] = [
+  "int8",
+  "int16",
+  "int64",
+  "f16",
+  "f64",
+  "int64-atomics",
+  "float-atomics",
+  "subgroups",
+  "buffer-arrays",
+  "runtime-buffer-arrays",
+];
+
+/** `wanted` is part of a card's name. Without it, CUDA's first card is its fastest. */
+export function chooseAdapter(cuda: Cuda, wanted: string | undefined): Adapter {
+  const ask = (status: number): void => check(cuda, status, "list the NVIDIA cards");
+  const count = outInt((out) => ask(cuda.cuDeviceGetCount(out)));
+  const cards = Array.from({ length: count }, (_, ordinal) => {
+    const device = outInt((out) => ask(cuda.cuDeviceGet(out, ordinal)));
+    const name = new Uint8Array(256);
+    ask(cuda.cuDeviceGetName(name, name.length, device));
+    return { device, name: cString(name) };
+  });
+  const card = cards.find(({ name }) => name.toLowerCase().includes(wanted?.toLowerCase() ?? ""));
+  if (card) return describe(cuda, card.device, card.name);
+  if (count === 0) throw new HeddleError("device", "the NVIDIA driver found no graphics card");
+  throw new HeddleError("device", `no NVIDIA card has "${wanted}" in its name`, {
+    hint: `the cards are: ${cards.map(({ name }) => name).join(", ")}`,
+  });
+}
+
+function describe(cuda: Cuda, device: number, name: string): Adapter {
+  const ask = (status: number): void => check(cuda, status, `query ${name}`);
+  const attribute = (id: number): number =>
+    outInt((out) => ask(cuda.cuDeviceGetAttribute(out, id, device)));
+  const dimensions = (x: number): Dimensions => [attribute(x), attribute(x + 1), attribute(x + 2)];
+
+  if (!attribute(Attribute.memoryPoolsSupported)) {
+    throw new HeddleError("device", `the driver of ${name} has no stream-ordered allocation`);
+  }
+  const version = outInt((out) => ask(cuda.cuDriverGetVersion(out)));
+  const major = Math.floor(version / 1000);
+  const capability =
+    attribute(Attribute.computeCapabilityMajor) * 10 + attribute(Attribute.computeCapabilityMinor);
+  const arch = chooseArch(name, capability, major);
+  const memoryBytes = Number(outHandle((out) => ask(cuda.cuDeviceTotalMem_v2(out, device))));
+  const warpSize = attribute(Attribute.warpSize);
+  const info: DeviceInfo = {
+    name: "cuda",
+    description: `${name} (sm_${capability}, CUDA ${major}.${(version % 1000) / 10})`,
+    gpu: true,
+    subgroupSize: warpSize,
+    subgroupSizes: Array.from({ length: Math.log2(warpSize) + 1 }, (_, power) => 2 ** power),
+    features: FEATURES,
+    limits: {
+      workgroupSize: dimensions(Attribute.maxBlockX),
+      workgroupInvocations: attribute(Attribute.maxThreadsPerBlock),
+      groups: dimensions(Attribute.maxGridX),
+      workgroupBytes: attribute(Attribute.maxSharedMemoryPerBlock),
+      pushBytes: PUSH_BYTES,
+      storageBufferBytes: memoryBytes,
+      uniformBufferBytes: memoryBytes,
+    },
+  };
+  return { device, info, memoryBytes, arch };
+}
+
+function chooseArch(name: string, capability: number, driverMajor: number): string {
+  const nvrtc = loadNvrtc();
+  const title = `NVRTC ${nvrtc.major}.${nvrtc.minor}`;
+  if (nvrtc.major > driverMajor) {
+    throw new HeddleError("device", `${title} is newer than the driver (CUDA ${driverMajor})`, {
+      hint: `update the driver, or set HEDDLE_NVRTC to the NVRTC of CUDA ${driverMajor}`,
+    });
+  }
+  const nearest = nvrtc.architectures.findLast((known) => known <= capability);
+  if (nearest === undefined || nearest < OLDEST_CAPABILITY) {
+    const oldest = Math.max(OLDEST_CAPABILITY, nvrtc.architectures[0]!);
+    const reason = `${name} is sm_${capability}, and Heddle with ${title} needs sm_${oldest}`;
+    throw new HeddleError("device", reason, { hint: 'use the "vulkan" device' });
+  }
+  // For a card that NVRTC does not know, the driver compiles the PTX of an older one.
+  return nearest === capability ? `sm_${capability}` : `compute_${nearest}`;
+}

@@ -1,0 +1,183 @@
+/** The `cuda` device: kernels go through CUDA C++ and NVRTC to NVIDIA's driver. */
+import { compileCuda } from "../../compile/cuda.js";
+import type { DeviceInfo, Dimensions, Dispatch, Driver, PipelineRequest } from "../driver.js";
+import { type Adapter, chooseAdapter } from "./adapter.js";
+import { type Cuda, loadCuda } from "./api.js";
+import { type Handle, outHandle } from "./ffi.js";
+import { type CudaMemory, MemoryPool } from "./memory.js";
+import { compileWithNvrtc } from "./nvrtc.js";
+import { ParameterBlock } from "./parameters.js";
+import { Stream } from "./stream.js";
+
+export interface CudaOptions {
+  /** Part of the name of the card to use. */
+  readonly adapter?: string | undefined;
+}
+
+export interface CudaPipeline {
+  readonly kernel: Handle;
+  readonly workgroupSize: Dimensions;
+  readonly parameters: ParameterBlock;
+}
+
+/** Throws a "device" error that says what is missing: the driver, a card or NVRTC. */
+export function openCuda(options: CudaOptions = {}): CudaDriver {
+  const cuda = loadCuda();
+  return new CudaDriver(cuda, chooseAdapter(cuda, options.adapter));
+}
+
+export class CudaDriver implements Driver<CudaMemory, CudaPipeline> {
+  readonly info: DeviceInfo;
+  private readonly stream: Stream;
+  private readonly pool: MemoryPool;
+  private readonly modules: Handle[] = [];
+
+  constructor(
+    private readonly cuda: Cuda,
+    private readonly adapter: Adapter,
+  ) {
+    this.info = adapter.info;
+    this.stream = new Stream(cuda, adapter.device);
+    try {
+      this.pool = new MemoryPool(this.stream, adapter);
+    } catch (error) {
+      this.stream.close(() => {});
+      throw error;
+    }
+  }
+
+  allocate(bytes: number, contents?: Uint8Array): CudaMemory {
+    const { stream } = this;
+    stream.enter();
+    const memory = this.pool.allocate(bytes);
+    if (contents) {
+      stream.upload(memory.address, contents);
+    } else if (bytes > 0) {
+      const status = this.cuda.cuMemsetD8Async(memory.address, 0, bytes, stream.handle);
+      stream.check(status, "clear a buffer");
+    }
+    return memory;
+  }
+
+  free(memory: CudaMemory): void {
+    this.stream.enter();
+    this.pool.free(memory);
+  }
+
+  write(memory: CudaMemory, offset: number, data: Uint8Array): void {
+    this.stream.enter();
+    this.stream.upload(memory.address + BigInt(offset), data);
+  }
+
+  async read(memory: CudaMemory, offset: number, bytes: number): Promise<Uint8Array> {
+    const { stream } = this;
+    stream.enter();
+    if (stream.drainsSoon()) return this.download(memory, offset, bytes);
+    // Work that is queued while this waits may change or free the memory, so read a copy of it.
+    const snapshot = this.pool.tryAllocate(bytes);
+    if (!snapshot) {
+      stream.block();
+      return this.download(memory, offset, bytes);
+    }
+    try {
+      this.copy(memory, offset, snapshot, 0, bytes);
+      await stream.finish();
+      stream.enter();
+      return this.download(snapshot, 0, bytes);
+    } finally {
+      this.pool.free(snapshot);
+    }
+  }
+
+  copy(
+    from: CudaMemory,
+    fromOffset: number,
+    to: CudaMemory,
+    toOffset: number,
+    bytes: number,
+  ): void {
+    if (bytes === 0) return;
+    const { stream } = this;
+    stream.enter();
+    const source = from.address + BigInt(fromOffset);
+    const target = to.address + BigInt(toOffset);
+    const status = this.cuda.cuMemcpyDtoDAsync_v2(target, source, bytes, stream.handle);
+    stream.check(status, "copy a buffer");
+  }
+
+  createPipeline({ module, subgroupSize, bufferCounts }: PipelineRequest): CudaPipeline {
+    const { cuda, stream } = this;
+    const { code, reflection } = compileCuda(module, { subgroupSize });
+    const image = compileWithNvrtc(code, { arch: this.adapter.arch });
+    stream.enter();
+    const loaded = (status: number): void => stream.check(status, "load the kernel");
+    const handle = outHandle((out) => loaded(cuda.cuModuleLoadData(out, image)));
+    this.modules.push(handle);
+    return {
+      kernel: outHandle((out) =>
+        loaded(cuda.cuModuleGetFunction(out, handle, reflection.entryPoint)),
+      ),
+      workgroupSize: reflection.workgroupSize,
+      parameters: new ParameterBlock(stream, this.pool, reflection, bufferCounts),
+    };
+  }
+
+  dispatch(pipeline: CudaPipeline, dispatch: Dispatch<CudaMemory>): void {
+    const { stream } = this;
+    const { kernel, workgroupSize, parameters } = pipeline;
+    const { groups } = dispatch;
+    stream.enter();
+    parameters.fill(dispatch);
+    const status = this.cuda.cuLaunchKernel(
+      kernel,
+      groups[0],
+      groups[1],
+      groups[2],
+      workgroupSize[0],
+      workgroupSize[1],
+      workgroupSize[2],
+      0,
+      stream.handle,
+      parameters.pointers,
+      null,
+    );
+    stream.check(status, "launch the kernel");
+  }
+
+  async finish(): Promise<void> {
+    this.stream.enter();
+    await this.stream.finish();
+  }
+
+  startTimer(): () => Promise<number> {
+    const { stream } = this;
+    stream.enter();
+    const start = stream.mark();
+    return async (): Promise<number> => {
+      stream.enter();
+      const end = stream.mark();
+      await stream.finish();
+      stream.enter();
+      const elapsed = new Float32Array(1);
+      stream.check(this.cuda.cuEventElapsedTime(elapsed, start, end), "read a timer");
+      stream.recycle(start, end);
+      return elapsed[0]!;
+    };
+  }
+
+  close(): void {
+    this.stream.close(() => {
+      this.pool.destroy();
+      for (const module of this.modules) this.cuda.cuModuleUnload(module);
+    });
+  }
+
+  /** This copy runs on the default stream, so it does not wait for queued work. */
+  private download(memory: CudaMemory, offset: number, bytes: number): Uint8Array {
+    const data = new Uint8Array(bytes);
+    if (bytes === 0) return data;
+    const status = this.cuda.cuMemcpyDtoH_v2(data, memory.address + BigInt(offset), bytes);
+    this.stream.check(status, "read a buffer");
+    return data;
+  }
+}
