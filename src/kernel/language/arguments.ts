@@ -1,0 +1,94 @@
+/** Declaring a kernel's arguments, and how each looks from the launch and from inside. */
+import { bool, leavesOf, type Type } from "../../ir/types.js";
+import { typeBehind } from "../../read/typescript/host-values.js";
+import type { Argument } from "../../read/typescript/read.js";
+import type { BufferArgument } from "../kernel.js";
+import { type DataType, type GivenFor, type StoredAs, typeOf, type ValueOf } from "./data-types.js";
+import { badOption, checkOptions } from "./options.js";
+import type { DeviceArray, ReadonlyDeviceArray } from "./values.js";
+
+export interface BufferOptions {
+  /** Plain loads and stores may be ordered with other workgroups', so no private cache serves them. */
+  readonly coherent?: boolean;
+  /** Every access really happens. Implies `coherent`. */
+  readonly volatile?: boolean;
+  /** A promise that no other argument of a launch is the same buffer. */
+  readonly restrict?: boolean;
+}
+
+type Access = "read" | "readWrite";
+
+export interface BufferType<T extends DataType = DataType, A extends Access = Access>
+  extends BufferOptions {
+  readonly element: T;
+  readonly access: A;
+}
+
+export type Declarations = Readonly<Record<string, DataType | BufferType>>;
+
+/** What a kernel's second parameter holds. */
+export type Inside<Args extends Declarations> = {
+  readonly [Key in keyof Args]: Args[Key] extends BufferType<infer T, infer A>
+    ? A extends "read"
+      ? ReadonlyDeviceArray<ValueOf<T>>
+      : DeviceArray<ValueOf<T>>
+    : ValueOf<Args[Key]>;
+};
+
+/** What a launch passes. */
+export type Outside<Args extends Declarations> = {
+  readonly [Key in keyof Args]: Args[Key] extends BufferType<infer T>
+    ? BufferArgument<StoredAs<T>>
+    : GivenFor<Args[Key]>;
+};
+
+function buffer<T extends DataType, A extends Access>(
+  access: A,
+  element: T,
+  options: BufferOptions,
+): BufferType<T, A> {
+  checkOptions(access, options, { coherent: "boolean", volatile: "boolean", restrict: "boolean" });
+  checkStorable(typeOf(element, `the argument of ${access}`), "a buffer");
+  return Object.freeze({ ...options, element, access });
+}
+
+/** A buffer that the kernel only reads. */
+export function read<T extends DataType>(
+  element: T,
+  options: BufferOptions = {},
+): BufferType<T, "read"> {
+  return buffer("read", element, options);
+}
+
+/** A buffer that the kernel may change. */
+export function readWrite<T extends DataType>(
+  element: T,
+  options: BufferOptions = {},
+): BufferType<T, "readWrite"> {
+  return buffer("readWrite", element, options);
+}
+
+function checkStorable(type: Type, holder: string): void {
+  if (leavesOf(type).has(bool)) throw badOption(`${holder} cannot hold a bool`, "use u32");
+}
+
+export function toArgument(name: string, declared: unknown): Argument {
+  const type = typeBehind(declared);
+  if (type) {
+    if (type !== bool) checkStorable(type, `the parts of argument "${name}"`);
+    return { name, type };
+  }
+  const { element, access, coherent, volatile, restrict } = (declared ?? {}) as BufferType;
+  const elementType = typeBehind(element);
+  if (!elementType || (access !== "read" && access !== "readWrite")) {
+    throw badOption(
+      `argument "${name}" must be declared by a type, such as f32, read(f32) or readWrite(f32)`,
+      "its value is given at the launch; a compile-time value goes in `uses`",
+    );
+  }
+  return {
+    name,
+    type: elementType,
+    buffer: { access, coherent: coherent || volatile, volatile, restrict },
+  };
+}

@@ -1,0 +1,103 @@
+import { HeddleError } from "../../ir/error.js";
+import { registerDeviceFunction, textOf } from "../../read/typescript/host-values.js";
+import { readTypeScript } from "../../read/typescript/read.js";
+import { Kernel } from "../kernel.js";
+import { type Declarations, type Inside, type Outside, toArgument } from "./arguments.js";
+import type { Builtins } from "./builtins.js";
+import { badOption, checkOptions } from "./options.js";
+
+export interface KernelOptions<
+  Args extends Declarations = Declarations,
+  Uses extends object = object,
+> {
+  /** The invocations in a workgroup, along one to three axes. */
+  readonly workgroupSize: number | readonly [x: number, y?: number, z?: number];
+  /** What each launch passes: buffers, and values of fixed size. */
+  readonly args?: Args;
+  /** The constants, types and functions that the kernel needs, copied as they are now. */
+  readonly uses?: Uses;
+  /** For error messages and emitted code. */
+  readonly name?: string;
+  /** Set it if the kernel is right at one size only. `t.subgroupSize` is then a plain number. */
+  readonly subgroupSize?: number;
+  /** Drops the guards on indices, integer division, shift counts and float-to-integer conversion. */
+  readonly unchecked?: boolean;
+  /** Rounds every float operation by itself, never fusing a multiplication with an addition. */
+  readonly precise?: boolean;
+}
+
+const KERNEL_OPTIONS = {
+  workgroupSize: "any",
+  args: "object",
+  uses: "object",
+  name: "string",
+  subgroupSize: "number",
+  unchecked: "boolean",
+  precise: "boolean",
+} satisfies Record<keyof KernelOptions, string>;
+
+const SUBGROUP_SIZES = [1, 2, 4, 8, 16, 32, 64, 128];
+
+function toWorkgroupSize(given: unknown): [number, number, number] {
+  const sizes = Array.isArray(given) ? given : [given];
+  const [x, y = 1, z = 1] = sizes;
+  const valid = [x, y, z].every((size) => Number.isInteger(size) && size >= 1);
+  if (valid && sizes.length <= 3 && x * y * z < 2 ** 31) return [x, y, z];
+  throw badOption(
+    "workgroupSize must be a positive integer, or an array of one to three",
+    "256 suits most kernels",
+  );
+}
+
+function sourceOf(body: unknown, owner: string): string {
+  if (typeof body === "string") return body;
+  if (typeof body === "function") return textOf(body);
+  throw badOption(`${owner} expects a function, or the text of one`);
+}
+
+/** Compiles a function, which sees nothing but its parameters, into a kernel. */
+export function kernel<
+  Args extends Declarations = Record<never, never>,
+  Uses extends object = Record<never, never>,
+>(
+  options: KernelOptions<Args, Uses>,
+  body: ((t: Builtins, args: Inside<Args>, uses: Uses) => void) | string,
+): Kernel<Outside<Args>> {
+  checkOptions("kernel", options, KERNEL_OPTIONS);
+  const { subgroupSize, args = {}, uses = {}, unchecked = false, precise = false } = options;
+  if (subgroupSize !== undefined && !SUBGROUP_SIZES.includes(subgroupSize)) {
+    throw badOption(`subgroupSize must be a power of two up to 128, not ${subgroupSize}`);
+  }
+  const module = readTypeScript({
+    name: options.name || "kernel",
+    text: sourceOf(body, "kernel"),
+    workgroupSize: toWorkgroupSize(options.workgroupSize),
+    args: Object.entries(args).map(([name, declared]) => toArgument(name, declared)),
+    subgroupSize,
+    uses,
+    unchecked,
+    precise,
+  });
+  return new Kernel(module);
+}
+
+/**
+ * A function for kernels to list in `uses` and call. It is given `t`, and its own `uses` if it has
+ * any, ahead of the caller's arguments.
+ */
+export function deviceFunction<Parameters extends unknown[], Result>(
+  body: ((t: Builtins, ...parameters: Parameters) => Result) | string,
+): (...parameters: Parameters) => Result;
+export function deviceFunction<Uses extends object, Parameters extends unknown[], Result>(
+  options: { readonly uses: Uses },
+  body: ((t: Builtins, uses: Uses, ...parameters: Parameters) => Result) | string,
+): (...parameters: Parameters) => Result;
+export function deviceFunction(...given: unknown[]): () => never {
+  const options = given.length > 1 ? (given[0] as { uses?: object }) : undefined;
+  if (given.length > 1) checkOptions("deviceFunction", options, { uses: "object" });
+  const standIn = (): never => {
+    throw new HeddleError("argument", "a device function can be called only inside a kernel");
+  };
+  registerDeviceFunction(standIn, sourceOf(given.at(-1), "deviceFunction"), options?.uses);
+  return standIn;
+}

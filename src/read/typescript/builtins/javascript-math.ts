@@ -1,0 +1,157 @@
+/** `Math`. On compile-time values it is JavaScript's own, and on others it keeps the same rules. */
+import { constant } from "../../../ir/constants.js";
+import type { Value } from "../../../ir/module.js";
+import type { OpName } from "../../../ir/ops/table.js";
+import { f32, i32, isFloat, isInt, u32, withLanes } from "../../../ir/types.js";
+import { expected, mistake, natively, unsupported } from "../stage/mistakes.js";
+import { onKnown, power, toLanes, unify } from "../stage/operators.js";
+import type { Stage } from "../stage/stage.js";
+import {
+  Callable,
+  isPrimitive,
+  type Member,
+  Namespace,
+  Runtime,
+  type Staged,
+} from "../stage/values.js";
+import { isRuntime, requireFloats } from "./math.js";
+
+type AtRuntime = (stage: Stage, args: readonly Staged[]) => Value;
+
+export function callKnown(stage: Stage, native: unknown, args: readonly Staged[]): Staged {
+  return onKnown(stage, args, (known) => {
+    const other = known.find((arg) => !isPrimitive(arg));
+    if (other !== undefined) throw expected("a compile-time number or string", other);
+    return natively(() => (native as (...args: Staged[]) => Staged)(...known));
+  });
+}
+
+function ofFloats(
+  name: string,
+  count: number,
+  build: (stage: Stage, values: Value[]) => Value,
+): AtRuntime {
+  return (stage, args) => {
+    const values = unify(stage, args.slice(0, count));
+    requireFloats(`Math.${name}`, values[0]!.type);
+    return build(stage, values);
+  };
+}
+
+function sameOp(op: OpName, count = 1): [string, AtRuntime] {
+  return [op, ofFloats(op, count, (stage, values) => stage.op(op, values))];
+}
+
+function ofOne(build: (stage: Stage, x: Value) => Value): AtRuntime {
+  return (stage, [x]) => build(stage, unify(stage, [x])[0]!);
+}
+
+function rounding(build: (stage: Stage, x: Value) => Value): AtRuntime {
+  return ofOne((stage, x) => (isInt(x.type) ? x : build(stage, x)));
+}
+
+/** Unlike `t.round`, it takes a tie up. */
+function roundHalfUp({ b }: Stage, x: Value): Value {
+  const above = b.op("ceil", [x]);
+  return b.select(b.gt(b.sub(above, 0.5), x), b.sub(above, 1), above);
+}
+
+/** Unlike `t.min` and `t.max`, these give NaN if any operand is NaN. */
+function extremum(op: "min" | "max"): AtRuntime {
+  return (stage, args) => {
+    const { b } = stage;
+    const values = unify(stage, args);
+    let result = values.reduce((best, value) => b.op(op, [best, value]));
+    for (const value of isFloat(result.type) ? values : []) {
+      const ordinary = value.kind === "scalar" && !Number.isNaN(value.value);
+      if (!ordinary) result = b.select(b.op("isNan", [value]), value, result);
+    }
+    return result;
+  };
+}
+
+function toWord(stage: Stage, value: Staged): Value {
+  if (!isRuntime(value)) return toLanes(stage, value, u32, true);
+  if (!isInt(value.type)) throw expected("an integer", value);
+  return stage.b.convert(value.value, withLanes(value.type, u32));
+}
+
+const SAME_AS_OPS = [
+  "sqrt",
+  "exp",
+  "log",
+  "log2",
+  "sin",
+  "cos",
+  "tan",
+  "asin",
+  "acos",
+  "atan",
+  "sinh",
+  "cosh",
+  "tanh",
+  "asinh",
+  "acosh",
+  "atanh",
+] as const;
+
+const AT_RUNTIME = new Map<string, AtRuntime>([
+  ...SAME_AS_OPS.map((op) => sameOp(op)),
+  sameOp("atan2", 2),
+  ["floor", rounding(({ b }, x) => b.op("floor", [x]))],
+  ["ceil", rounding(({ b }, x) => b.op("ceil", [x]))],
+  ["trunc", rounding(({ b }, x) => b.op("trunc", [x]))],
+  ["round", rounding(roundHalfUp)],
+  ["min", extremum("min")],
+  ["max", extremum("max")],
+  ["abs", ofOne(({ b }, x) => b.op("abs", [x]))],
+  [
+    "sign",
+    ofOne(({ b }, x) => {
+      const sign = b.op("sign", [x]);
+      return isFloat(x.type) ? b.select(b.gt(b.op("abs", [x]), 0), sign, x) : sign;
+    }),
+  ],
+  ["pow", (stage, [base, exponent]) => power(stage, base, exponent)],
+  [
+    "log10",
+    ofFloats("log10", 1, ({ b }, [x]) => b.mul(b.op("log", [x!]), constant(x!.type, Math.LOG10E))),
+  ],
+  [
+    "hypot",
+    ofFloats("hypot", Infinity, ({ b }, values) => {
+      const squares = values.map((value) => b.mul(value, value));
+      return b.op("sqrt", [squares.reduce((sum, square) => b.add(sum, square))]);
+    }),
+  ],
+  ["fround", ofOne(({ b }, x) => b.convert(x, withLanes(x.type, f32)))],
+  ["clz32", (stage, [x]) => stage.b.op("clz", [toWord(stage, x)])],
+  [
+    "imul",
+    (stage, [x, y]) => {
+      const product = stage.b.mul(toWord(stage, x), toWord(stage, y));
+      return stage.b.bitcast(product, withLanes(product.type, i32));
+    },
+  ],
+]);
+
+function mathFunction(name: string, native: (...args: number[]) => number): Callable {
+  const variadic = ["min", "max", "hypot"].includes(name);
+  return new Callable(`Math.${name}`, (stage, given) => {
+    if (name === "random")
+      throw unsupported("Math.random", "pass a seed, and hash it with t.globalId");
+    const args = variadic ? given : given.slice(0, native.length);
+    if (!args.some(isRuntime)) return callKnown(stage, native, args);
+    const atRuntime = AT_RUNTIME.get(name);
+    if (!atRuntime) throw mistake(`Math.${name} works only on compile-time values`);
+    return new Runtime(atRuntime(stage, args));
+  });
+}
+
+const members: Record<string, Member> = {};
+for (const name of Object.getOwnPropertyNames(Math)) {
+  const native = Reflect.get(Math, name);
+  members[name] = typeof native === "function" ? mathFunction(name, native) : native;
+}
+
+export const MATH_OBJECT = new Namespace("Math", members);

@@ -1,0 +1,149 @@
+/** The only outside names that a kernel may use: those that no build tool renames. */
+import { isFloat } from "../../../ir/types.js";
+import { call } from "../stage/calls.js";
+import { knownInteger, truthOf } from "../stage/coerce.js";
+import { present, propertiesOf, propertyOf, setLength } from "../stage/containers.js";
+import { elementsOf, setMember } from "../stage/members.js";
+import { mistake } from "../stage/mistakes.js";
+import { concatenate, propertyKey, unary } from "../stage/operators.js";
+import type { Stage } from "../stage/stage.js";
+import {
+  Callable,
+  Dictionary,
+  type Implementation,
+  List,
+  type Member,
+  Namespace,
+  Runtime,
+  type Staged,
+} from "../stage/values.js";
+import { builtin } from "./define.js";
+import { callKnown, MATH_OBJECT } from "./javascript-math.js";
+
+function constructorOf(
+  name: string,
+  make: Implementation,
+  statics: Record<string, Member> = {},
+): [string, Staged] {
+  return [name, new Callable(name, make, new Namespace(name, statics))];
+}
+
+function knownOnly(name: string, native: unknown): Callable {
+  return new Callable(name, (stage, args) => callKnown(stage, native, args));
+}
+
+function floatTest(
+  native: (value: number) => boolean,
+  test: (stage: Stage, x: Runtime) => Staged,
+): Callable {
+  return builtin(native.name, 1, (stage, [x]) => {
+    if (!(x instanceof Runtime)) return callKnown(stage, native, [x]);
+    return isFloat(x.type) ? test(stage, x) : native(0);
+  });
+}
+
+function testNan({ b }: Stage, { value }: Runtime): Staged {
+  return new Runtime(b.op("isNan", [value]));
+}
+
+function testFinite({ b }: Stage, { value }: Runtime): Staged {
+  return new Runtime(b.not(b.or(b.op("isNan", [value]), b.op("isInf", [value]))));
+}
+
+function withHoles(stage: Stage, length: Staged): List {
+  const list = new List([]);
+  const count = knownInteger(length, "an array's length");
+  if (count < 0) throw mistake(`an array cannot have length ${count}`);
+  setLength(stage, list, count);
+  return list;
+}
+
+function arrayFrom(stage: Stage, [source, map]: readonly Staged[]): Staged {
+  const items =
+    source instanceof Dictionary
+      ? elementsOf(stage, withHoles(stage, present(propertyOf(stage, source, "length")) ?? 0))
+      : elementsOf(stage, source);
+  return new List(
+    map === undefined ? items : items.map((item, at) => call(stage, map, [item, at])),
+  );
+}
+
+function overProperties(name: string, map: (entry: [string, Staged]) => Staged): Callable {
+  return builtin(name, 1, (stage, [object]) => new List(propertiesOf(stage, object).map(map)));
+}
+
+const OBJECT_STATICS = {
+  keys: overProperties("Object.keys", ([key]) => key),
+  values: overProperties("Object.values", ([, value]) => value),
+  entries: overProperties("Object.entries", (entry) => new List(entry)),
+  fromEntries: builtin("Object.fromEntries", 1, (stage, [entries]) => {
+    const pairs = elementsOf(stage, entries).map((entry) => elementsOf(stage, entry));
+    return new Dictionary(pairs.map(([key, value]) => [propertyKey(key), value]));
+  }),
+  assign: builtin("Object.assign", 1, (stage, [target, ...sources]) => {
+    for (const [key, value] of sources.flatMap((source) => propertiesOf(stage, source))) {
+      setMember(stage, target, key, value);
+    }
+    return target;
+  }),
+};
+
+const NUMBER_STATICS: Record<string, Member> = {
+  ...Object.fromEntries(
+    Object.getOwnPropertyNames(Number)
+      .filter((name) => name === "NaN" || name === name.toUpperCase())
+      .map((name) => [name, Reflect.get(Number, name)]),
+  ),
+  isNaN: floatTest(Number.isNaN, testNan),
+  isFinite: floatTest(Number.isFinite, testFinite),
+  isInteger: knownOnly("Number.isInteger", Number.isInteger),
+  isSafeInteger: knownOnly("Number.isSafeInteger", Number.isSafeInteger),
+};
+
+export const GLOBALS: ReadonlyMap<string, Staged> = new Map<string, Staged>([
+  ["undefined", undefined],
+  ["NaN", Number.NaN],
+  ["Infinity", Number.POSITIVE_INFINITY],
+  ["Math", MATH_OBJECT],
+  ["Object", new Namespace("Object", OBJECT_STATICS)],
+  ["isNaN", floatTest(Reflect.get(globalThis, "isNaN"), testNan)],
+  ["isFinite", floatTest(Reflect.get(globalThis, "isFinite"), testFinite)],
+  constructorOf(
+    "Array",
+    (stage, args) => {
+      const sized =
+        args.length === 1 && (typeof args[0] === "number" || args[0] instanceof Runtime);
+      return sized ? withHoles(stage, args[0]) : new List(args);
+    },
+    {
+      from: builtin("Array.from", 1, arrayFrom),
+      of: builtin("Array.of", 0, (_, items) => new List(items)),
+      isArray: builtin("Array.isArray", 1, (_, [value]) => value instanceof List),
+    },
+  ),
+  constructorOf(
+    "Number",
+    (stage, [value = 0]) => {
+      if (!(value instanceof Runtime)) return callKnown(stage, Number, [value]);
+      if (value.type.size < 8 || isFloat(value.type)) return unary(stage, "+", value);
+      throw mistake("a run-time number needs a type", "convert it: t.u32(x) or t.f32(x)");
+    },
+    NUMBER_STATICS,
+  ),
+  constructorOf(
+    "BigInt",
+    (stage, [value]) => {
+      if (!(value instanceof Runtime)) return callKnown(stage, BigInt, [value]);
+      throw mistake("a run-time bigint needs a type", "convert it: t.u64(x) or t.i64(x)");
+    },
+    {
+      asIntN: knownOnly("BigInt.asIntN", BigInt.asIntN),
+      asUintN: knownOnly("BigInt.asUintN", BigInt.asUintN),
+    },
+  ),
+  constructorOf("Boolean", ({ b }, [value]) => truthOf(b, value)),
+  constructorOf("String", (_, [value = ""]) => concatenate([value])),
+  ...["Error", "RangeError", "TypeError"].map((name) => {
+    return constructorOf(name, (_, [message]) => new Dictionary([["message", message]]));
+  }),
+]);

@@ -1,0 +1,160 @@
+/** Takes snapshots of the host's values, so that a kernel depends on them as they were. */
+import { HeddleError } from "../../ir/error.js";
+import {
+  f32,
+  f64,
+  i8,
+  i16,
+  i32,
+  i64,
+  type ScalarType,
+  type Type,
+  u8,
+  u16,
+  u32,
+  u64,
+} from "../../ir/types.js";
+import { BUILTINS } from "./builtins/index.js";
+import { GLOBALS } from "./builtins/javascript.js";
+import { MATH_OBJECT } from "./builtins/javascript-math.js";
+import {
+  Callable,
+  type Complaint,
+  type Container,
+  Dictionary,
+  List,
+  type Primitive,
+  type Staged,
+  TypeValue,
+} from "./stage/values.js";
+import { closure } from "./syntax/functions.js";
+import { parseFunction } from "./syntax/parse.js";
+
+/** The host's objects that stand for a type. */
+const types = new WeakMap<object, Type>();
+/** The host's objects that stand for a device function, with its text and its own snapshot. */
+const deviceFunctions = new WeakMap<object, { text: string; leading: readonly Staged[] }>();
+
+export function registerType(standIn: object, type: Type): void {
+  types.set(standIn, type);
+}
+
+export function typeBehind(standIn: unknown): Type | undefined {
+  return types.get(standIn as object);
+}
+
+export function registerDeviceFunction(
+  standIn: object,
+  text: string,
+  uses: object | undefined,
+): void {
+  deviceFunctions.set(standIn, {
+    text,
+    leading: uses ? [BUILTINS, snapshotUses(uses)] : [BUILTINS],
+  });
+}
+
+const ELEMENT_TYPES: Readonly<Record<string, ScalarType>> = {
+  Int8Array: i8,
+  Uint8Array: u8,
+  Uint8ClampedArray: u8,
+  Int16Array: i16,
+  Uint16Array: u16,
+  Int32Array: i32,
+  Uint32Array: u32,
+  BigInt64Array: i64,
+  BigUint64Array: u64,
+  Float32Array: f32,
+  Float64Array: f64,
+};
+
+const SNAPSHOT: Complaint = {
+  reason: "a value from `uses` cannot be changed",
+  hint: "change a copy, made with [...array] or { ...object }",
+};
+
+function frozen<T extends Container>(container: T): T {
+  container.frozen = SNAPSHOT;
+  return container;
+}
+
+export function textOf(body: object): string {
+  const text = Function.prototype.toString.call(body);
+  if (!/\{\s*\[native code\]\s*\}$/.test(text)) return text;
+  throw new HeddleError("argument", "a native or bound function has no text to compile", {
+    hint: "write it as an arrow function",
+  });
+}
+
+/** It is parsed when first called, so that importing a library costs little. */
+function lazyFunction(name: string, text: string, leading: readonly Staged[]): Callable {
+  let parsed: Callable | undefined;
+  return new Callable(name, (stage, args) => {
+    if (!parsed) {
+      const source = parseFunction(name, text);
+      parsed = closure(source, source.node);
+    }
+    return parsed.call(stage, [...leading, ...args]);
+  });
+}
+
+function snapshotFunction(value: object, name: string): Staged {
+  const device = deviceFunctions.get(value);
+  if (device) return lazyFunction(name, device.text, device.leading);
+  const own = (value as { name: string }).name;
+  if (Reflect.get(Math, own) === value) return MATH_OBJECT.members[own] as Staged;
+  if (Reflect.get(globalThis, own) === value && GLOBALS.has(own)) return GLOBALS.get(own);
+  return lazyFunction(name, textOf(value), []);
+}
+
+/** `seen` keeps shared values shared, and holds undefined for those still being copied. */
+function snapshot(value: unknown, path: string, seen: Map<unknown, Staged>): Staged {
+  if (typeof value === "symbol") throw refusal(path, "is a symbol");
+  if (value === null || (typeof value !== "object" && typeof value !== "function")) {
+    return value as Primitive;
+  }
+  if (seen.has(value) && seen.get(value) === undefined) throw refusal(path, "contains itself");
+  if (!seen.has(value)) {
+    seen.set(value, undefined);
+    seen.set(value, snapshotObject(value, path, seen));
+  }
+  return seen.get(value);
+}
+
+function snapshotObject(value: object, path: string, seen: Map<unknown, Staged>): Staged {
+  const type = typeBehind(value);
+  if (type) return TypeValue.of(type);
+  if (typeof value === "function") return snapshotFunction(value, path);
+  if (Array.isArray(value)) {
+    return frozen(
+      new List(Array.from(value, (item, at) => snapshot(item, `${path}[${at}]`, seen))),
+    );
+  }
+  const tag = Object.prototype.toString.call(value).slice(8, -1);
+  if (ArrayBuffer.isView(value) && tag in ELEMENT_TYPES) {
+    const table = frozen(new List(Array.from(value as Uint8Array)));
+    table.elementType = ELEMENT_TYPES[tag];
+    return table;
+  }
+  const prototype = Object.getPrototypeOf(value);
+  if (prototype !== null && Object.getPrototypeOf(prototype) !== null) {
+    throw refusal(path, `is a ${value.constructor.name || "class instance"}`);
+  }
+  const entries = Object.entries(value).map(([key, part]) => {
+    return [key, snapshot(part, path === "" ? key : `${path}.${key}`, seen)] as const;
+  });
+  return frozen(new Dictionary(entries));
+}
+
+function refusal(path: string, problem: string): HeddleError {
+  return new HeddleError("argument", `\`uses${path && "."}${path}\` ${problem}`, {
+    hint: "`uses` holds primitives, arrays, typed arrays, plain objects, types and functions; buffers go in `args`",
+  });
+}
+
+export function snapshotUses(uses: object): Staged {
+  const copy = snapshot(uses, "", new Map());
+  if (!(copy instanceof Dictionary)) throw refusal("", "is not a plain object");
+  copy.listName = "uses";
+  return copy;
+}

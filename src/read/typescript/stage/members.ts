@@ -1,0 +1,151 @@
+/** `object[key]` and `object.key`, for every kind of object. */
+
+import { knownInteger } from "./coerce.js";
+import {
+  itemAt,
+  itemsOf,
+  lengthOf,
+  present,
+  propertyOf,
+  setItem,
+  setLength,
+  setProperty,
+} from "./containers.js";
+import { listMethod } from "./list-methods.js";
+import { arrayLength, follow, loadParts, pointerInto, storeInto, tableFor } from "./memory.js";
+import { describe, expected, mistake, natively, suggest, usable } from "./mistakes.js";
+import { onKnown, propertyKey } from "./operators.js";
+import type { Stage } from "./stage.js";
+import { typeProperty } from "./type-values.js";
+import {
+  Callable,
+  Choice,
+  Dictionary,
+  isPrimitive,
+  List,
+  Namespace,
+  type Primitive,
+  Reference,
+  Runtime,
+  type Staged,
+  TypeValue,
+} from "./values.js";
+import { vectorMember } from "./vectors.js";
+
+function arrayIndex(key: Staged): number | undefined {
+  const index = typeof key === "string" && /^\d+$/.test(key) ? Number(key) : key;
+  return typeof index === "number" ? index : undefined;
+}
+
+function runtimeIndex(key: Staged): Error {
+  return expected(
+    "a compile-time index, because this array lives in registers",
+    key,
+    "loop with `for (const i of t.range(n))`, or put the array in memory with t.localArray(type, items)",
+  );
+}
+
+export function getMember(stage: Stage, object: Staged, key: Staged): Staged {
+  if (object instanceof Reference) {
+    if (key === "length" && object.type.kind === "array") return arrayLength(stage, object);
+    if (typeof key === "string" && object.type.kind === "array") {
+      throw mistake(`an array in memory has only elements and a length, not ${describe(key)}`);
+    }
+    return follow(stage, pointerInto(stage, object, key), object.writable);
+  }
+  if (object instanceof Runtime) return vectorMember(stage, object, key);
+  if (object instanceof Choice) {
+    return stage.flow.eachOption(object, (option) => getMember(stage, option, key));
+  }
+  if (key instanceof Choice) {
+    return stage.flow.eachOption(key, (option) => getMember(stage, object, option));
+  }
+  if (object instanceof List) return listMember(stage, object, key);
+  const name = propertyKey(key);
+  if (object instanceof Dictionary) return present(propertyOf(stage, object, name));
+  if (object instanceof TypeValue) return typeProperty(object.type, name);
+  if (object instanceof Namespace) return namespaceMember(stage, object, name);
+  if (object instanceof Callable && object.statics) {
+    return namespaceMember(stage, object.statics, name);
+  }
+  if (isPrimitive(object) && object !== undefined && object !== null) {
+    return primitiveMember(object, name);
+  }
+  throw mistake(`${describe(usable(object))} has no property "${name}"`);
+}
+
+function listMember(stage: Stage, list: List, key: Staged): Staged {
+  const index = arrayIndex(key);
+  if (index !== undefined) return present(itemAt(stage, list, index));
+  if (key === "length") return lengthOf(stage, list);
+  if (isPrimitive(key)) return listMethod(String(key));
+  if (!list.elementType || list.cells.length === 0) throw runtimeIndex(key);
+  return getMember(stage, tableFor(stage, list), key);
+}
+
+function namespaceMember(stage: Stage, { name, members }: Namespace, key: string): Staged {
+  if (!Object.hasOwn(members, key)) {
+    throw mistake(`a kernel has no ${name}.${key}`, suggest(key, Object.keys(members)));
+  }
+  const member = members[key];
+  return typeof member === "function" ? member(stage) : member;
+}
+
+/** The methods of strings and numbers are JavaScript's own. */
+function primitiveMember(object: NonNullable<Primitive>, name: string): Staged {
+  const member = name === "constructor" ? undefined : Reflect.get(Object(object), name);
+  if (typeof member !== "function") return fromNative(member);
+  return new Callable(name, (stage, args) => {
+    return onKnown(stage, args, (known) => {
+      const other = known.find((arg) => !isPrimitive(arg));
+      if (other !== undefined) throw expected("a compile-time string or number", other);
+      const result = natively(() => member.apply(object, known));
+      if (typeof result === "string" || Array.isArray(result)) stage.spend(result.length);
+      return fromNative(result);
+    });
+  });
+}
+
+function fromNative(value: unknown): Staged {
+  if (Array.isArray(value)) return new List(value.map(fromNative));
+  return typeof value === "object" && value !== null ? undefined : (value as Primitive);
+}
+
+export function setMember(stage: Stage, object: Staged, key: Staged, value: Staged): void {
+  if (object instanceof Reference) {
+    storeInto(stage, object, key, value);
+  } else if (object instanceof Choice) {
+    stage.flow.eachOption(object, (option) => void setMember(stage, option, key, value));
+  } else if (key instanceof Choice) {
+    stage.flow.eachOption(key, (option) => void setMember(stage, object, option, value));
+  } else if (object instanceof Dictionary) {
+    setProperty(stage, object, propertyKey(key), value);
+  } else if (object instanceof List) {
+    setListMember(stage, object, key, value);
+  } else if (object instanceof Runtime && object.type.kind !== "scalar") {
+    throw mistake("a vector or matrix cannot be changed", "make a new one: v = v.with(0, x)");
+  } else {
+    throw expected("an array or an object", object);
+  }
+}
+
+function setListMember(stage: Stage, list: List, key: Staged, value: Staged): void {
+  if (!isPrimitive(key)) throw runtimeIndex(key);
+  const index = knownInteger(key === "length" ? value : (arrayIndex(key) ?? key), "an index");
+  if (index < 0) throw mistake(`index ${index} is out of range`);
+  if (key === "length") setLength(stage, list, index);
+  else setItem(stage, list, index, value);
+}
+
+/** What spreading or destructuring `value` gives. */
+export function elementsOf(stage: Stage, value: Staged): Staged[] {
+  if (value instanceof List) return itemsOf(stage, value);
+  if (typeof value === "string") return [...value];
+  if (value instanceof Runtime && value.type.kind !== "scalar") {
+    return stage.b.parts(value.value).map((part) => new Runtime(part));
+  }
+  if (value instanceof Reference && value.type.kind === "array") {
+    return elementsOf(stage, loadParts(stage, value, false));
+  }
+  throw expected("an array or a vector", value);
+}

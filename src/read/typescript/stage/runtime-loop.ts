@@ -1,0 +1,163 @@
+/**
+ * Stages a loop that runs on the device. A cell that holds a run-time value gets a parameter when
+ * it is first read. One that holds a compile-time value is assumed to keep it; if it does not, the
+ * body is staged again with that cell carried too.
+ */
+import { type Instruction, Local, type Value } from "../../../ir/module.js";
+import { replace } from "../../../ir/rewrite.js";
+import type { Edge, Flow, Join, OpenLoop } from "./flow.js";
+import { Assembler, flatten, type Shape, typeNumbers, widen } from "./shapes.js";
+import { type Cell, Runtime, type Staged } from "./values.js";
+
+/** Stages `body`, and undoes all that it did unless it returns true. */
+export function attempt(flow: Flow, body: () => boolean): boolean {
+  const { region } = flow.b;
+  const length = region.body.length;
+  const edgeCounts = flow.joins.map(({ edges }) => edges.length);
+  const join = flow.open();
+  const kept = body();
+  flow.joins.pop();
+  if (kept) return true;
+  flow.restore(join);
+  region.body.length = length;
+  for (const [index, { edges }] of flow.joins.entries()) edges.length = edgeCounts[index]!;
+  flow.reachable = true;
+  return false;
+}
+
+/** `iterate` stages one iteration, and jumps to `end` to leave the loop. */
+export function runtimeLoop(flow: Flow, iterate: (end: Join) => void): void {
+  const carried = new Map<Cell, Shape>();
+  while (!attempt(flow, () => new Trial(flow, carried).stage(iterate)));
+}
+
+/** What a cell holds at the top of every iteration. */
+interface Head {
+  readonly value: Staged;
+  readonly shape: Shape;
+  readonly parameters: readonly Local[];
+  readonly initial: readonly Value[];
+}
+
+class Trial implements OpenLoop {
+  readonly start: number;
+  private readonly end: Join;
+  private readonly again: Join;
+  private readonly heads = new Map<Cell, Head>();
+  private loop: Instruction | undefined;
+
+  constructor(
+    private readonly flow: Flow,
+    private readonly carried: Map<Cell, Shape>,
+  ) {
+    this.end = flow.open();
+    this.again = flow.open();
+    this.start = this.again.start;
+  }
+
+  instruction(): Instruction {
+    return this.loop!;
+  }
+
+  atHead(cell: Cell, onEntry: Staged): Staged {
+    const known = this.heads.get(cell);
+    if (known) return known.value;
+    if (!(onEntry instanceof Runtime)) {
+      const shape: Shape = { kind: "fixed", value: onEntry, read: this.flow.read };
+      this.heads.set(cell, { value: onEntry, shape, parameters: [], initial: [] });
+      return onEntry;
+    }
+    const { type, value: initial } = onEntry;
+    const parameter = new Local(
+      type,
+      undefined,
+      initial.kind === "local" ? initial.name : undefined,
+    );
+    const value = new Runtime(parameter, this.start);
+    const shape: Shape = { kind: "typed", type };
+    this.heads.set(cell, { value, shape, parameters: [parameter], initial: [initial] });
+    return value;
+  }
+
+  /** Whether what was assumed about the cells held. If not, `carried` has grown. */
+  stage(iterate: (end: Join) => void): boolean {
+    const { flow, again, end } = this;
+    for (const [cell, shape] of this.carried) this.carry(cell, shape);
+    const edgeCounts = flow.joins.map(({ edges }) => edges.length);
+    const loop = flow.b.control("loop", [], []);
+    this.loop = loop;
+    flow.loops.push(this);
+    flow.fill(loop, again, () => void iterate(end));
+    flow.restore(again);
+    this.completeEdges(edgeCounts);
+    const [back] = again.edges;
+    const stable = !back || this.isStable(back);
+    if (stable) this.connect(loop, back);
+    flow.loops.pop();
+    flow.joins.pop();
+    if (stable) flow.close(end, loop);
+    else flow.joins.pop();
+    return stable;
+  }
+
+  private carry(cell: Cell, shape: Shape): void {
+    const { b, read } = this.flow;
+    const onEntry = read(cell);
+    const initial: Value[] = [];
+    flatten(b, shape, onEntry, read, initial);
+    const parameters = initial.map(({ type }) => new Local(type, undefined));
+    let next = 0;
+    const value = new Assembler(() => parameters[next++]!, this.start).assemble(shape);
+    this.heads.set(cell, { value, shape, parameters, initial });
+  }
+
+  /** On an edge taken before a cell's first write, it holds what the last iteration wrote. */
+  private completeEdges(edgeCounts: readonly number[]): void {
+    const { flow, again } = this;
+    for (const [index, join] of flow.joins.entries()) {
+      for (const edge of join.edges.slice(edgeCounts[index])) {
+        for (const cell of again.changed.keys()) {
+          if (cell.born < join.start) flow.capture(join, edge, cell);
+        }
+      }
+    }
+  }
+
+  private isStable(back: Edge): boolean {
+    const { flow, again, start } = this;
+    const read = flow.readerFor(again, back);
+    const widened = new Map<Cell, Shape>();
+    for (const cell of again.changed.keys()) {
+      const head = this.heads.get(cell);
+      if (!head) continue;
+      const shape = widen(head.shape, read(cell), read, start);
+      if (shape !== head.shape) widened.set(cell, typeNumbers(shape, cell.hint));
+    }
+    // A number with no type yet may meet one once the other cells are carried.
+    const hopeful = [...widened].filter(([, shape]) => shape.kind !== "conflict");
+    for (const [cell, shape] of hopeful.length > 0 ? hopeful : widened) {
+      this.carried.set(cell, shape);
+    }
+    return widened.size === 0;
+  }
+
+  private connect(loop: Instruction, back: Edge | undefined): void {
+    const { flow, again } = this;
+    const { b } = flow;
+    const { region } = b;
+    const next: Value[] = [];
+    b.region = back?.region ?? region;
+    const read = back && flow.readerFor(again, back);
+    for (const [cell, { shape, parameters, initial }] of this.heads) {
+      if (read && again.changed.has(cell)) {
+        flatten(b, shape, read(cell), read, next);
+        loop.regions[0]!.parameters.push(...parameters);
+        loop.args.push(...initial);
+      } else {
+        for (const [index, parameter] of parameters.entries()) replace(parameter, initial[index]!);
+      }
+    }
+    if (back) b.continue(loop, next);
+    b.region = region;
+  }
+}

@@ -1,0 +1,241 @@
+/**
+ * Where paths meet, a shape says which parts of a value stay as they are at compile time and which
+ * become the results of a construct or the parameters of a loop.
+ */
+import type { Builder } from "../../../ir/builder.js";
+import { constant } from "../../../ir/constants.js";
+import type { Value } from "../../../ir/module.js";
+import { bool, type ScalarType, type Type, u32 } from "../../../ir/types.js";
+import { choose, fits, toValue } from "./coerce.js";
+import { describe, nameOf } from "./mistakes.js";
+import {
+  ABSENT,
+  type Cell,
+  Choice,
+  type Complaint,
+  Conflict,
+  Container,
+  Dictionary,
+  isNumeric,
+  isOlderThan,
+  List,
+  Reference,
+  Runtime,
+  type Staged,
+} from "./values.js";
+
+/** What each cell holds on one path. */
+export type Reader = (cell: Cell) => Staged;
+
+export type Shape =
+  | { readonly kind: "fixed"; readonly value: Staged; readonly read: Reader }
+  | { readonly kind: "typed"; readonly type: Type }
+  | { readonly kind: "choice"; readonly options: readonly Staged[] }
+  | Parts
+  | { readonly kind: "conflict"; readonly conflict: Conflict };
+
+interface Parts {
+  readonly kind: "parts";
+  readonly list: boolean;
+  readonly parts: ReadonlyMap<string, Shape>;
+  readonly sources: readonly Container[];
+}
+
+const MAX_OPTIONS = 512;
+
+const UNTYPED: Complaint = {
+  reason: "this number changes at run time, so it needs a type",
+  hint: "give its first value one, as in t.u32(0), t.i32(0) or t.f32(0)",
+};
+
+const ALIASED: Complaint = {
+  reason: "this array or object cannot change, because a run-time condition chose among others",
+  hint: "change a copy, made with [...array] or { ...object } before or after the choice",
+};
+
+function conflict(complaint: Complaint): Shape {
+  return { kind: "conflict", conflict: new Conflict(complaint) };
+}
+
+function entriesOf(container: Container, read: Reader): Map<string, Staged> | undefined {
+  if (container instanceof List) {
+    const length = read(container.length);
+    if (typeof length !== "number") return undefined;
+    return new Map(container.cells.slice(0, length).map((cell, at) => [String(at), read(cell)]));
+  }
+  const entries = Object.entries((container as Dictionary).cells);
+  const values = entries.map(([key, cell]): [string, Staged] => [key, read(cell)]);
+  return new Map(values.filter(([, value]) => value !== ABSENT));
+}
+
+/** `start` is when the construct began: what was born since cannot stay as it is. */
+export function shapeOf(value: Staged, read: Reader, start: number): Shape {
+  if (value instanceof Conflict) return { kind: "conflict", conflict: value };
+  return isOlderThan(value, start) ? { kind: "fixed", value, read } : opened(value, read, start);
+}
+
+/** The shape of a value that may differ from path to path. */
+function opened(value: Staged, read: Reader, start: number): Shape {
+  if (value instanceof Conflict) return { kind: "conflict", conflict: value };
+  if (value instanceof Runtime) return { kind: "typed", type: value.type };
+  if (value instanceof Container) {
+    const entries = entriesOf(value, read);
+    if (!entries) return conflict({ reason: "an array's length cannot change at run time" });
+    const parts = new Map([...entries].map(([key, part]) => [key, shapeOf(part, read, start)]));
+    return { kind: "parts", list: value instanceof List, parts, sources: [value] };
+  }
+  const options = value instanceof Choice ? [...value.options.values()] : [value];
+  const young = options.find((option) => !isOlderThan(option, start));
+  if (young === undefined) return { kind: "choice", options };
+  return conflict({
+    reason: `${describe(young)} cannot leave the run-time control flow that made it`,
+    hint: young instanceof Reference ? "pass on its index, or a copy made by t.copy" : undefined,
+  });
+}
+
+/** The least shape that also covers `value`: `shape` itself if it does already. */
+export function widen(shape: Shape, value: Staged, read: Reader, start: number): Shape {
+  if (shape.kind === "conflict") return shape;
+  if (shape.kind === "fixed") {
+    if (isSame(shape.value, value)) return shape;
+    return widen(opened(shape.value, shape.read, start), value, read, start);
+  }
+  if (shape.kind === "parts" && value instanceof Container) {
+    return widenParts(shape, value, read, start);
+  }
+  const other = opened(value, read, start);
+  if (other.kind === "conflict") return other;
+  if (shape.kind === "choice" && other.kind === "choice") {
+    const added = other.options.filter((option) => indexOf(shape.options, option) < 0);
+    if (added.length === 0) return shape;
+    const options = [...shape.options, ...added];
+    return options.length > MAX_OPTIONS ? conflict(UNTYPED) : { kind: "choice", options };
+  }
+  if (shape.kind === "typed" && covers(shape.type, other)) return shape;
+  if (other.kind === "typed" && covers(other.type, shape)) return other;
+  return conflict({
+    reason: `this is ${describeShape(shape)} on one path and ${describeShape(other)} on another`,
+    hint: "give it a value of one type on every path",
+  });
+}
+
+function isSame(first: Staged, second: Staged): boolean {
+  if (first instanceof Runtime && second instanceof Runtime) return first.value === second.value;
+  return Object.is(first, second);
+}
+
+function indexOf(options: readonly Staged[], value: Staged): number {
+  return options.findIndex((option) => Object.is(option, value));
+}
+
+function covers(type: Type, shape: Shape): boolean {
+  if (shape.kind === "typed") return shape.type === type;
+  return shape.kind === "choice" && shape.options.every((option) => fits(option, type));
+}
+
+function describeShape(shape: Shape): string {
+  if (shape.kind === "typed") return nameOf(shape.type);
+  if (shape.kind === "choice") return shape.options.slice(0, 3).map(describe).join(" or ");
+  return shape.kind === "parts" && shape.list ? "an array" : "an object";
+}
+
+function widenParts(shape: Parts, value: Container, read: Reader, start: number): Shape {
+  const entries = entriesOf(value, read);
+  const alike =
+    shape.list === value instanceof List &&
+    entries?.size === shape.parts.size &&
+    [...entries.keys()].every((key) => shape.parts.has(key));
+  if (!alike) {
+    return conflict({ reason: "this has different elements or properties on different paths" });
+  }
+  let changed = false;
+  const parts = new Map<string, Shape>();
+  for (const [key, part] of shape.parts) {
+    parts.set(key, widen(part, entries.get(key), read, start));
+    changed ||= parts.get(key) !== part;
+  }
+  (shape.sources as Container[]).push(value);
+  return changed ? { ...shape, parts } : shape;
+}
+
+/** A number that changes in a loop may take any value, so no list of options will do for it. */
+export function typeNumbers(shape: Shape, hint: ScalarType | undefined): Shape {
+  if (shape.kind === "choice" && shape.options.some(isNumeric)) {
+    const suits = hint !== undefined && hint.bits >= 32 && covers(hint, shape);
+    return suits ? { kind: "typed", type: hint } : conflict(UNTYPED);
+  }
+  if (shape.kind !== "parts") return shape;
+  const parts = [...shape.parts].map(([key, part]) => [key, typeNumbers(part, undefined)] as const);
+  return { ...shape, parts: new Map(parts) };
+}
+
+function isLogical(options: readonly Staged[]): boolean {
+  return options.every((option) => typeof option === "boolean");
+}
+
+/** Where every option is a u32 it is its own tag, and so costs nothing to use as one. */
+function tagsOf(options: readonly Staged[]): readonly number[] {
+  const direct = options.every((option) => {
+    return typeof option === "number" && Object.is(option, option >>> 0);
+  });
+  return direct ? (options as number[]) : options.map((_, index) => index);
+}
+
+/** Appends the IR values that carry `value` along one path. */
+export function flatten(b: Builder, shape: Shape, value: Staged, read: Reader, out: Value[]): void {
+  if (shape.kind === "typed") {
+    out.push(toValue(b, value, shape.type));
+  } else if (shape.kind === "parts") {
+    const entries = entriesOf(value as Container, read)!;
+    for (const [key, part] of shape.parts) flatten(b, part, entries.get(key), read, out);
+  } else if (shape.kind === "choice" && isLogical(shape.options)) {
+    out.push(toValue(b, value, bool));
+  } else if (shape.kind === "choice") {
+    const tags = tagsOf(shape.options);
+    const tagOf = (option: Staged): Value => constant(u32, tags[indexOf(shape.options, option)]!);
+    out.push(value instanceof Choice ? choose(b, value, u32, tagOf) : tagOf(value));
+  }
+}
+
+/**
+ * Builds values from the IR values that carry them. Arrays and objects are rebuilt as copies, which
+ * is only faithful while nothing that could tell a copy from its source changes.
+ */
+export class Assembler {
+  private readonly copies = new Map<Container, Container>();
+
+  constructor(
+    private readonly carrier: (type: Type) => Value,
+    private readonly start: number,
+  ) {}
+
+  assemble(shape: Shape): Staged {
+    switch (shape.kind) {
+      case "fixed":
+        return shape.value;
+      case "conflict":
+        return shape.conflict;
+      case "typed":
+        return new Runtime(this.carrier(shape.type));
+      case "choice": {
+        if (isLogical(shape.options)) return new Runtime(this.carrier(bool));
+        const options = tagsOf(shape.options).map((tag, at) => [tag, shape.options[at]] as const);
+        return new Choice(this.carrier(u32), new Map(options));
+      }
+      case "parts":
+        return this.copy(shape);
+    }
+  }
+
+  private copy({ list, parts, sources }: Parts): Container {
+    const entries = [...parts].map(([key, part]) => [key, this.assemble(part)] as const);
+    const copy = list ? new List(entries.map(([, part]) => part)) : new Dictionary(entries);
+    for (const source of sources) {
+      const twin = this.copies.get(source) ?? copy;
+      this.copies.set(source, copy);
+      if (twin === copy && !source.frozen && !isOlderThan(source, this.start)) continue;
+      for (const shared of [source, twin, copy]) shared.frozen ??= ALIASED;
+    }
+    return copy;
+  }
+}

@@ -1,0 +1,81 @@
+import { type Attributes, NO_ATTRIBUTES, UNCHECKED } from "../../../ir/attributes.js";
+import { Builder } from "../../../ir/builder.js";
+import { HeddleError } from "../../../ir/error.js";
+import type { Global, Region, Value } from "../../../ir/module.js";
+import { OPS, type OpName } from "../../../ir/ops/table.js";
+import { isFloat } from "../../../ir/types.js";
+import { Flow } from "./flow.js";
+import type { List } from "./values.js";
+
+export interface Settings {
+  readonly workgroupSize: readonly [number, number, number];
+  readonly subgroupSize: number | undefined;
+  readonly unchecked: boolean;
+  readonly precise: boolean;
+}
+
+/** A global is named after the variable that first holds it, so it is finished only later. */
+export type DraftGlobal = { -readonly [Key in keyof Global]: Global[Key] };
+
+const MAX_STEPS = 5_000_000;
+const PRECISE: Attributes = { precise: true };
+
+/** The state of staging one kernel. */
+export class Stage {
+  readonly b: Builder;
+  readonly flow: Flow;
+  readonly globals: DraftGlobal[] = [];
+  /** The constant tables that typed arrays have become. */
+  readonly tables = new Map<List, Global>();
+  callDepth = 0;
+  private steps = 0;
+
+  constructor(
+    region: Region,
+    readonly settings: Settings,
+  ) {
+    this.b = new Builder(region);
+    this.flow = new Flow(this.b);
+  }
+
+  spend(steps: number): void {
+    this.steps += steps;
+    if (this.steps <= MAX_STEPS) return;
+    throw new HeddleError("limit", `the kernel takes over ${MAX_STEPS} steps at compile time`, {
+      hint: "a loop over a run-time counter, such as t.u32(0), is not unrolled",
+    });
+  }
+
+  declare(global: Omit<Global, "kind" | "location">): Global {
+    const declared: DraftGlobal = { kind: "global", ...global, location: this.b.location };
+    this.globals.push(declared);
+    return declared;
+  }
+
+  /** For an op whose edge case is guarded unless the kernel opts out. */
+  get guard(): Attributes {
+    return this.settings.unchecked ? UNCHECKED : NO_ATTRIBUTES;
+  }
+
+  /** Emits an op with the attributes that the kernel's settings ask for. */
+  op(op: OpName, args: Value[]): Value {
+    const { optional } = OPS[op];
+    if (optional && isFloat(args[0]!.type)) {
+      const precise = this.settings.precise && optional.includes("precise");
+      return this.b.op(op, args, precise ? PRECISE : NO_ATTRIBUTES);
+    }
+    return this.b.op(op, args, GUARDED.has(op) ? this.guard : NO_ATTRIBUTES);
+  }
+}
+
+const GUARDED: ReadonlySet<OpName> = new Set<OpName>([
+  "div",
+  "rem",
+  "mod",
+  "shl",
+  "shr",
+  "extractBits",
+  "insertBits",
+  "extractAt",
+  "insertAt",
+]);

@@ -1,0 +1,211 @@
+/**
+ * What an expression gives while a kernel is staged. JavaScript's primitives stand for themselves,
+ * a `Runtime` stands for what only the device will know, and the rest hold either kind.
+ */
+import type { Value } from "../../../ir/module.js";
+import { pointeeOf, type ScalarType, type Space, type Type } from "../../../ir/types.js";
+import type { Stage } from "./stage.js";
+
+export type Primitive = undefined | null | boolean | number | bigint | string;
+
+/** A hole in an array, a property that is not there, or a variable before its declaration. */
+export const ABSENT = { absent: true } as const;
+
+export type Staged =
+  | Primitive
+  | typeof ABSENT
+  | Runtime
+  | Choice
+  | Reference
+  | Container
+  | Callable
+  | Namespace
+  | TypeValue
+  | Text
+  | Sequence
+  | Conflict;
+
+let clock = 0;
+
+/** Starts a new period: all that was born before is older than what this returns. */
+export function tick(): number {
+  return ++clock;
+}
+
+export function now(): number {
+  return clock;
+}
+
+/** What was born inside a construct may hold IR values that are not visible after it. */
+abstract class Born {
+  constructor(readonly born = clock) {}
+}
+
+/** A scalar, vector or matrix that the device computes. */
+export class Runtime extends Born {
+  constructor(
+    readonly value: Value,
+    born = clock,
+  ) {
+    super(born);
+  }
+
+  get type(): Type {
+    return this.value.type;
+  }
+}
+
+/** One of several compile-time values, picked at run time, as by `condition ? 1 : 0.5`. */
+export class Choice extends Born {
+  constructor(
+    /** A u32 that is one of the keys of `options`. */
+    readonly tag: Value,
+    readonly options: ReadonlyMap<number, Staged>,
+  ) {
+    super();
+  }
+}
+
+/** An array or struct in memory. */
+export class Reference extends Born {
+  constructor(
+    readonly pointer: Value,
+    readonly writable: boolean,
+  ) {
+    super(pointer.kind === "global" ? 0 : clock);
+  }
+
+  get type(): Type {
+    return pointeeOf(this.pointer.type);
+  }
+
+  get space(): Space {
+    return (this.pointer.type as { space: Space }).space;
+  }
+}
+
+/** A variable, an element or a property. Only `Flow` reads and writes one that can change. */
+export class Cell extends Born {
+  /** When it was last written. */
+  time: number;
+  /** The type that it last held, or was compared with: what a number in it becomes in a loop. */
+  hint: ScalarType | undefined = undefined;
+
+  constructor(
+    public value: Staged,
+    born = clock,
+    readonly constant = false,
+  ) {
+    super(born);
+    this.time = born;
+  }
+}
+
+export interface Complaint {
+  readonly reason: string;
+  readonly hint?: string | undefined;
+}
+
+/** An array or object that exists only at compile time, so that its parts live in registers. */
+export abstract class Container extends Born {
+  /** Why it may not be changed. */
+  frozen: Complaint | undefined = undefined;
+}
+
+export class List extends Container {
+  readonly cells: Cell[];
+  readonly length: Cell;
+  /** Set for a typed array, which becomes a constant table if it is indexed at run time. */
+  elementType: ScalarType | undefined = undefined;
+
+  constructor(items: readonly Staged[]) {
+    super();
+    this.cells = items.map((item) => new Cell(item));
+    this.length = new Cell(items.length);
+  }
+}
+
+export class Dictionary extends Container {
+  /** An object rather than a map, for JavaScript's order of keys. */
+  readonly cells: Record<string, Cell> = Object.create(null);
+  /** Set for the two objects that options declare. */
+  listName: "args" | "uses" | undefined = undefined;
+
+  constructor(entries: Iterable<readonly [string, Staged]> = []) {
+    super();
+    for (const [key, value] of entries) this.cells[key] = new Cell(value);
+  }
+}
+
+export type Implementation = (stage: Stage, args: readonly Staged[], self?: Staged) => Staged;
+
+/** A user's function or a built-in. */
+export class Callable extends Born {
+  constructor(
+    readonly name: string,
+    readonly call: Implementation,
+    /** Its static members, such as `Array.from`. */
+    readonly statics?: Namespace,
+  ) {
+    super();
+  }
+}
+
+export type Member = Staged | ((stage: Stage) => Staged);
+
+/** A built-in object, such as `t` or `Math`. A member that is a function is a getter. */
+export class Namespace {
+  constructor(
+    readonly name: string,
+    readonly members: Readonly<Record<string, Member>>,
+  ) {}
+}
+
+export class TypeValue {
+  private static readonly interned = new Map<Type, TypeValue>();
+
+  private constructor(readonly type: Type) {}
+
+  static of(type: Type): TypeValue {
+    if (!TypeValue.interned.has(type)) TypeValue.interned.set(type, new TypeValue(type));
+    return TypeValue.interned.get(type)!;
+  }
+}
+
+/** A string with run-time values in it, which can only be printed. */
+export class Text extends Born {
+  constructor(readonly pieces: readonly Staged[]) {
+    super();
+  }
+}
+
+/** What `t.range` gives when a bound is a run-time value. */
+export class Sequence extends Born {
+  constructor(
+    readonly start: Runtime,
+    readonly end: Staged,
+    readonly step: Staged,
+  ) {
+    super();
+  }
+}
+
+/**
+ * What is left where paths that disagree meet. Only using it is a mistake, since minifiers reuse
+ * variables and give values to expressions that had none.
+ */
+export class Conflict {
+  constructor(readonly complaint: Complaint) {}
+}
+
+export function isPrimitive(value: Staged): value is Primitive {
+  return value === null || typeof value !== "object";
+}
+
+export function isNumeric(value: Staged): value is number | bigint {
+  return typeof value === "number" || typeof value === "bigint";
+}
+
+export function isOlderThan(value: Staged, time: number): boolean {
+  return !(value instanceof Born) || value.born < time;
+}

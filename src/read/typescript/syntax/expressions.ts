@@ -1,0 +1,309 @@
+import type {
+  AnyNode,
+  AssignmentExpression,
+  BinaryExpression,
+  CallExpression,
+  Literal,
+  MemberExpression,
+  NewExpression,
+  ObjectExpression,
+  TemplateLiteral,
+  UnaryExpression,
+  UpdateExpression,
+} from "acorn";
+import { call } from "../stage/calls.js";
+import { negate, truthOf } from "../stage/coerce.js";
+import { propertiesOf, propertyOf, setProperty } from "../stage/containers.js";
+import { elementsOf, getMember } from "../stage/members.js";
+import { loadParts } from "../stage/memory.js";
+import { expected, unsupported, usable } from "../stage/mistakes.js";
+import {
+  binary,
+  concatenate,
+  onKnown,
+  propertyKey,
+  typeOfOperator,
+  unary,
+} from "../stage/operators.js";
+import {
+  ABSENT,
+  Callable,
+  Dictionary,
+  isNumeric,
+  isPrimitive,
+  List,
+  Reference,
+  Runtime,
+  type Staged,
+} from "../stage/values.js";
+import { isCoverageCounter, isNameWrapper } from "./build-tools.js";
+import { closure } from "./functions.js";
+import { keyOf, objectOf, placeOf, readVariable } from "./patterns.js";
+import type { Scope } from "./scope.js";
+
+export function evaluate(node: AnyNode, scope: Scope): Staged {
+  scope.stage.spend(1);
+  switch (node.type) {
+    case "Identifier":
+      return readVariable(node, scope);
+    case "Literal":
+      return literal(node, scope);
+    case "TemplateLiteral":
+      return template(node, scope);
+    case "ArrayExpression":
+      return new List(evaluateAll(node.elements, scope));
+    case "ObjectExpression":
+      return objectLiteral(node, scope);
+    case "ArrowFunctionExpression":
+    case "FunctionExpression":
+      return closure(scope.frame.text, node, scope);
+    case "MemberExpression":
+    case "CallExpression":
+    case "NewExpression":
+      return link(node, scope);
+    case "ChainExpression": {
+      const value = link(node.expression, scope);
+      return value === ABSENT ? undefined : value;
+    }
+    case "UnaryExpression":
+      return unaryExpression(node, scope);
+    case "UpdateExpression":
+      return update(node, scope);
+    case "BinaryExpression":
+      return binaryExpression(node, scope);
+    case "AssignmentExpression":
+      return assignment(node, scope);
+    case "LogicalExpression": {
+      const left = evaluate(node.left, scope);
+      scope.at(node);
+      return shortCircuit(node.operator, left, () => evaluate(node.right, scope), scope);
+    }
+    case "ConditionalExpression":
+      return scope.stage.flow.branch(
+        evaluateCondition(node.test, scope),
+        () => evaluate(node.consequent, scope),
+        () => evaluate(node.alternate, scope),
+      );
+    case "SequenceExpression":
+      for (const expression of node.expressions.slice(0, -1)) evaluateForEffect(expression, scope);
+      return evaluate(node.expressions.at(-1)!, scope);
+    default:
+      throw unsupportedSyntax(node, scope);
+  }
+}
+
+export function unsupportedSyntax(node: AnyNode, scope: Scope): Error {
+  scope.at(node);
+  const words = node.type.replace(/(?<=.)[A-Z]/g, " $&").toLowerCase();
+  return unsupported(`${/^[aeiou]/.test(words) ? "an" : "a"} ${words}`);
+}
+
+/** Minifiers write `if` as `&&` and `?:`, whose sides then need no value in common. */
+export function evaluateForEffect(node: AnyNode, scope: Scope): undefined {
+  const { flow } = scope.stage;
+  const run = (part?: AnyNode) => (): undefined => part && evaluateForEffect(part, scope);
+  if (node.type === "ConditionalExpression") {
+    flow.branch(evaluateCondition(node.test, scope), run(node.consequent), run(node.alternate));
+  } else if (node.type === "LogicalExpression" && node.operator === "&&") {
+    flow.branch(evaluateCondition(node.left, scope), run(node.right), run());
+  } else if (node.type === "LogicalExpression" && node.operator === "||") {
+    flow.branch(evaluateCondition(node.left, scope), run(), run(node.right));
+  } else if (node.type === "SequenceExpression") {
+    for (const expression of node.expressions) evaluateForEffect(expression, scope);
+  } else if (node.type === "UnaryExpression" && ["!", "void"].includes(node.operator)) {
+    evaluateForEffect(node.argument, scope);
+  } else {
+    evaluate(node, scope);
+  }
+}
+
+/** Where only truthiness matters, the sides of `&&`, `||` and `?:` may differ in type. */
+export function evaluateCondition(node: AnyNode, scope: Scope): boolean | Runtime {
+  const { b, flow } = scope.stage;
+  const test = (part: AnyNode) => (): Staged => evaluateCondition(part, scope);
+  let value: Staged;
+  if (node.type === "LogicalExpression" && node.operator === "&&") {
+    value = flow.branch(evaluateCondition(node.left, scope), test(node.right), () => false);
+  } else if (node.type === "LogicalExpression" && node.operator === "||") {
+    value = flow.branch(evaluateCondition(node.left, scope), () => true, test(node.right));
+  } else if (node.type === "ConditionalExpression") {
+    const condition = evaluateCondition(node.test, scope);
+    value = flow.branch(condition, test(node.consequent), test(node.alternate));
+  } else {
+    value = evaluate(node, scope);
+  }
+  scope.at(node);
+  return truthOf(b, value);
+}
+
+function shortCircuit(operator: string, left: Staged, right: () => Staged, scope: Scope): Staged {
+  const { stage } = scope;
+  const goesOn = operator === "??" ? binary(stage, "==", left, null) : left;
+  const condition = truthOf(stage.b, goesOn);
+  if (operator === "&&") {
+    return stage.flow.branch(condition, right, () => (condition === left ? false : left));
+  }
+  if (operator === "??") return stage.flow.branch(condition, right, () => left);
+  return stage.flow.branch(condition, () => (condition === left ? true : left), right);
+}
+
+function literal(node: Literal, scope: Scope): Staged {
+  if (!node.regex) return node.value as Staged;
+  scope.at(node);
+  throw unsupported("a regular expression");
+}
+
+function template({ quasis, expressions }: TemplateLiteral, scope: Scope): Staged {
+  const pieces = quasis.flatMap(({ value }, index) => {
+    const expression = expressions[index];
+    return expression ? [value.cooked, evaluate(expression, scope)] : [value.cooked];
+  });
+  return concatenate(pieces);
+}
+
+function evaluateAll(nodes: readonly (AnyNode | null)[], scope: Scope): Staged[] {
+  return nodes.flatMap((node): Staged[] => {
+    if (node?.type !== "SpreadElement") return [node ? evaluate(node, scope) : ABSENT];
+    const value = evaluate(node.argument, scope);
+    scope.at(node);
+    return elementsOf(scope.stage, value);
+  });
+}
+
+function objectLiteral({ properties }: ObjectExpression, scope: Scope): Staged {
+  const { stage } = scope;
+  const entries = properties.flatMap((property): [string, Staged][] => {
+    if (property.type === "SpreadElement") {
+      const value = evaluate(property.argument, scope);
+      scope.at(property);
+      if (isPrimitive(value)) return [];
+      return propertiesOf(
+        stage,
+        value instanceof Reference ? loadParts(stage, value, false) : value,
+      );
+    }
+    const key = keyOf(property.key, property.computed, scope);
+    scope.at(property);
+    if (property.kind !== "init") throw unsupported("a getter or setter");
+    return [[propertyKey(key), evaluate(property.value, scope)]];
+  });
+  return new Dictionary(entries);
+}
+
+type Link = MemberExpression | CallExpression | NewExpression;
+
+/** A member access or a call. It gives `ABSENT` once a `?.` has cut the chain short. */
+function link(node: Link, scope: Scope): Staged {
+  if (node.type === "MemberExpression") return member(node, chained(node, scope), scope);
+  if (node.type === "CallExpression" && isNameWrapper(node, scope)) {
+    const named = evaluate(node.arguments[0]!, scope);
+    if (named instanceof Callable) return named;
+  }
+  const { callee } = node;
+  const self = callee.type === "MemberExpression" ? chained(callee, scope) : undefined;
+  const target =
+    callee.type === "MemberExpression" ? member(callee, self, scope) : inChain(callee, scope);
+  if (isCutShort(target, node.type === "CallExpression" && node.optional)) return ABSENT;
+  const args = evaluateAll(node.arguments, scope);
+  scope.at(node);
+  if (node.type === "NewExpression" && !(target instanceof Callable && target.statics)) {
+    throw unsupported("`new` with this", "write a function that returns an object");
+  }
+  return call(scope.stage, target, args, self);
+}
+
+function inChain(node: AnyNode, scope: Scope): Staged {
+  const linked = node.type === "MemberExpression" || node.type === "CallExpression";
+  return linked ? link(node, scope) : evaluate(node, scope);
+}
+
+function chained(node: MemberExpression, scope: Scope): Staged {
+  return node.object.type === "Identifier" ? objectOf(node, scope) : inChain(node.object, scope);
+}
+
+function isCutShort(value: Staged, optional: boolean): boolean {
+  return value === ABSENT || (optional && (value === undefined || value === null));
+}
+
+function member(node: MemberExpression, object: Staged, scope: Scope): Staged {
+  if (isCutShort(object, node.optional)) return ABSENT;
+  const key = keyOf(node.property, node.computed, scope);
+  scope.at(node);
+  return getMember(scope.stage, object, key);
+}
+
+function unaryExpression(node: UnaryExpression, scope: Scope): Staged {
+  const { stage } = scope;
+  const { operator, argument } = node;
+  if (operator === "void") return evaluateForEffect(argument, scope);
+  if (operator === "!") return negate(stage.b, evaluateCondition(argument, scope));
+  if (operator === "delete") return deleteProperty(argument, scope);
+  const operand = evaluate(argument, scope);
+  scope.at(node);
+  return operator === "typeof" ? typeOfOperator(stage, operand) : unary(stage, operator, operand);
+}
+
+function deleteProperty(node: AnyNode, scope: Scope): Staged {
+  if (node.type !== "MemberExpression") throw unsupportedSyntax(node, scope);
+  const object = objectOf(node, scope);
+  const key = keyOf(node.property, node.computed, scope);
+  scope.at(node);
+  if (!(object instanceof Dictionary)) throw expected("an object to delete from", object);
+  setProperty(scope.stage, object, propertyKey(key), ABSENT);
+  return true;
+}
+
+function update(node: UpdateExpression, scope: Scope): Staged {
+  if (isCoverageCounter(node, scope)) return undefined;
+  const place = placeOf(node.argument, scope);
+  const old = place.get();
+  scope.at(node);
+  const step = (value: Staged): Staged => {
+    if (typeof value === "bigint") return binary(scope.stage, node.operator[0]!, value, 1n);
+    return binary(scope.stage, node.operator[0]!, unary(scope.stage, "+", value), 1);
+  };
+  const updated = onKnown(scope.stage, [old], ([value]) => step(value));
+  place.set(updated);
+  return node.prefix ? updated : old;
+}
+
+function binaryExpression(node: BinaryExpression, scope: Scope): Staged {
+  const { operator } = node;
+  const left = evaluate(node.left, scope);
+  const right = evaluate(node.right, scope);
+  scope.at(node);
+  if (operator === "instanceof") throw unsupported("instanceof");
+  if (operator === "in") {
+    if (!(right instanceof Dictionary)) throw expected("an object", right);
+    return usable(propertyOf(scope.stage, right, propertyKey(left))) !== ABSENT;
+  }
+  if (/^([<>]=?|[!=]==?)$/.test(operator)) {
+    noteComparison(node.left, left, right, scope);
+    noteComparison(node.right, right, left, scope);
+  }
+  return binary(scope.stage, operator, left, right);
+}
+
+/** In `for (let i = 0; i < n; i++)`, `i` takes the type of `n`. */
+function noteComparison(node: AnyNode, value: Staged, other: Staged, scope: Scope): void {
+  if (node.type !== "Identifier" || !isNumeric(value) || !(other instanceof Runtime)) return;
+  const cell = scope.find(node.name);
+  if (cell && other.type.kind === "scalar") cell.hint ??= other.type;
+}
+
+function assignment(node: AssignmentExpression, scope: Scope): Staged {
+  const place = placeOf(node.left, scope);
+  const assign = (value: Staged): Staged => {
+    place.set(value);
+    return value;
+  };
+  const operator = node.operator.slice(0, -1);
+  if (operator === "") return assign(evaluate(node.right, scope));
+  const old = place.get();
+  if (operator === "&&" || operator === "||" || operator === "??") {
+    return shortCircuit(operator, old, () => assign(evaluate(node.right, scope)), scope);
+  }
+  const operand = evaluate(node.right, scope);
+  scope.at(node);
+  return assign(binary(scope.stage, operator, old, operand));
+}

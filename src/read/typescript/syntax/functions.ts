@@ -1,0 +1,67 @@
+/** A call stages the function's body in place, so each is specialised to its arguments. */
+import type { Function as FunctionNode } from "acorn";
+import { HeddleError } from "../../../ir/error.js";
+import { unsupported } from "../stage/mistakes.js";
+import type { Stage } from "../stage/stage.js";
+import { Callable, type Staged } from "../stage/values.js";
+import { evaluate, evaluateForEffect } from "./expressions.js";
+import type { ParsedFunction } from "./parse.js";
+import { bindElements } from "./patterns.js";
+import { type Frame, namesIn, Scope, varNamesIn } from "./scope.js";
+import { executeAll } from "./statements.js";
+
+const MAX_CALL_DEPTH = 200;
+
+const localNames = new WeakMap<FunctionNode, readonly string[]>();
+
+function stageBody(node: FunctionNode, scope: Scope, args: readonly Staged[]): Staged {
+  if (node.async || node.generator) {
+    scope.at(node);
+    throw unsupported("an async or generator function");
+  }
+  if (!localNames.has(node)) {
+    localNames.set(node, [...node.params.flatMap(namesIn), ...varNamesIn(node.body)]);
+  }
+  for (const name of localNames.get(node)!) scope.declare(name, false, undefined);
+  bindElements(node.params, args, scope, true);
+  if (node.body.type === "BlockStatement") executeAll(node.body.body, scope);
+  else if (scope.frame.end) return evaluate(node.body, scope);
+  else evaluateForEffect(node.body, scope);
+  return undefined;
+}
+
+function tooDeep({ b }: Stage): HeddleError {
+  return new HeddleError("limit", `calls are nested over ${MAX_CALL_DEPTH} deep`, {
+    location: b.location && { ...b.location, inlinedAt: undefined },
+    hint: "recursion must end on compile-time values; otherwise write a loop",
+  });
+}
+
+/** `outer` is absent for a function from the host, which sees only its parameters. */
+export function closure(text: ParsedFunction, node: FunctionNode, outer?: Scope): Callable {
+  const self = new Callable(node.id?.name ?? "", (stage, args) => {
+    const { b, flow } = stage;
+    const callSite = b.location;
+    if (++stage.callDepth > MAX_CALL_DEPTH) throw tooDeep(stage);
+    const result = flow.block((end) => {
+      const frame: Frame = { stage, text, callSite, end, targets: [] };
+      let scope = new Scope(frame, outer);
+      if (node.id && node.type === "FunctionExpression") {
+        scope.declare(node.id.name, true, self);
+        scope = scope.inner();
+      }
+      return stageBody(node, scope, args);
+    });
+    stage.callDepth--;
+    b.location = callSite;
+    if (!flow.reachable) throw unsupported("a function that never returns");
+    return result;
+  });
+  return self;
+}
+
+export function stageEntry(stage: Stage, text: ParsedFunction, args: readonly Staged[]): void {
+  const frame: Frame = { stage, text, callSite: undefined, end: undefined, targets: [] };
+  stageBody(text.node, new Scope(frame, undefined), args);
+  if (stage.flow.reachable) stage.flow.stop();
+}

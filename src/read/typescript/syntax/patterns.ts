@@ -1,0 +1,165 @@
+/** Declarations, assignments and destructuring. */
+import type { AnyNode, Identifier, MemberExpression, ObjectPattern, Pattern } from "acorn";
+import type { Global } from "../../../ir/module.js";
+import { GLOBALS } from "../builtins/javascript.js";
+import { propertiesOf } from "../stage/containers.js";
+import { elementsOf, getMember, setMember } from "../stage/members.js";
+import { mistake, unsupported, usable } from "../stage/mistakes.js";
+import { propertyKey } from "../stage/operators.js";
+import type { DraftGlobal } from "../stage/stage.js";
+import { ABSENT, Dictionary, List, Reference, Runtime, type Staged } from "../stage/values.js";
+import { freeName, isModuleObject, notInKernel } from "./build-tools.js";
+import { evaluate } from "./expressions.js";
+import type { Scope } from "./scope.js";
+
+/** Something assignable whose object and key have been evaluated, once. */
+export interface Place {
+  get(): Staged;
+  set(value: Staged): void;
+}
+
+export function readVariable(node: Identifier, scope: Scope): Staged {
+  const cell = scope.find(node.name);
+  if (!cell && GLOBALS.has(node.name)) return GLOBALS.get(node.name);
+  const value = cell ? scope.stage.flow.read(cell) : ABSENT;
+  if (value instanceof Runtime || typeof value === "number") return value;
+  scope.at(node);
+  if (!cell) throw notInKernel(node.name);
+  if (value === ABSENT) throw mistake(`\`${node.name}\` is used before its declaration`);
+  return usable(value);
+}
+
+function writeVariable(node: Identifier, value: Staged, scope: Scope, declaring: boolean): void {
+  const cell = scope.find(node.name);
+  if (!cell || (cell.constant && !declaring)) {
+    scope.at(node);
+    throw cell
+      ? mistake(`\`${node.name}\` is a constant`, "declare it with let")
+      : notInKernel(node.name);
+  }
+  const held = value instanceof Reference ? value.pointer : value instanceof Runtime && value.value;
+  if (held && held.kind === "local") held.name ??= node.name;
+  if (held && held.kind === "global") (held as Global as DraftGlobal).name ||= node.name;
+  scope.stage.flow.write(cell, value);
+}
+
+export function keyOf(key: AnyNode, computed: boolean, scope: Scope): Staged {
+  return !computed && key.type === "Identifier" ? key.name : evaluate(key, scope);
+}
+
+export function objectOf(node: MemberExpression, scope: Scope): Staged {
+  const { object, property, computed } = node;
+  if (
+    !computed &&
+    property.type === "Identifier" &&
+    isModuleObject(freeName(object, scope) ?? "")
+  ) {
+    scope.at(node);
+    throw notInKernel(property.name);
+  }
+  return evaluate(object, scope);
+}
+
+export function placeOf(node: AnyNode, scope: Scope, declaring = false): Place {
+  if (node.type === "Identifier") {
+    return {
+      get: () => readVariable(node, scope),
+      set: (value) => writeVariable(node, value, scope, declaring),
+    };
+  }
+  if (node.type !== "MemberExpression") {
+    return {
+      get: () => undefined,
+      set: (value) => bind(node as Pattern, value, scope, declaring),
+    };
+  }
+  const object = objectOf(node, scope);
+  const key = keyOf(node.property, node.computed, scope);
+  return {
+    get: () => {
+      scope.at(node);
+      return getMember(scope.stage, object, key);
+    },
+    set: (value) => {
+      scope.at(node);
+      setMember(scope.stage, object, key, value);
+    },
+  };
+}
+
+export function bind(pattern: Pattern, value: Staged, scope: Scope, declaring: boolean): void {
+  switch (pattern.type) {
+    case "Identifier":
+      writeVariable(pattern, value, scope, declaring);
+      break;
+    case "MemberExpression":
+      placeOf(pattern, scope).set(value);
+      break;
+    case "AssignmentPattern":
+      bind(
+        pattern.left,
+        value === undefined ? evaluate(pattern.right, scope) : value,
+        scope,
+        declaring,
+      );
+      break;
+    case "ArrayPattern":
+      scope.at(pattern);
+      bindElements(pattern.elements, elementsOf(scope.stage, value), scope, declaring);
+      break;
+    case "ObjectPattern":
+      bindProperties(pattern, value, scope, declaring);
+      break;
+    default:
+      throw unsupported("this pattern");
+  }
+}
+
+export function bindElements(
+  patterns: readonly (Pattern | null)[],
+  values: readonly Staged[],
+  scope: Scope,
+  declaring: boolean,
+): void {
+  for (const [index, pattern] of patterns.entries()) {
+    if (pattern?.type === "RestElement") {
+      bind(pattern.argument, new List(values.slice(index)), scope, declaring);
+    } else if (pattern) {
+      bind(pattern, values[index], scope, declaring);
+    }
+  }
+}
+
+function bindProperties(
+  pattern: ObjectPattern,
+  object: Staged,
+  scope: Scope,
+  declaring: boolean,
+): void {
+  const taken: Staged[] = [];
+  for (const property of pattern.properties) {
+    if (property.type === "RestElement") {
+      scope.at(property);
+      const names = new Set(taken.map(propertyKey));
+      const rest = propertiesOf(scope.stage, object).filter(([key]) => !names.has(key));
+      bind(property.argument, new Dictionary(rest), scope, declaring);
+    } else {
+      const key = keyOf(property.key, property.computed, scope);
+      taken.push(key);
+      scope.at(property.key);
+      const value = getMember(scope.stage, object, key);
+      if (value === undefined && property.value.type !== "AssignmentPattern")
+        checkListed(object, key);
+      bind(property.value, value, scope, declaring);
+    }
+  }
+}
+
+/** A name that is missing from `args` or `uses` is always a slip, so it is reported at once. */
+function checkListed(object: Staged, key: Staged): void {
+  if (!(object instanceof Dictionary) || !object.listName || String(key) in object.cells) return;
+  throw mistake(
+    `"${String(key)}" is not in \`${object.listName}\``,
+    `add it to the \`${object.listName}\` option`,
+  );
+}
