@@ -25,6 +25,8 @@ export const OLDEST_VERSION = apiVersion(1, 2);
 const LAYER = "VK_LAYER_KHRONOS_validation";
 const LAYER_SETTINGS = "VK_EXT_layer_settings";
 const PORTABILITY = "VK_KHR_portability_enumeration";
+/** Layer 1.4.341 takes a buffer of which a kernel only asks the length for an image in transition. */
+const FALSE_ALARM = /hazard detected.*but layout transition/s;
 const CALLBACK = koffi.pointer(koffi.proto("uint32", ["uint32", "uint32", "void *", "void *"]));
 
 export class Instance {
@@ -58,7 +60,8 @@ export class Instance {
   private listen(): void {
     const callback = koffi.register((_severity: number, _kind: number, data: bigint): number => {
       const offset = offsetOf("VkDebugUtilsMessengerCallbackDataEXT", "pMessage");
-      this.reports.push(koffi.decode(data, offset, "str"));
+      const report: string = koffi.decode(data, offset, "str");
+      if (!FALSE_ALARM.test(report)) this.reports.push(report);
       return 0;
     }, CALLBACK);
     const info = pack("VkDebugUtilsMessengerCreateInfoEXT", {

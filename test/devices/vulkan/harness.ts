@@ -1,0 +1,66 @@
+import { afterAll, beforeAll, describe } from "vitest";
+import { reflect } from "../../../src/compile/reflect.js";
+import { openVulkan, type VulkanDriver } from "../../../src/devices/vulkan/index.js";
+import type { Module } from "../../../src/ir/module.js";
+import { VERSION_LINE } from "../../../src/ir/text/names.js";
+import { parseModule } from "../../../src/ir/text/parse.js";
+import { lacks } from "../../support/needs.js";
+
+export const LAVAPIPE = { adapter: "llvmpipe", validate: true };
+
+/** Runs a suite on lavapipe under the validation layer, and again on the GPU. */
+export function onEachAdapter(suite: (driver: () => VulkanDriver) => void) {
+  const adapters = [
+    { title: "on lavapipe", absent: lacks("lavapipe", "validationLayer"), options: LAVAPIPE },
+    { title: "on the GPU", absent: lacks("gpu"), options: { adapter: "nvidia" } },
+  ];
+  for (const { title, absent, options } of adapters) {
+    describe.skipIf(absent)(title, () => {
+      let driver: VulkanDriver;
+      beforeAll(() => {
+        driver = openVulkan(options);
+      });
+      afterAll(() => driver.close());
+      suite(() => driver);
+    });
+  }
+}
+
+export function ir(text: string) {
+  return parseModule(`${VERSION_LINE}\n${text}`);
+}
+
+export function bytesOf({ buffer, byteOffset, byteLength }: ArrayBufferView) {
+  return new Uint8Array(buffer, byteOffset, byteLength);
+}
+
+export function pipelineOf(driver: VulkanDriver, module: Module, subgroupSize?: number) {
+  const reflection = reflect(module);
+  const bufferCounts = reflection.buffers.map(({ used }) => Number(used));
+  return driver.createPipeline({ module, reflection, subgroupSize, bufferCounts });
+}
+
+interface Launch {
+  groups?: [number, number, number];
+  push?: ArrayBufferView;
+  subgroupSize?: number;
+}
+
+/** Runs the kernel, and leaves what each buffer then holds in the array that it came from. */
+export async function run(
+  driver: VulkanDriver,
+  module: Module,
+  arrays: (ArrayBufferView | ArrayBufferView[])[],
+  { groups = [1, 1, 1], push = new Uint8Array(), subgroupSize }: Launch = {},
+) {
+  const bound = arrays.map((binding) => [binding].flat().map(bytesOf));
+  const buffers = bound.map((binding) => binding.map((data) => driver.allocate(data.length, data)));
+  const bufferCounts = buffers.map(({ length }) => length);
+  const reflection = reflect(module);
+  const pipeline = driver.createPipeline({ module, reflection, subgroupSize, bufferCounts });
+  driver.dispatch(pipeline, { buffers, push: bytesOf(push), groups });
+  for (const [index, memory] of buffers.flat().entries()) {
+    bound.flat()[index]!.set(await driver.read(memory, 0, memory.bytes));
+    driver.free(memory);
+  }
+}
