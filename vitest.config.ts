@@ -1,10 +1,12 @@
+import { join } from "node:path";
 import { defineConfig } from "vitest/config";
-import { toolEnvironment } from "./scripts/tools.js";
+import { projectRoot, toolEnvironment } from "./scripts/tools.js";
 
 // Set before the workers start, so that native libraries see the variables too.
 Object.assign(process.env, toolEnvironment());
 
 export default defineConfig({
+  resolve: { alias: { heddle: join(projectRoot, "src", "index.ts") } },
   test: {
     include: ["test/**/*.test.ts"],
     env: { HEDDLE_VERIFY: "1" },

@@ -1,7 +1,5 @@
 /** What a host needs to know to bind and launch a kernel. All of it is plain JSON. */
-
-export type ScalarName =
-  "bool" | "i8" | "u8" | "i16" | "u16" | "i32" | "u32" | "i64" | "u64" | "f16" | "f32" | "f64";
+import type { ScalarName } from "../ir/types.js";
 
 /** A type as it lies in memory. Offsets, strides and sizes are in bytes. */
 export type Layout =

@@ -1,7 +1,7 @@
 import type { Feature, Reflection } from "../compile/reflection.js";
 import type { Module } from "../ir/module.js";
 
-export type DeviceName = "cuda" | "vulkan" | "sim";
+export type DeviceName = "cuda" | "vulkan" | "cpu" | "sim";
 
 export type Dimensions = readonly [number, number, number];
 
@@ -69,6 +69,8 @@ export interface Driver<Memory = unknown, Pipeline = unknown> {
   finish(): Promise<void>;
   /** Starts a timer on the device's clock. The function returned stops it and gives milliseconds. */
   startTimer(): () => Promise<number>;
+  /** Stops running and queued work, whose promises reject. No GPU API can do this. */
+  abort?(): void;
   /** Waits for queued work, then releases all memory and pipelines. */
   close(): void;
 }

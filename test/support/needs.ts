@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { hasNvidiaGpu, sharedRoot, toolPaths } from "../../scripts/tools.js";
@@ -9,6 +10,8 @@ const present = {
   lavapipe: existsSync(toolPaths.lavapipe),
   validationLayer: existsSync(toolPaths.validationLayer),
   nvrtc: existsSync(toolPaths.nvrtc),
+  vulkanRegistry: existsSync(toolPaths.vulkanRegistry),
+  cxx: spawnSync("g++", ["--version"]).status === 0,
   gpu: hasNvidiaGpu,
 };
 

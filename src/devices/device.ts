@@ -1,0 +1,186 @@
+import { cloneModule } from "../ir/clone.js";
+import { HeddleError } from "../ir/error.js";
+import {
+  checkKernel,
+  type Kernel,
+  type KernelArguments,
+  type TypedArray,
+} from "../kernel/kernel.js";
+import { Binder } from "./arguments.js";
+import { DeviceBuffer } from "./buffer.js";
+import type { DeviceInfo, DeviceName, Driver } from "./driver.js";
+import {
+  ARRAY_TYPES,
+  type ArrayOf,
+  bytesOf,
+  type ElementType,
+  elementTypeOf,
+  holds,
+} from "./element-types.js";
+import { checkFits, checkSubgroupSize, groupsOf, type Launch } from "./launch.js";
+import { Memories } from "./memories.js";
+import { describeValue } from "./push-constants.js";
+
+interface Prepared {
+  readonly binder: Binder;
+  /** Whether a launch decides the length of some array of buffers. */
+  readonly varies: boolean;
+  /** By subgroup size, and by those lengths. */
+  readonly pipelines: Map<string | number | undefined, unknown>;
+}
+
+/** Runs kernels. Its work takes effect in the order of the calls, which queue without waiting. */
+export class Device {
+  readonly info: DeviceInfo;
+  readonly #memories: Memories;
+  readonly #subgroupSize: number | undefined;
+  readonly #prepared = new WeakMap<Kernel<unknown>, Prepared>();
+
+  /** @internal */
+  constructor(driver: Driver, subgroupSize?: number) {
+    if (subgroupSize !== undefined) checkSubgroupSize(subgroupSize, driver.info);
+    this.info = { ...driver.info, subgroupSize: subgroupSize ?? driver.info.subgroupSize };
+    this.#memories = new Memories(driver);
+    this.#subgroupSize = subgroupSize;
+  }
+
+  get name(): DeviceName {
+    return this.info.name;
+  }
+
+  /**
+   * Copies an array to the device or, given a length and a type, makes a buffer of zeros. `type`
+   * also names what an array cannot, such as `"f16"` bits in a `Uint16Array`. It converts nothing.
+   */
+  buffer<Type extends ElementType>(
+    data: TypedArray | ArrayBuffer | number,
+    options: { readonly type: Type },
+  ): DeviceBuffer<ArrayOf<Type>>;
+  buffer<T extends TypedArray>(data: T, options?: { readonly type?: undefined }): DeviceBuffer<T>;
+  buffer(data: ArrayBuffer): DeviceBuffer<Uint8Array>;
+  buffer(data: unknown, { type }: { readonly type?: ElementType | undefined } = {}): DeviceBuffer {
+    if (type !== undefined && !Object.hasOwn(ARRAY_TYPES, type)) {
+      const hint = `the types are the strings ${Object.keys(ARRAY_TYPES).join(", ")}`;
+      throw new HeddleError("argument", `a buffer cannot hold ${describeValue(type)}`, { hint });
+    }
+    if (type && Number.isSafeInteger(data) && (data as number) >= 0) {
+      const bytes = (data as number) * ARRAY_TYPES[type].BYTES_PER_ELEMENT;
+      return new DeviceBuffer(this.#memories, type, bytes);
+    }
+    const array = (data instanceof ArrayBuffer ? new Uint8Array(data) : data) as TypedArray;
+    const given = elementTypeOf(array);
+    if (!given) {
+      const wanted = "a typed array, or a length and a type";
+      throw new HeddleError("argument", `a buffer takes ${wanted}, not ${describeValue(data)}`);
+    }
+    const chosen = type ?? given;
+    if (!holds(given, chosen) || array.byteLength % ARRAY_TYPES[chosen].BYTES_PER_ELEMENT !== 0) {
+      const reason = `${describeValue(data)} of ${array.length} cannot hold ${chosen} values`;
+      const hint = `give their bits in a ${ARRAY_TYPES[chosen].name}, or their bytes`;
+      throw new HeddleError("argument", reason, { hint });
+    }
+    return new DeviceBuffer(this.#memories, chosen, array.byteLength, bytesOf(array));
+  }
+
+  /**
+   * Resolves once the launch is checked and queued. A failure while the kernel runs rejects the
+   * next call that waits: `read`, `finish` or `time`.
+   */
+  async run<Args>(kernel: Kernel<Args>, args: NoInfer<Args>, launch: Launch): Promise<void> {
+    const { driver } = this.#memories;
+    const prepared = this.#prepared.get(kernel) ?? this.#prepare(kernel);
+    const { buffers, push } = prepared.binder.bind(args as KernelArguments);
+    const groups = groupsOf(launch, kernel.reflection.workgroupSize, this.info);
+    const { signal } = launch;
+    if (signal) this.#checkAbortable();
+    signal?.throwIfAborted();
+    const pipeline = this.#pipeline(kernel, prepared, launch, buffers);
+    if (!groups.includes(0)) driver.dispatch(pipeline, { buffers, push, groups });
+    if (signal) await this.#finishUnless(signal);
+  }
+
+  /** Resolves once all queued work is done. */
+  async finish(): Promise<void> {
+    await this.#memories.driver.finish();
+  }
+
+  /** Resolves to the milliseconds that the enclosed work took, by the device's own clock. */
+  async time(work: () => unknown): Promise<number> {
+    const stop = this.#memories.driver.startTimer();
+    try {
+      await work();
+    } catch (error) {
+      await stop().catch(() => {});
+      throw error;
+    }
+    return stop();
+  }
+
+  /** Stops running and queued work, whose promises reject. No GPU API can, so only `cpu` and `sim` do. */
+  abort(): void {
+    this.#checkAbortable();
+    this.#memories.driver.abort?.();
+  }
+
+  /** Releases every buffer and pipeline. Closing again does nothing. */
+  close(): void {
+    this.#memories.close();
+  }
+
+  #prepare(kernel: Kernel<unknown>): Prepared {
+    checkKernel(kernel);
+    checkFits(kernel.reflection, this.info);
+    const prepared: Prepared = {
+      binder: new Binder(kernel, this.#memories, this.info.limits),
+      varies: kernel.reflection.buffers.some(({ count }) => count === "runtime"),
+      pipelines: new Map(),
+    };
+    this.#prepared.set(kernel, prepared);
+    return prepared;
+  }
+
+  #pipeline(
+    kernel: Kernel<unknown>,
+    { varies, pipelines }: Prepared,
+    launch: Launch,
+    buffers: readonly (readonly unknown[])[],
+  ): unknown {
+    const { reflection } = kernel;
+    const subgroupSize = launch.subgroupSize ?? reflection.subgroupSize ?? this.#subgroupSize;
+    const key = varies ? `${subgroupSize} ${buffers.map(({ length }) => length)}` : subgroupSize;
+    const known = pipelines.get(key);
+    if (known) return known;
+    if (subgroupSize !== undefined) checkSubgroupSize(subgroupSize, this.info);
+    if (subgroupSize !== (reflection.subgroupSize ?? subgroupSize)) {
+      const reason = `the kernel requires subgroups of ${reflection.subgroupSize}`;
+      throw new HeddleError("argument", `${reason}, not ${subgroupSize}`);
+    }
+    const pipeline = this.#memories.driver.createPipeline({
+      module: cloneModule(kernel.module),
+      reflection,
+      subgroupSize,
+      bufferCounts: buffers.map(({ length }) => length),
+    });
+    pipelines.set(key, pipeline);
+    return pipeline;
+  }
+
+  #checkAbortable(): void {
+    if (this.#memories.driver.abort) return;
+    throw new HeddleError("unsupported", `the ${this.name} device cannot abort a kernel`);
+  }
+
+  async #finishUnless(signal: AbortSignal): Promise<void> {
+    const { driver } = this.#memories;
+    const abort = (): void => driver.abort?.();
+    signal.addEventListener("abort", abort);
+    try {
+      await driver.finish();
+    } catch (error) {
+      signal.throwIfAborted();
+      throw error;
+    } finally {
+      signal.removeEventListener("abort", abort);
+    }
+  }
+}

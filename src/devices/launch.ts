@@ -1,0 +1,74 @@
+/** Checks a kernel and a launch against what a device can do. */
+import type { Reflection } from "../compile/reflection.js";
+import { HeddleError } from "../ir/error.js";
+import type { DeviceInfo, Dimensions } from "./driver.js";
+import { describeValue } from "./push-constants.js";
+
+/** One number, or up to three for x, y and z. */
+export type Extent = number | readonly number[];
+
+export interface Launch {
+  /** How many workgroups to run. Give this or `threads`. */
+  readonly groups?: Extent | undefined;
+  /** The least number of invocations to run. It is rounded up to whole workgroups. */
+  readonly threads?: Extent | undefined;
+  /** One of `device.info.subgroupSizes`. */
+  readonly subgroupSize?: number | undefined;
+  /** With one, `run` waits for the kernel, and the signal calls `device.abort()`. */
+  readonly signal?: AbortSignal | undefined;
+}
+
+const AXES = ["x", "y", "z"] as const;
+
+export function groupsOf(launch: Launch, workgroupSize: Dimensions, info: DeviceInfo): Dimensions {
+  const { groups, threads } = launch ?? {};
+  if ((groups === undefined) === (threads === undefined)) {
+    throw new HeddleError("argument", "a launch takes either groups or threads");
+  }
+  const given = groups ?? threads;
+  const counts = (Array.isArray(given) ? given : [given]) as readonly number[];
+  const whole = counts.every((count) => Number.isInteger(count) && count >= 0);
+  if (!whole || counts.length < 1 || counts.length > 3) {
+    const [name, shown] = [groups === undefined ? "threads" : "groups", counts.map(describeValue)];
+    const reason = `${name} takes one to three whole numbers, not [${shown.join(", ")}]`;
+    throw new HeddleError("argument", reason);
+  }
+  const result: [number, number, number] = [1, 1, 1];
+  for (let axis = 0; axis < counts.length; axis++) {
+    result[axis] = Math.ceil(counts[axis]! / (groups === undefined ? workgroupSize[axis]! : 1));
+    const most = Math.min(info.limits.groups[axis]!, Math.floor(2 ** 32 / workgroupSize[axis]!));
+    if (result[axis]! > most) {
+      throw pastLimit(info, `the launch has ${result[axis]} workgroups in ${AXES[axis]}`, most);
+    }
+  }
+  return result;
+}
+
+function pastLimit(info: DeviceInfo, fact: string, most: number): HeddleError {
+  return new HeddleError("limit", `${fact}, past the limit of ${most} on the ${info.name} device`);
+}
+
+export function checkFits(reflection: Reflection, info: DeviceInfo): void {
+  const { workgroupSize, workgroupBytes, push, features } = reflection;
+  const { limits } = info;
+  const check = (amount: number, most: number, fact: string): void => {
+    if (amount > most) throw pastLimit(info, fact, most);
+  };
+  const invocations = workgroupSize[0] * workgroupSize[1] * workgroupSize[2];
+  check(invocations, limits.workgroupInvocations, `a workgroup has ${invocations} invocations`);
+  for (const [axis, size] of workgroupSize.entries()) {
+    check(size, limits.workgroupSize[axis]!, `the workgroup size is ${size} in ${AXES[axis]}`);
+  }
+  check(workgroupBytes, limits.workgroupBytes, `workgroup memory takes ${workgroupBytes} bytes`);
+  check(push?.bytes ?? 0, limits.pushBytes, `the push constants take ${push?.bytes} bytes`);
+  const missing = features.filter((feature) => !info.features.includes(feature));
+  if (missing.length === 0) return;
+  const reason = `the kernel needs ${missing.join(" and ")}, which ${info.description} lacks`;
+  throw new HeddleError("unsupported", reason, { hint: "the cpu and sim devices run any kernel" });
+}
+
+export function checkSubgroupSize(size: number, info: DeviceInfo): void {
+  if (info.subgroupSizes.includes(size)) return;
+  const reason = `the ${info.name} device has no subgroup size ${describeValue(size)}`;
+  throw new HeddleError("unsupported", reason, { hint: `it has ${info.subgroupSizes.join(", ")}` });
+}

@@ -1,0 +1,83 @@
+import { HeddleError } from "../ir/error.js";
+import { Device } from "./device.js";
+import type { DeviceInfo, DeviceName, Driver } from "./driver.js";
+import { openNative } from "./native.node.js";
+
+export interface OpenOptions {
+  /** The subgroup size for kernels that require none: one of `device.info.subgroupSizes`. */
+  readonly subgroupSize?: number | undefined;
+  /** For `cuda` and `vulkan`: part of the name of the card or driver to use. */
+  readonly adapter?: string | undefined;
+  /** For `cpu`: the most worker threads to use. The default is one for each core. */
+  readonly workers?: number | undefined;
+}
+
+export type DeviceStatus =
+  | ({ readonly available: true } & DeviceInfo)
+  | {
+      readonly available: false;
+      readonly name: DeviceName;
+      readonly reason: string;
+      readonly hint?: string;
+    };
+
+/** From best to worst. */
+const DRIVERS: Record<DeviceName, (options: OpenOptions) => Promise<Driver>> = {
+  cuda: ({ adapter }) => openNative("cuda", adapter),
+  vulkan: ({ adapter }) => openNative("vulkan", adapter),
+  cpu: async ({ workers }) => (await import("./cpu/index.js")).openCpu({ workers }),
+  sim: async () => (await import("./sim/index.js")).openSim(),
+};
+
+const NAMES = Object.keys(DRIVERS) as DeviceName[];
+
+/** Without a name, opens a real GPU if there is one, and else `cpu`, which beats software drivers. */
+export async function open(name?: DeviceName, options: OpenOptions = {}): Promise<Device> {
+  if (name !== undefined && !NAMES.includes(name)) {
+    const hint = `the devices are ${NAMES.join(", ")}`;
+    throw new HeddleError("argument", `there is no device "${name}"`, { hint });
+  }
+  const driver = await (name === undefined ? openBest(options) : DRIVERS[name](options));
+  try {
+    return new Device(driver, options.subgroupSize);
+  } catch (error) {
+    driver.close();
+    throw error;
+  }
+}
+
+async function tryOpening(name: DeviceName, options: OpenOptions): Promise<Driver | HeddleError> {
+  try {
+    return await DRIVERS[name](options);
+  } catch (error) {
+    if (error instanceof HeddleError && error.code === "device") return error;
+    throw error;
+  }
+}
+
+async function openBest(options: OpenOptions): Promise<Driver> {
+  for (const name of NAMES.slice(0, NAMES.indexOf("cpu"))) {
+    const driver = await tryOpening(name, options);
+    if (driver instanceof HeddleError) continue;
+    if (driver.info.gpu || options.adapter !== undefined) return driver;
+    driver.close();
+  }
+  if (options.adapter === undefined) return DRIVERS.cpu(options);
+  throw new HeddleError("device", `no device has an adapter named "${options.adapter}"`);
+}
+
+/** What each device can do here, or why it is absent. */
+export async function listDevices(): Promise<DeviceStatus[]> {
+  const statuses: DeviceStatus[] = [];
+  for (const name of NAMES) {
+    const driver = await tryOpening(name, {});
+    if (driver instanceof HeddleError) {
+      const { reason, hint } = driver;
+      statuses.push({ available: false, name, reason, ...(hint ? { hint } : {}) });
+    } else {
+      statuses.push({ available: true, ...driver.info });
+      driver.close();
+    }
+  }
+  return statuses;
+}

@@ -1,0 +1,13 @@
+/** Heddle's public API. Every name here is kept in all later releases. */
+export type { Layout, Reflection } from "./compile/reflection.js";
+export type { Target } from "./compile/targets.js";
+export type { DeviceBuffer } from "./devices/buffer.js";
+export type { Device } from "./devices/device.js";
+export type { DeviceInfo, DeviceName } from "./devices/driver.js";
+export type { ElementType } from "./devices/element-types.js";
+export type { Launch } from "./devices/launch.js";
+export { type DeviceStatus, listDevices, type OpenOptions, open } from "./devices/open.js";
+export { HeddleError } from "./ir/error.js";
+export { type Compiled, type CompileOptions, compile } from "./kernel/compile.js";
+export type { Kernel } from "./kernel/kernel.js";
+export { type Format, type LoadOptions, load } from "./kernel/load.js";
