@@ -1,0 +1,48 @@
+/** The WebAssembly target, which only the `cpu` device uses: its passes, and then its writer. */
+import type { Instruction, Module } from "../ir/module.js";
+import { OPS } from "../ir/ops/table.js";
+import { scalarizeBitcasts } from "../passes/cpu/bitcasts.js";
+import { idsFromLocalIndex } from "../passes/cpu/ids.js";
+import { useWordIndices } from "../passes/cpu/indices.js";
+import { copyLargeValues } from "../passes/cpu/large-values.js";
+import { expandMath, isMathFunction } from "../passes/cpu/math.js";
+import { expandOps } from "../passes/expand.js";
+import { resolvePointers } from "../passes/lower/resolve-pointers.js";
+import { cleanUp, optimize } from "../passes/optimize.js";
+import { runPasses } from "../passes/pass.js";
+import { scalarize } from "../passes/scalarize.js";
+import { type WasmKernel, type WasmOptions, writeWasm } from "../write/wasm/index.js";
+import { isSpelled } from "../write/wasm/instructions.js";
+import { isPacked } from "../write/wasm/leaves.js";
+import { bestWidth, requiredWidth } from "../write/wasm/width.js";
+
+export { JOB, PARAMETERS, ZERO_BYTES } from "../write/wasm/frame.js";
+export { Outcome, type WasmKernel } from "../write/wasm/index.js";
+export type { PrintFormat } from "../write/wasm/instructions.js";
+
+export interface CompileWasmOptions extends Omit<WasmOptions, "width"> {
+  /** A power of two from 4 to 64. */
+  readonly subgroupSize: number;
+}
+
+/** Changes `module`. */
+export function compileWasm(module: Module, options: CompileWasmOptions): WasmKernel {
+  runPasses(module, [...optimize, resolvePointers]);
+  const width = requiredWidth(module, options.subgroupSize);
+  const needsSplitting = ({ op, args, result }: Instruction): boolean => {
+    const operands = op === "select" ? [result] : [...args, result];
+    return isMathFunction(op) || !operands.every(({ type }) => isPacked(type, width ?? 4));
+  };
+  runPasses(module, [
+    copyLargeValues,
+    expandOps((instruction) => OPS[instruction.op].expand !== undefined && !isSpelled(instruction)),
+    idsFromLocalIndex(options.subgroupSize),
+    scalarize(needsSplitting),
+    scalarizeBitcasts(needsSplitting),
+    expandMath,
+    ...cleanUp,
+    useWordIndices,
+    ...cleanUp,
+  ]);
+  return writeWasm(module, { ...options, width: width ?? bestWidth(module) });
+}

@@ -1,0 +1,176 @@
+/** Runs one launch at a time: on the calling thread if it is brief, and otherwise on the workers. */
+
+import { JOB, Outcome, PARAMETERS, type WasmKernel } from "../../compile/wasm.js";
+import { alignUp } from "../../ir/types.js";
+import type { Dimensions } from "../driver.js";
+import { engine, type WasmModule } from "./engine.js";
+import { ALIGNMENT, type Block, type Heap } from "./heap.js";
+import { Pool, type Printer } from "./pool.js";
+import { printLine } from "./print.js";
+
+type Run = (job: number, frame: number, fuel: number, chunks: number) => number;
+
+export interface Pipeline {
+  readonly kernel: WasmKernel;
+  readonly module: WasmModule;
+  /** For each binding, whether the kernel may write it. */
+  readonly writes: readonly boolean[];
+  /** The entry point on the calling thread, once that has needed it. */
+  run?: Run;
+  /** A launch of this many workgroups has proved too long for the calling thread. */
+  tooLong: number;
+}
+
+export interface Launch {
+  readonly pipeline: Pipeline;
+  readonly buffers: readonly (readonly Block[])[];
+  readonly push: Uint8Array;
+  readonly groups: Dimensions;
+}
+
+// A unit of fuel is one instruction for one gang, which takes about a nanosecond.
+/** Less work than this gains nothing from waking workers. */
+const BRIEF_FUEL = 200_000;
+/** How much a thread does before it looks whether it should stop. */
+const REFILL_FUEL = 2_000_000;
+/** Enough work that taking it from the shared counter costs nothing. */
+const CHUNK_FUEL = 50_000;
+const CHUNKS_PER_THREAD = 32;
+const ALL_CHUNKS = -1;
+
+/** The most that is worth copying so that a launch with loops can be tried on the calling thread. */
+const MAX_UNDO_BYTES = 2 ** 17;
+
+/** How long a device without workers keeps the event loop waiting, if workgroups are shorter. */
+const SLICE_MS = 25;
+
+export class Launcher {
+  private readonly pool: Pool;
+  /** The job's record, and then a frame for each thread. */
+  private scratch: Block | undefined;
+  private stopped = false;
+  private print: Printer = () => {};
+
+  constructor(
+    private readonly heap: Heap,
+    private readonly workers: number,
+  ) {
+    this.pool = new Pool(heap.memory);
+  }
+
+  /** Returns a promise unless the launch is over already. */
+  start(launch: Launch): Promise<void> | undefined {
+    const { pipeline, groups } = launch;
+    const { kernel } = pipeline;
+    const count = groups[0] * groups[1] * groups[2];
+    const print: Printer = (format, operands) => {
+      if (!this.stopped) printLine(kernel.prints[format]!, operands);
+    };
+    this.stopped = false;
+    if (this.workers === 0) return this.runInSlices(launch, count, print);
+    if (count * kernel.groupFuel < BRIEF_FUEL && this.tryHere(launch, count, print))
+      return undefined;
+    const [job, frames] = this.prepare(launch, count, Math.min(this.workers, count), REFILL_FUEL);
+    return this.pool.run(
+      pipeline.module,
+      frames.map((frame) => [job, frame, REFILL_FUEL, ALL_CHUNKS]),
+      print,
+    );
+  }
+
+  /** Makes the running launch, if there is one, end soon. */
+  stop(): void {
+    this.stopped = true;
+    if (!this.scratch) return;
+    Atomics.store(
+      new Int32Array(this.heap.memory.buffer, this.scratch.address + JOB.refill, 1),
+      0,
+      0,
+    );
+  }
+
+  close(): void {
+    this.pool.close();
+  }
+
+  /** Nothing can interrupt this thread, so a launch that runs out of fuel here is undone. */
+  private tryHere(launch: Launch, count: number, print: Printer): boolean {
+    const { pipeline, buffers } = launch;
+    const { hasLoops } = pipeline.kernel;
+    const written = hasLoops ? buffers.filter((_, index) => pipeline.writes[index]).flat() : [];
+    const undoBytes = written.reduce((total, { bytes }) => total + bytes, 0);
+    if (count >= pipeline.tooLong || undoBytes > MAX_UNDO_BYTES) return false;
+    const before = written.map(({ address, bytes }) => this.heap.view(address, bytes).slice());
+    const lines: Parameters<Printer>[] = [];
+    this.print = (format, operands): void => void lines.push([format, operands.slice()]);
+    const [job, [frame]] = this.prepare(launch, count, 1, 0);
+    if (this.entryOf(pipeline)(job, frame!, BRIEF_FUEL, ALL_CHUNKS) === Outcome.finished) {
+      for (const line of lines) print(...line);
+      return true;
+    }
+    for (const [index, { address, bytes }] of written.entries())
+      this.heap.view(address, bytes).set(before[index]!);
+    pipeline.tooLong = count;
+    return false;
+  }
+
+  private async runInSlices(launch: Launch, count: number, print: Printer): Promise<void> {
+    const [job, [frame]] = this.prepare(launch, count, 1, REFILL_FUEL);
+    const run = this.entryOf(launch.pipeline);
+    this.print = print;
+    let deadline = performance.now() + SLICE_MS;
+    while (!this.stopped && run(job, frame!, REFILL_FUEL, 1) === Outcome.paused) {
+      if (performance.now() < deadline) continue;
+      await new Promise((resume) => setTimeout(resume));
+      deadline = performance.now() + SLICE_MS;
+    }
+  }
+
+  private entryOf(pipeline: Pipeline): Run {
+    if (!pipeline.run) {
+      const print = (format: number, address: number, bytes: number): void => {
+        this.print(format, this.heap.view(address >>> 0, bytes));
+      };
+      const imports = { Math, host: { memory: this.heap.memory, print } };
+      pipeline.run = new engine.Instance(pipeline.module, imports).exports.run as Run;
+    }
+    return pipeline.run;
+  }
+
+  /** Writes the job's record, and gives its address and those of the frames. */
+  private prepare(
+    launch: Launch,
+    count: number,
+    threads: number,
+    refill: number,
+  ): [job: number, frames: number[]] {
+    const { kernel } = launch.pipeline;
+    const jobBytes = alignUp(JOB.parameters + kernel.parameterBytes, ALIGNMENT);
+    const frameBytes = alignUp(kernel.frameBytes, ALIGNMENT);
+    const job = this.reserve(jobBytes + threads * frameBytes);
+    const chunk = Math.min(count / (threads * CHUNKS_PER_THREAD), CHUNK_FUEL / kernel.groupFuel);
+    const words = new Uint32Array(this.heap.memory.buffer, job, jobBytes / 4);
+    words.set([0, 0], JOB.next / 4);
+    words[JOB.refill / 4] = refill;
+    words[JOB.chunk / 4] = Math.max(1, chunk);
+    const parameters = words.subarray(JOB.parameters / 4);
+    parameters[PARAMETERS.job / 4] = job;
+    parameters.set(launch.groups, PARAMETERS.groups / 4);
+    const table = launch.buffers.flat().flatMap(({ address, bytes }) => [address, bytes]);
+    parameters.set(table, PARAMETERS.buffers / 4);
+    this.heap.view(job + JOB.parameters + kernel.pushOffset, launch.push.length).set(launch.push);
+    return [
+      job,
+      Array.from({ length: threads }, (_, index) => job + jobBytes + index * frameBytes),
+    ];
+  }
+
+  private reserve(bytes: number): number {
+    if (this.scratch && this.scratch.bytes < bytes) {
+      this.heap.free(this.scratch);
+      this.scratch = undefined;
+    }
+    this.scratch ??= this.heap.allocate(bytes);
+    return this.scratch.address;
+  }
+}

@@ -1,0 +1,42 @@
+/** Turns bitcasts of vectors into casts of scalars, with shifts where the lanes do not line up. */
+import type { Builder } from "../../ir/builder.js";
+import type { Instruction, Module, Value } from "../../ir/module.js";
+import { rewriteModule } from "../../ir/rewrite.js";
+import { intType, laneType, type ScalarType } from "../../ir/types.js";
+import type { Pass } from "../pass.js";
+
+/** Lane `index` of the result, out of the operand's `lanes`. */
+function regroup(b: Builder, lanes: Value[], to: ScalarType, index: number): Value {
+  const { bits } = laneType(lanes[0]!.type);
+  if (bits === to.bits) return lanes[index]!;
+  const word = intType(to.bits, false);
+  if (bits > to.bits) {
+    const position = index * to.bits;
+    return b.convert(
+      b.shr(b.asUnsigned(lanes[Math.floor(position / bits)]!), position % bits),
+      word,
+    );
+  }
+  const count = to.bits / bits;
+  return lanes
+    .slice(index * count, (index + 1) * count)
+    .map((lane, at) => b.shl(b.convert(b.asUnsigned(lane), word), at * bits))
+    .reduce((low, high) => b.or(low, high));
+}
+
+export function scalarizeBitcasts(shouldSplit: (instruction: Instruction) => boolean): Pass {
+  return {
+    name: "scalarize-bitcasts",
+    run(module: Module): void {
+      rewriteModule(module, (instruction, b) => {
+        if (instruction.op !== "bitcast") return undefined;
+        const [source, { type }] = [instruction.args[0]!, instruction.result];
+        const fromVector = source.type.kind === "vector";
+        if ((!fromVector && type.kind !== "vector") || !shouldSplit(instruction)) return undefined;
+        const [lanes, to] = [fromVector ? b.parts(source) : [source], laneType(type)];
+        const lane = (index: number): Value => b.bitcast(regroup(b, lanes, to, index), to);
+        return type.kind === "vector" ? b.generate(type, lane) : lane(0);
+      });
+    },
+  };
+}

@@ -1,0 +1,293 @@
+/**
+ * Finds each value's shape, and where lanes part company. Lanes that jump while others still have
+ * work inside the target are "parked" there until the others are done.
+ */
+import {
+  definitionOf,
+  type Instruction,
+  type Region,
+  rootOf,
+  type Value,
+} from "../../ir/module.js";
+import { OPS } from "../../ir/ops/table.js";
+import { isIndexed, type PointerType, pointeeOf, type ScalarType } from "../../ir/types.js";
+import { range } from "./code.js";
+import {
+  binaryShape,
+  constantShape,
+  GANG,
+  highest,
+  isVector,
+  isWord,
+  joinShapes,
+  LANE,
+  type Level,
+  MAX_I32,
+  MAX_U32,
+  type Shape,
+  unknown,
+  WORKGROUP,
+} from "./shapes.js";
+
+/** The jumps of one kind to one construct. */
+export interface Arrivals {
+  /** Who is sure to arrive together. */
+  level: Level;
+  /** How often lanes can arrive in one execution: 0, 1, or more. */
+  times: number;
+}
+
+export interface Flow {
+  readonly exits: Arrivals;
+  readonly continues: Arrivals;
+  /** Present if jumps lead out past it: who is sure to take them together. */
+  escapes: Level | undefined;
+  /** It runs once for the workgroup, with loops over the gangs inside it. */
+  outer: boolean;
+  holdsBarrier: boolean;
+  /** The region of an `if` that can run last with nobody waiting, as no lane of the other returns. */
+  tail: number | undefined;
+  /** The regions that have an `exit` from it. */
+  readonly rejoining: Set<number>;
+  /** Instructions inside it, those of inner loops apart. */
+  size: number;
+}
+
+interface Enclosing {
+  readonly construct: Instruction;
+  readonly region: number;
+  /** Who is sure to have chosen this region together, and so has nobody waiting at another. */
+  readonly level: Level;
+}
+
+export function isWorkgroupBarrier({ op, attributes }: Instruction): boolean {
+  return op === "barrier" && attributes.execution !== "subgroup";
+}
+
+export class Analysis {
+  /** For each `element` that cannot be out of range, its index as a value plus a constant. */
+  readonly inRange = new Map<Instruction, [index: Value, constant: number]>();
+  /** Whether barriers cut the kernel into several loops over the gangs. */
+  cut = false;
+  private readonly flows = new Map<Instruction, Flow>();
+  private readonly shapes = new Map<Value, Shape>();
+  /** What the conditions that led here say of values on which the gang agrees. */
+  private readonly bounds = new Map<Value, number>();
+  private readonly path: Enclosing[] = [];
+  private changed = true;
+
+  constructor(
+    entry: Region,
+    private readonly width: number,
+    private readonly gangs: number,
+  ) {
+    this.survey(entry);
+    while (this.changed) {
+      this.changed = false;
+      this.visit(entry, this.cut);
+    }
+  }
+
+  flow(construct: Instruction): Flow {
+    return this.flows.get(construct)!;
+  }
+
+  shape(value: Value): Shape {
+    if (value.kind === "scalar") return constantShape(value);
+    const shape =
+      this.shapes.get(value) ?? unknown(WORKGROUP, value.kind === "local" ? 0 : MAX_U32);
+    const bound = this.bounds.get(value) ?? MAX_U32;
+    return bound < shape.max ? { ...shape, max: bound } : shape;
+  }
+
+  /** Notes all that does not depend on shapes. */
+  private survey(region: Region): void {
+    const innermostLoop = this.path.findLast(({ construct }) => construct.op === "loop");
+    if (innermostLoop) this.flow(innermostLoop.construct).size += region.body.length;
+    for (const instruction of region.body) {
+      if (isWorkgroupBarrier(instruction) && this.gangs > 1) {
+        this.cut = true;
+        for (const { construct } of this.path) this.flow(construct).holdsBarrier = true;
+      }
+      if (OPS[instruction.op].effect === "terminator") this.surveyJump(instruction);
+      if (instruction.regions.length > 0) this.surveyConstruct(instruction);
+    }
+  }
+
+  private surveyConstruct(construct: Instruction): void {
+    const flow: Flow = {
+      exits: { level: WORKGROUP, times: 0 },
+      continues: { level: WORKGROUP, times: 0 },
+      escapes: undefined,
+      outer: false,
+      holdsBarrier: false,
+      tail: undefined,
+      rejoining: new Set(),
+      size: 0,
+    };
+    this.flows.set(construct, flow);
+    for (const [index, region] of construct.regions.entries()) {
+      this.path.push({ construct, region: index, level: WORKGROUP });
+      this.survey(region);
+      this.path.pop();
+    }
+    if (construct.op !== "if" || flow.rejoining.size === 2) return;
+    const continuing = construct.regions[0]!.body.at(-1)!.op === "continue" ? 0 : 1;
+    flow.tail = [...flow.rejoining][0] ?? continuing;
+  }
+
+  private surveyJump({ op, target }: Instruction): void {
+    let repeats = false;
+    for (const { construct, region } of this.path.toReversed()) {
+      const flow = this.flow(construct);
+      if (construct === target && op === "continue") {
+        flow.continues.times += repeats ? 2 : 1;
+        return;
+      }
+      repeats ||= construct.op === "loop";
+      if (construct === target) {
+        flow.exits.times += repeats ? 2 : 1;
+        flow.rejoining.add(region);
+        return;
+      }
+      flow.escapes = WORKGROUP;
+    }
+  }
+
+  private visit(region: Region, outer: boolean, entered?: () => Value | undefined): void {
+    const bounded = [entered?.()];
+    for (const instruction of region.body) {
+      if (instruction.regions.length > 0) {
+        this.visitConstruct(instruction, outer);
+        const { rejoining } = this.flow(instruction);
+        if (rejoining.size === 1) bounded.push(this.assume(instruction, [...rejoining][0]!));
+      } else if (OPS[instruction.op].effect === "terminator") this.visitJump(instruction);
+      else if (instruction.results.length > 0) {
+        this.shapes.set(instruction.result, this.resultShape(instruction));
+      }
+    }
+    for (const value of bounded) if (value) this.bounds.delete(value);
+  }
+
+  /** Notes the bound, if any, that holds in a region of an `if`, and gives the value bounded. */
+  private assume({ op, args }: Instruction, region: number): Value | undefined {
+    if (op !== "if" || this.shape(args[0]!).level === LANE) return undefined;
+    const negation = definitionOf(args[0]!, "not");
+    const test = definitionOf(negation?.args[0] ?? args[0]!);
+    if (!test || !["lt", "le", "gt", "ge"].includes(test.op)) return undefined;
+    const holds = (region === 0) === !negation;
+    const ascending = test.op.startsWith("l") === holds;
+    const [small, large] = (ascending ? test.args : test.args.toReversed()) as [Value, Value];
+    if (!isWord(small.type) || small.kind !== "local" || this.bounds.has(small)) return undefined;
+    if ((small.type as ScalarType).signed && this.shape(small).max > MAX_I32) return undefined;
+    const strict = test.op.endsWith("t") === holds;
+    this.bounds.set(small, Math.max(0, this.shape(large).max - (strict ? 1 : 0)));
+    return small;
+  }
+
+  private visitConstruct(construct: Instruction, insideOuter: boolean): void {
+    const { op, args, regions } = construct;
+    const flow = this.flow(construct);
+    const choice = op === "if" || op === "switch" ? this.shape(args[0]!).level : WORKGROUP;
+    // A loop's test that the workgroup agrees on need not be made by each gang.
+    const steers = op !== "loop" && flow.escapes !== undefined && choice === WORKGROUP;
+    flow.outer = flow.holdsBarrier || (insideOuter && steers);
+    if (op === "loop") this.merge(regions[0]!.parameters, args, WORKGROUP, true);
+    for (const [index, region] of regions.entries()) {
+      this.path.push({ construct, region: index, level: index === flow.tail ? WORKGROUP : choice });
+      this.visit(region, flow.outer, () => this.assume(construct, index));
+      this.path.pop();
+    }
+  }
+
+  private visitJump({ op, target, args }: Instruction): void {
+    let level: Level = WORKGROUP;
+    let fromInner = false;
+    for (const enclosing of this.path.toReversed()) {
+      const flow = this.flow(enclosing.construct);
+      level = highest(level, enclosing.level, flow.continues.level);
+      if (flow.outer && fromInner) level = highest(level, GANG);
+      fromInner = !flow.outer;
+      if (enclosing.construct === target) {
+        const arrivals = op === "exit" ? flow.exits : flow.continues;
+        this.changed ||= level > arrivals.level;
+        arrivals.level = highest(level, arrivals.level);
+        const receivers = op === "exit" ? target.results : target.regions[0]!.parameters;
+        const together = arrivals.level === LANE && arrivals.times === 1 ? GANG : arrivals.level;
+        this.merge(receivers, args, together, op === "continue");
+        return;
+      }
+      level = highest(level, flow.exits.level);
+      flow.escapes = highest(level, flow.escapes!);
+    }
+  }
+
+  /** With `widen`, a bound that grows jumps ahead, so that loops settle in a few rounds. */
+  private merge(receivers: Value[], values: Value[], level: Level, widen: boolean): void {
+    for (const [index, receiver] of receivers.entries()) {
+      const incoming = this.shape(values[index]!);
+      const old = this.shapes.get(receiver);
+      let shape = joinShapes(old ?? incoming, incoming);
+      if (level === LANE) shape = unknown(LANE, shape.max);
+      shape = { ...shape, level: highest(shape.level, level) };
+      if (widen && old && shape.max > old.max) {
+        shape = { ...shape, max: shape.max > MAX_I32 ? MAX_U32 : MAX_I32 };
+      }
+      const same = old?.level === shape.level && old.known === shape.known && old.max === shape.max;
+      this.changed ||= !same || isVector(old) !== isVector(shape);
+      this.shapes.set(receiver, shape);
+    }
+  }
+
+  private resultShape(instruction: Instruction): Shape {
+    const { op, args, result, attributes } = instruction;
+    const shapes = args.map((arg) => this.shape(arg));
+    const level = highest(...new Set(shapes.map((shape) => shape.level)));
+    const [first, second, third] = shapes as [Shape, Shape, Shape];
+    const { effect, sameAcross } = OPS[op];
+    const perLane = this.width === 1 ? GANG : LANE;
+    if (op === "localIndex") {
+      const offsets = this.width === 1 ? undefined : range(this.width);
+      const known = this.gangs === 1 ? 32 : Math.log2(this.width);
+      return { level: perLane, offsets, known, low: 0, max: this.gangs * this.width - 1 };
+    }
+    if (op === "element") this.checkRange(instruction, second);
+    if (op === "load")
+      return unknown(highest(level, isConstantMemory(args[0]!) ? WORKGROUP : GANG));
+    if (op === "atomic.load") return unknown(highest(level, GANG));
+    if (effect === "convergent") {
+      const sameSource = op === "subgroup.shuffle" && second.level !== LANE;
+      const whole = (attributes.cluster ?? this.width) >= this.width;
+      return unknown(sameSource || (sameAcross === "subgroup" && whole) ? GANG : LANE);
+    }
+    if (effect !== "pure") return unknown(perLane);
+    if (!isWord(result.type)) return unknown(level);
+    if (op === "select") return unknown(level, Math.max(second.max, third.max));
+    if (args.length === 0 || !args.every((arg) => isWord(arg.type))) {
+      const from = args[0]?.type;
+      const small = op === "convert" && from?.kind === "scalar" && !from.signed && from.bits < 32;
+      return unknown(level, small ? 2 ** from.bits - 1 : MAX_U32);
+    }
+    if (op === "bitcast" || op === "convert") return first;
+    if (args.length !== 2) return unknown(level);
+    return binaryShape(op, (result.type as ScalarType).signed, first, second, this.width);
+  }
+
+  private checkRange(element: Instruction, { max }: Shape): void {
+    const [pointer, index] = element.args as [Value, Value];
+    const array = pointeeOf(pointer.type);
+    this.inRange.delete(element);
+    if (!isIndexed(array) || max >= (array.length ?? 0)) return;
+    const [base, added] = definitionOf(index, "add")?.args ?? [];
+    const constant = added?.kind === "scalar" ? Number(added.bits) : MAX_U32;
+    const splits = base && this.shape(base).max + constant < array.length!;
+    this.inRange.set(element, splits ? [base, constant] : [index, 0]);
+  }
+}
+
+function isConstantMemory(pointer: Value): boolean {
+  const root = rootOf(pointer);
+  const { space } = root.type as PointerType;
+  if (space === "uniform" || space === "push") return true;
+  return root.kind === "global" && root.access === "read" && !root.coherent && !root.volatile;
+}

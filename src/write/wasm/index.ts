@@ -1,0 +1,177 @@
+/**
+ * Writes a kernel as a WebAssembly module, in which `width` invocations at a time, a gang, share
+ * SIMD vectors. It exports `run(job, frame, fuel, chunks)`, which any number of threads may call at
+ * once, each with a frame of its own. That takes chunks of workgroups from the job, and returns an
+ * `Outcome`.
+ */
+import { HeddleError } from "../../ir/error.js";
+import { type Instruction, invocationCount, type Module } from "../../ir/module.js";
+import { countInstructions, countUses, someInstruction } from "../../ir/rewrite.js";
+import { alignUp } from "../../ir/types.js";
+import { Addresses, type Binding, pushOffset } from "./addresses.js";
+import { Analysis } from "./analysis.js";
+import { type DefinedFunction, encodeModule } from "./binary.js";
+import {
+  access,
+  Body,
+  branch,
+  type Code,
+  int,
+  long,
+  op,
+  Register,
+  range,
+  set,
+  unsigned,
+} from "./code.js";
+import { burnFuel, Control } from "./control.js";
+import { Frame, JOB, PARAMETERS } from "./frame.js";
+import { Gang, type Lanes } from "./gang.js";
+import { type Context, compute, type PrintFormat } from "./instructions.js";
+import { Values } from "./values.js";
+
+export const Outcome = {
+  /** It used up its fuel, perhaps in the middle of a workgroup, and the job gave no more. */
+  stopped: 0,
+  /** Every workgroup has been handed out. */
+  finished: 1,
+  /** It has run as many chunks as it was allowed. */
+  paused: 2,
+} as const;
+
+export interface WasmOptions {
+  /** 1 for a workgroup of one invocation, or else a power of two from 4 to 64. */
+  readonly width: number;
+  readonly bindings: readonly Binding[];
+  readonly pushBytes: number;
+  readonly sharedMemory: boolean;
+}
+
+export interface WasmKernel {
+  readonly code: Uint8Array;
+  readonly frameBytes: number;
+  /** The size of a job's parameters, and where among them the push constants lie. */
+  readonly parameterBytes: number;
+  readonly pushOffset: number;
+  /** What a workgroup uses, loops apart: about 1 for each instruction of each gang. */
+  readonly groupFuel: number;
+  readonly hasLoops: boolean;
+  readonly prints: readonly PrintFormat[];
+}
+
+const MAX_FRAME_BYTES = 2 ** 30;
+
+export function writeWasm(module: Module, options: WasmOptions): WasmKernel {
+  const { width, bindings } = options;
+  const { region } = module.entry;
+  const invocations = invocationCount(module);
+  const gangs = Math.ceil(invocations / width);
+  const parameterBytes = alignUp(pushOffset(bindings) + options.pushBytes, 16);
+  const frame = new Frame(parameterBytes);
+  const gang = new Gang(width, frame);
+  const analysis = new Analysis(region, width, gangs);
+  const leavesOf = (instruction: Instruction): readonly Lanes[] => compute(context, instruction);
+  const values = new Values(gang, analysis, leavesOf);
+  const control = new Control(gang, analysis, values, invocations, (instruction) => {
+    const leaves = leavesOf(instruction);
+    const [result] = instruction.results;
+    if (result && result.type.kind !== "pointer") values.define(result, leaves);
+  });
+  const groupId = range(3).map(() => new Register("i32"));
+  const addresses = new Addresses(gang, analysis, values, bindings);
+  const { firstLane, fuel } = control;
+  const uses = countUses(region);
+  const context: Context = {
+    gang,
+    analysis,
+    values,
+    addresses,
+    uses,
+    firstLane,
+    groupId,
+    prints: [],
+  };
+
+  const groupFuel = Math.min(countInstructions(region) * gangs, 2 ** 30);
+  burnFuel(gang, fuel, int(groupFuel));
+  const frameBytes = control.write(region);
+  if (frameBytes > MAX_FRAME_BYTES) {
+    throw new HeddleError(
+      "limit",
+      `a workgroup needs ${frameBytes} bytes for its variables, and may have ${MAX_FRAME_BYTES}`,
+    );
+  }
+  // A function of its own lets the engine switch to optimised code between workgroups.
+  const workgroup = {
+    name: "workgroup",
+    parameters: [frame.base, ...groupId, fuel],
+    code: [gang.code, fuel],
+  };
+  const run = writeRun(frame, frameBytes, parameterBytes, gang.imports.length);
+  const code = encodeModule(gang.imports, [workgroup, run], frame.data, options.sharedMemory);
+  const hasLoops = someInstruction(region, (instruction) => instruction.op === "loop");
+  return {
+    code,
+    frameBytes,
+    parameterBytes,
+    pushOffset: pushOffset(bindings),
+    groupFuel,
+    hasLoops,
+    prints: context.prints,
+  };
+}
+
+function writeRun(
+  frame: Frame,
+  frameBytes: number,
+  parameterBytes: number,
+  workgroup: number,
+): DefinedFunction {
+  const body = new Body();
+  const [job, fuel, chunks] = range(3).map(() => new Register("i32")) as [
+    Register,
+    Register,
+    Register,
+  ];
+  const wide = (word: Code): Register => body.keep("i64", op("i64.from_i32_u", word));
+  const returnIf = (condition: Code, outcome: number): void => {
+    body.if(condition, () => body.emit(op("return", int(outcome))));
+  };
+  const parameters = op("i32.add", job, int(JOB.parameters));
+  // What is known of a saved value's inactive lanes holds only if they start as zeros.
+  body.emit(op("memory.fill", frame.base, int(0), int(frameBytes)), 0);
+  body.emit(op("memory.copy", frame.base, parameters, int(parameterBytes)), 0, 0, frame.setUp);
+  const [x, y, z] = range(3).map((axis) => wide(frame.word(PARAMETERS.groups + axis * 4))) as [
+    Code,
+    Code,
+    Code,
+  ];
+  const total = body.keep("i64", op("i64.mul", op("i64.mul", x, y), z));
+  const chunk = wide(access("i32.load", JOB.chunk, job));
+  body.loop((nextChunk) => {
+    const group = body.keep("i64", access("i64.atomic.add", JOB.next, job, chunk));
+    returnIf(op("i64.ge_u", group, total), Outcome.finished);
+    const end = body.keep("i64", op("i64.add", group, chunk));
+    body.loop((nextGroup) => {
+      const row = body.keep("i64", op("i64.div_u", group, x));
+      const id = [op("i64.rem_u", group, x), op("i64.rem_u", row, y), op("i64.div_u", row, y)];
+      const call = op(
+        "call",
+        frame.base,
+        id.map((axis) => op("i32.from_i64", axis)),
+        fuel,
+      );
+      body.emit(set(fuel, [call, unsigned(workgroup)]));
+      returnIf(op("i32.eqz", fuel), Outcome.stopped);
+      body.emit(set(group, op("i64.add", group, long(1n))));
+      returnIf(op("i64.eq", group, total), Outcome.finished);
+      body.emit(branch(nextGroup, op("i64.lt_u", group, end)));
+    });
+    body.emit(set(chunks, op("i32.sub", chunks, int(1))), branch(nextChunk, chunks));
+  });
+  return {
+    name: "run",
+    parameters: [job, frame.base, fuel, chunks],
+    code: [body.code, int(Outcome.paused)],
+  };
+}

@@ -1,0 +1,82 @@
+/** A composite value is held as the list of its leaves. */
+import { type Constant, constantPart } from "../../ir/constants.js";
+import {
+  type IndexedType,
+  partCount,
+  partOffset,
+  partType,
+  type ScalarType,
+  scalarCount,
+  type Type,
+} from "../../ir/types.js";
+import { range } from "./code.js";
+import { fromConstant, type Gang, type Lanes, literal } from "./gang.js";
+
+/** A gang of one lane has its vectors free to hold the IR's vectors of four words. */
+export function isPacked(type: Type, width: number): boolean {
+  return width === 1 && type.kind === "vector" && type.length === 4 && type.stride === 4;
+}
+
+export type Leaf = Pick<Lanes, "type" | "form">;
+
+export function leavesOfType(type: Type, width: number): Leaf[] {
+  if (type.kind === "scalar") return [{ type, form: "scalar" }];
+  if (isPacked(type, width)) return [{ type: partType(type, 0) as ScalarType, form: "vector" }];
+  return range(partCount(type)).flatMap((at) => leavesOfType(partType(type, at), width));
+}
+
+function leafCount(type: Type, width: number): number {
+  if (width > 1 || type.kind === "scalar") return scalarCount(type);
+  if (isPacked(type, width)) return 1;
+  if (type.kind !== "struct") return partCount(type) * leafCount(partType(type, 0), width);
+  return type.members.reduce((count, member) => count + leafCount(member.type, width), 0);
+}
+
+/** Where one part lies among the leaves of a composite that is not packed. */
+export function leafRange(
+  type: Type,
+  index: number,
+  width: number,
+): [start: number, count: number] {
+  const count = leafCount(partType(type, index), width);
+  if (type.kind !== "struct") return [index * count, count];
+  const before = type.members.slice(0, index);
+  return [before.reduce((start, member) => start + leafCount(member.type, width), 0), count];
+}
+
+export function pack(gang: Gang, components: readonly Lanes[]): Lanes {
+  const first = components[0]!;
+  if (components.every((component) => component === first)) return gang.asVector(first);
+  return gang.fromLanes(first.type, (lane) => components[lane]!.parts);
+}
+
+export function constantLeaves(gang: Gang, constant: Constant): Lanes[] {
+  const { type } = constant;
+  if (constant.kind === "scalar") return [fromConstant(constant)];
+  if (type.kind === "scalar") return [literal(type, 0)];
+  const leaves = range(partCount(type)).flatMap((at) =>
+    constantLeaves(gang, constantPart(constant, at)),
+  );
+  if (!isPacked(type, gang.width)) return leaves;
+  const lane = leaves[0]!.type;
+  const words = leaves.map(
+    ({ constant }) => Number(constant!.bits) * (lane.family === "bool" ? -1 : 1),
+  );
+  return [{ type: lane, form: "vector", parts: [gang.words(words)] }];
+}
+
+/** A constant's bytes as they lie in memory. */
+export function constantBytes(constant: Constant): Uint8Array {
+  const bytes = new Uint8Array(constant.type.size);
+  const put = (part: Constant, offset: number): void => {
+    if (part.kind === "composite") {
+      for (const [at, inner] of part.parts.entries()) {
+        put(inner, offset + partOffset(part.type as IndexedType, at));
+      }
+    } else if (part.kind === "scalar") {
+      bytes.set(new Uint8Array(BigUint64Array.of(part.bits).buffer, 0, part.type.size), offset);
+    }
+  };
+  put(constant, 0);
+  return bytes;
+}

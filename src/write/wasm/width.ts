@@ -1,0 +1,50 @@
+/** Chooses how many invocations run together. */
+import { invocationCount, type Module } from "../../ir/module.js";
+import { OPS } from "../../ir/ops/table.js";
+import { countInstructions, someInstruction, walk } from "../../ir/rewrite.js";
+import { scalarCount } from "../../ir/types.js";
+import { Analysis } from "./analysis.js";
+import { isVector } from "./shapes.js";
+
+/** The width that the kernel must have, if it leaves no choice. */
+export function requiredWidth(module: Module, subgroupSize: number): number | undefined {
+  const usesSubgroups = someInstruction(module.entry.region, ({ op, attributes }) => {
+    return OPS[op].effect === "convergent" || attributes.execution === "subgroup";
+  });
+  if (usesSubgroups) return subgroupSize;
+  return invocationCount(module) === 1 ? 1 : undefined;
+}
+
+/** How many of the processor's 16 vector registers a loop should carry round. */
+const CARRIED_VECTORS = 12;
+
+/** Past this, wider code mostly costs time to compile. */
+const MAX_VECTOR_INSTRUCTIONS = 8000;
+
+/**
+ * Several vectors at a time hide each one's latency and share the scalar work, until they no longer
+ * fit in registers, or no longer lie in one row of the workgroup.
+ */
+export function bestWidth(module: Module): number {
+  const { region } = module.entry;
+  const invocations = invocationCount(module);
+  const analysis = new Analysis(region, 4, Math.ceil(invocations / 4));
+  let carried = 0;
+  walk(region, (loop) => {
+    if (loop.op !== "loop" || analysis.flow(loop).outer) return;
+    const varying = loop.regions[0]!.parameters.filter((value) => isVector(analysis.shape(value)));
+    carried = Math.max(
+      carried,
+      varying.reduce((sum, { type }) => sum + scalarCount(type), 0),
+    );
+  });
+  const row = module.workgroupSize.find((size) => size > 1)!;
+  const instructions = countInstructions(region);
+  const suits = (width: number): boolean => {
+    const vectors = width / 4;
+    if (carried * vectors > CARRIED_VECTORS || instructions * vectors > MAX_VECTOR_INSTRUCTIONS)
+      return false;
+    return row % width === 0 || (row === invocations && row >= 4 * width);
+  };
+  return [16, 8].find(suits) ?? 4;
+}
