@@ -15,7 +15,9 @@ import { cleanUp, optimize } from "../passes/optimize.js";
 import { type Pass, runPasses } from "../passes/pass.js";
 import { scalarize } from "../passes/scalarize.js";
 import { deriveIds } from "../passes/text/derive-ids.js";
+import { mergeLaneLoads } from "../passes/text/merge-lane-loads.js";
 import { promoteHalves } from "../passes/text/promote-halves.js";
+import { signIndices } from "../passes/text/sign-indices.js";
 import { splitAccesses } from "../passes/text/split-accesses.js";
 import { splitBitcasts } from "../passes/text/split-bitcasts.js";
 import { wrapSigned } from "../passes/text/wrap-signed.js";
@@ -70,8 +72,10 @@ export function compileCuda(
     fixSubgroupSize(WARP_SIZE),
     deriveIds,
     ...cleanUp,
+    mergeLaneLoads,
     flattenExits,
     wrapSigned,
+    signIndices,
     dce,
   ]);
   const face = { buffers: reflection.buffers, pushBytes: reflection.push?.bytes ?? 0 };
