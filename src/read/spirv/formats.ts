@@ -12,9 +12,12 @@ export type SpirvFormat = "spirv" | "spvasm" | "glslang" | "moltenvk";
 
 const ASSEMBLY = /^[ \t]*(; SPIR-V[ \t]*$|Op(Capability|MemoryModel|EntryPoint)[ \t]+\w)/m;
 
+// biome-ignore lint/suspicious/noControlCharactersInRegex: `spirv-dis --color` writes these
+const COLOUR_CODES = /\x1b\[[\d;]{0,16}m/g;
+
 function textOf(input: string | Uint8Array): string {
-  if (typeof input === "string") return input.replace(/^\uFEFF/, "");
-  return new TextDecoder().decode(input);
+  const text = typeof input === "string" ? input : new TextDecoder().decode(input);
+  return text.replace(/^\uFEFF/, "").replace(COLOUR_CODES, "");
 }
 
 /** Undefined if the input looks like none of them. */
@@ -42,7 +45,9 @@ export function modulesIn(
   name: string,
   format: SpirvFormat | undefined,
 ): SpirvInput[] {
-  checkLimit("inputBytes", input.length, { source: textSource(name, ""), line: 1, column: 1 });
+  const start = { source: textSource(name, ""), line: 1, column: 1 };
+  checkLimit("inputBytes", input.length, start);
+  if (input.length === 0) throw new InvalidIr("the input is empty", start);
   const chosen =
     format ?? detectSpirvFormat(input) ?? (typeof input === "string" ? "spvasm" : "spirv");
   if (chosen === "spirv") return [binaryModule(input, name)];

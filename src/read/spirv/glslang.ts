@@ -83,7 +83,8 @@ class Listing {
   assemble(): SpirvInput {
     const { lines } = this;
     const version = Number.parseInt(GLSLANG_HEADER.exec(lines[this.row++]!)![1]!, 16);
-    let bound = 0;
+    // The comment that states the bound may have been trimmed or retyped.
+    let bound = 0xffffffff;
     for (; this.row < lines.length && !this.atNextModule(); this.row++) {
       const line = lines[this.row]!;
       if (/^\s*(\/\/|$)/.test(line)) {

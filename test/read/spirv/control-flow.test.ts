@@ -58,7 +58,8 @@ it("uses a value from the one arm that does not end the function", () => {
 it("locates each instruction at its line", () => {
   const text = assembly({ body: "%r = OpIMul %uint %x0 %x1" });
   const line = text.split("\n").findIndex((candidate) => candidate.includes("OpIMul")) + 1;
-  for (const saved of [text, `\uFEFF${text.replaceAll("\n", "\r\n")}`]) {
+  const coloured = text.replaceAll("%x0", "\x1b[33m%x0\x1b[0m");
+  for (const saved of [text, coloured, `\uFEFF${text.replaceAll("\n", "\r\n")}`]) {
     const [product] = instructionsOf(read(new TextEncoder().encode(saved)), "mul");
     expect(product!.location!.line).toBe(line);
     expect(product!.result.name).toBe("r");
