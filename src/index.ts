@@ -10,4 +10,5 @@ export { type DeviceStatus, listDevices, type OpenOptions, open } from "./device
 export { HeddleError } from "./ir/error.js";
 export { type Compiled, type CompileOptions, compile } from "./kernel/compile.js";
 export type { Kernel } from "./kernel/kernel.js";
+export * from "./kernel/language/index.js";
 export { type Format, type LoadOptions, load } from "./kernel/load.js";

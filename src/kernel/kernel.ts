@@ -40,6 +40,10 @@ export class Kernel<Args = KernelArguments> {
     this.entryPoints = entryPoints;
   }
 
+  get [Symbol.toStringTag](): string {
+    return "HeddleKernel";
+  }
+
   get name(): string {
     return this.module.entry.name;
   }

@@ -1,0 +1,37 @@
+import { readFile, stat, writeFile } from "node:fs/promises";
+import { getSystemErrorMap } from "node:util";
+import writeFileAtomic from "write-file-atomic";
+import { UsageError } from "./usage.js";
+
+function failure(action: string, path: string, error: unknown): UsageError {
+  const { errno, message } = error as NodeJS.ErrnoException;
+  const cause = getSystemErrorMap().get(errno ?? 0)?.[1] ?? message;
+  return new UsageError(`cannot ${action} ${path}: ${cause}`);
+}
+
+export async function readBytes(path: string): Promise<Uint8Array> {
+  try {
+    return await readFile(path);
+  } catch (error) {
+    throw failure("read", path, error);
+  }
+}
+
+/** Leaves the whole new file or else the old one. */
+export async function writeBytes(path: string, data: Uint8Array | string): Promise<void> {
+  try {
+    const existing = await stat(path).catch(() => undefined);
+    // Renaming onto a device or a pipe, such as /dev/null, would replace it.
+    if (existing && !existing.isFile()) await writeFile(path, data);
+    else await writeFileAtomic(path, typeof data === "string" ? data : Buffer.from(data));
+  } catch (error) {
+    throw failure("write", path, error);
+  }
+}
+
+export async function isSameFile(first: string, second: string): Promise<boolean> {
+  const [a, b] = await Promise.all(
+    [first, second].map((path) => stat(path).catch(() => undefined)),
+  );
+  return a !== undefined && a.isFile() && a.ino === b?.ino && a.dev === b.dev;
+}

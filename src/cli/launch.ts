@@ -1,0 +1,96 @@
+/** The options that describe a launch, and the arguments that they make. */
+import type { Command } from "commander";
+import type { Launch, Layout, Reflection } from "../index.js";
+import { assignments, repeated, UsageError } from "./usage.js";
+import { bufferValue, pushValue } from "./values.js";
+
+export interface LaunchOptions {
+  readonly groups?: string;
+  readonly threads?: string;
+  readonly subgroupSize?: string;
+  readonly arg?: readonly string[];
+}
+
+export interface HostBuffer {
+  readonly name: string;
+  /** The same for every name of one buffer. */
+  readonly place: string;
+  readonly layout: Layout;
+  readonly bytes: Uint8Array;
+}
+
+export interface HostArguments {
+  readonly buffers: HostBuffer[];
+  readonly constants: Map<string, unknown>;
+}
+
+export function addLaunchOptions(command: Command): Command {
+  return command
+    .option("--groups <x[,y,z]>", "how many workgroups to run")
+    .option("--threads <x[,y,z]>", "how many invocations to run, rounded up to whole workgroups")
+    .option("--subgroup-size <n>", "the subgroup size (default: the device's own)")
+    .option("--arg <name=value>", "an argument of the kernel (repeatable)", repeated);
+}
+
+function wholeNumbers(
+  option: string,
+  text: string | undefined,
+  most: number,
+): number[] | undefined {
+  const parts = text?.split(",");
+  if (parts && (parts.length > most || parts.some((part) => !/^\s*\d+\s*$/.test(part)))) {
+    const wanted = most === 1 ? "a whole number" : "one to three whole numbers, as in 64,64";
+    throw new UsageError(`${option} takes ${wanted}, not "${text}"`);
+  }
+  return parts?.map(Number);
+}
+
+export function parseLaunch({ groups, threads, subgroupSize }: LaunchOptions): Launch {
+  if ((groups === undefined) === (threads === undefined)) {
+    throw new UsageError("a launch takes either --groups or --threads");
+  }
+  return {
+    groups: wholeNumbers("--groups", groups, 3),
+    threads: wholeNumbers("--threads", threads, 3),
+    subgroupSize: wholeNumbers("--subgroup-size", subgroupSize, 1)?.[0],
+  };
+}
+
+export function findBuffer(
+  { buffers }: Reflection,
+  name: string,
+): Pick<HostBuffer, "place" | "layout"> | undefined {
+  const [, base = name, index = ""] = /^(.*)(\[\d+\])$/s.exec(name) ?? [];
+  const found = buffers.find(({ name: own, aliases, set, binding }) => {
+    return [own, `${set}.${binding}`, ...aliases].includes(base);
+  });
+  return found && { place: `${found.set}.${found.binding}${index}`, layout: found.layout };
+}
+
+function findPushLayout({ push }: Reflection, name: string): Layout | undefined {
+  if (!push) return undefined;
+  const member = push.members.find(({ name: own }, index) => {
+    return [own, `push.${own || index}`, `${push.name}.${own}`].includes(name);
+  });
+  if (member || (name !== "push" && name !== push.name)) return member?.layout;
+  return { kind: "struct", members: push.members, size: push.bytes };
+}
+
+export async function parseArguments(
+  reflection: Reflection,
+  options: LaunchOptions,
+): Promise<HostArguments> {
+  const parsed: HostArguments = { buffers: [], constants: new Map() };
+  for (const [name, text] of assignments("--arg", options.arg)) {
+    const pushLayout = findPushLayout(reflection, name);
+    const isOwnName = reflection.buffers.some((known) => known.name === name);
+    const buffer = pushLayout && !isOwnName ? undefined : findBuffer(reflection, name);
+    if (buffer) {
+      parsed.buffers.push({ name, ...buffer, bytes: await bufferValue(name, text, buffer.layout) });
+    } else {
+      // An unknown name goes on as it is: `device.run` refuses it, and lists the right ones.
+      parsed.constants.set(name, pushLayout ? await pushValue(name, text, pushLayout) : text);
+    }
+  }
+  return parsed;
+}

@@ -1,0 +1,111 @@
+import type { Command } from "commander";
+import { type DeviceName, open, type Reflection } from "../index.js";
+import { isSameFile, writeBytes } from "./files.js";
+import {
+  addLaunchOptions,
+  findBuffer,
+  type HostBuffer,
+  type LaunchOptions,
+  parseArguments,
+  parseLaunch,
+} from "./launch.js";
+import { encodeNpy, isNpy } from "./npy.js";
+import { formatScalar, readSlot, sizeOf, soleType, visitSlots } from "./scalars.js";
+import { addSourceCommand, readSource, type SourceOptions } from "./source.js";
+import { assignments, examples, printable, repeated, UsageError } from "./usage.js";
+
+interface Options extends SourceOptions, LaunchOptions {
+  readonly device?: string;
+  readonly adapter?: string;
+  readonly save?: readonly string[];
+  readonly print?: readonly string[];
+}
+
+const NOTES = `
+A NAME is the name in the source, or SET.BINDING (0.2; 0.0[3] in an array of buffers), or
+"push" for the whole push-constant block. A VALUE is a number, a comma list, @file.npy,
+@file.bin (raw bytes), zeros:N, iota:N or random:N, where N counts scalars.`;
+
+export function addRun(parent: Command): void {
+  addLaunchOptions(addSourceCommand(parent, "run", "run a kernel once"))
+    .option("--device <name>", "a name from `heddle devices` (default: the best present)")
+    .option("--adapter <text>", "part of the name of the card or driver to use")
+    .option("--save <name=file>", "write a buffer as .npy, or else raw (repeatable)", repeated)
+    .option("--print <name>", "print a buffer (repeatable)", repeated)
+    .addHelpText("after", NOTES)
+    .addHelpText(
+      "after",
+      examples(
+        "heddle run scale.spv --threads 8 --arg data=iota:8 --arg factor=2 --print data",
+        "heddle run blur.ts --groups 64,64 --arg image=@in.npy --arg out=zeros:262144 \\",
+        "  --save out=out.npy --device vulkan",
+      ),
+    )
+    .action(runFile);
+}
+
+async function runFile(file: string, options: Options): Promise<void> {
+  const { kernel } = await readSource(file, options);
+  const launch = parseLaunch(options);
+  const { buffers, constants } = await parseArguments(kernel.reflection, options);
+  const outputOf = (name: string): HostBuffer => findOutput(kernel.reflection, buffers, name);
+  const prints = (options.print ?? []).map((name) => ({ name, buffer: outputOf(name) }));
+  const saves = [...assignments("--save", options.save)].map(([name, path]) => {
+    return { path, buffer: outputOf(name) };
+  });
+  for (const { path } of saves) {
+    if (await isSameFile(file, path)) throw new UsageError(`${path} is the kernel's source`);
+  }
+
+  const device = await open(options.device as DeviceName | undefined, { adapter: options.adapter });
+  try {
+    const onDevice = new Map(buffers.map((buffer) => [buffer, device.buffer(buffer.bytes)]));
+    const bound = [...onDevice].map(([{ name }, buffer]) => [name, buffer]);
+    await device.run(kernel, Object.fromEntries([...constants, ...bound]), launch);
+    await device.finish();
+    for (const { name, buffer } of prints) {
+      printBuffer(name, { ...buffer, bytes: await onDevice.get(buffer)!.read() });
+    }
+    for (const { path, buffer } of saves) {
+      await saveBuffer(path, { ...buffer, bytes: await onDevice.get(buffer)!.read() });
+    }
+  } finally {
+    device.close();
+  }
+}
+
+function findOutput(
+  reflection: Reflection,
+  given: readonly HostBuffer[],
+  name: string,
+): HostBuffer {
+  const place = findBuffer(reflection, name)?.place;
+  const buffer = given.find((known) => known.place === place);
+  if (buffer) return buffer;
+  if (place) throw new UsageError(`argument "${name}" is missing`, `add --arg ${name}=VALUE`);
+  const names = reflection.buffers.map((known) => known.name).join(", ");
+  throw new UsageError(`the kernel has no buffer "${name}"`, `its buffers are ${names}`);
+}
+
+function printBuffer(name: string, { layout, bytes }: HostBuffer): void {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+  let [text, separator] = [`${printable(name)} = [`, ""];
+  visitSlots(layout, (slot) => {
+    if (slot.offset + sizeOf(slot.type) > bytes.length) return false;
+    text += separator + formatScalar(slot.type, readSlot(view, slot));
+    separator = ", ";
+    if (text.length > 65_536) {
+      process.stdout.write(text);
+      text = "";
+    }
+    return true;
+  });
+  process.stdout.write(`${text}]\n`);
+}
+
+/** A .npy file holds the buffer's memory as it is, as bytes where its scalars differ in type. */
+async function saveBuffer(path: string, { layout, bytes }: HostBuffer): Promise<void> {
+  const type = soleType(layout) ?? "u8";
+  const whole = bytes.length % sizeOf(type) === 0;
+  await writeBytes(path, isNpy(path) ? encodeNpy(whole ? type : "u8", bytes) : bytes);
+}

@@ -1,0 +1,102 @@
+/** The command line sees a buffer as the run of its scalars, in the order of their declaration. */
+import { f16round, getFloat16, setFloat16 } from "@petamoriken/float16";
+import type { ElementType, Layout } from "../index.js";
+
+export type Scalar = number | bigint;
+
+export interface Slot {
+  readonly type: ElementType;
+  readonly offset: number;
+}
+
+export function sizeOf(type: ElementType): number {
+  return Number(type.slice(1)) / 8;
+}
+
+/** The type of all of a layout's scalars, if they have one type. */
+export function soleType(layout: Layout): ElementType | undefined {
+  if (layout.kind === "scalar") return layout.type as ElementType;
+  if (layout.kind !== "struct") return soleType(layout.element);
+  const types = new Set(layout.members.map((member) => soleType(member.layout)));
+  return types.size === 1 ? [...types][0] : undefined;
+}
+
+/** Visits slots until `visit` returns false; gives false if it did. */
+function visitDeclared(layout: Layout, base: number, visit: (slot: Slot) => boolean): boolean {
+  if (layout.kind === "scalar") return visit({ type: layout.type as ElementType, offset: base });
+  if (layout.kind === "struct") {
+    return layout.members.every((member) =>
+      visitDeclared(member.layout, base + member.offset, visit),
+    );
+  }
+  const { element, stride, length = stride === 0 ? 0 : Number.POSITIVE_INFINITY } = layout;
+  for (let index = 0; index < length; index++) {
+    if (!visitDeclared(element, base + index * stride, visit)) return false;
+  }
+  return true;
+}
+
+/** Visits slots until `visit` returns false. Past a fixed layout, they go on in its last type. */
+export function visitSlots(layout: Layout, visit: (slot: Slot) => boolean): void {
+  let next: Slot = { type: "u32", offset: 0 };
+  let going = visitDeclared(layout, 0, (slot) => {
+    const end = slot.offset + sizeOf(slot.type);
+    if (end > next.offset) next = { type: slot.type, offset: end };
+    return visit(slot);
+  });
+  for (let { offset } = next; going; offset += sizeOf(next.type)) {
+    going = visit({ type: next.type, offset });
+  }
+}
+
+/** The size of a buffer of `count` scalars, with the padding that completes its last element. */
+export function bytesFor(layout: Layout, count: number): number {
+  let [seen, bytes] = [0, 0];
+  visitSlots(layout, ({ type, offset }) => {
+    if (seen++ < count) {
+      bytes = Math.max(bytes, offset + sizeOf(type));
+      return true;
+    }
+    if (count > 0) bytes = Math.max(bytes, offset);
+    return false;
+  });
+  return bytes;
+}
+
+type Accessor = "Int8" | "Uint8" | "Int16" | "Uint16" | "Int32" | "Uint32" | "Float32" | "Float64";
+
+const ACCESSORS: Partial<Record<ElementType, Accessor>> = {
+  i8: "Int8",
+  u8: "Uint8",
+  i16: "Int16",
+  u16: "Uint16",
+  i32: "Int32",
+  u32: "Uint32",
+  f32: "Float32",
+  f64: "Float64",
+};
+
+export function readSlot(view: DataView, { type, offset }: Slot): Scalar {
+  if (type === "f16") return getFloat16(view, offset, true);
+  if (type === "i64") return view.getBigInt64(offset, true);
+  if (type === "u64") return view.getBigUint64(offset, true);
+  return view[`get${ACCESSORS[type]!}`](offset, true);
+}
+
+export function writeSlot(view: DataView, { type, offset }: Slot, value: Scalar): void {
+  if (type === "f16") setFloat16(view, offset, Number(value), true);
+  else if (type === "i64" || type === "u64") view.setBigUint64(offset, BigInt(value), true);
+  else view[`set${ACCESSORS[type]!}`](offset, Number(value), true);
+}
+
+/** The shortest text that `--arg` reads back as the same value. */
+export function formatScalar(type: ElementType, value: Scalar): string {
+  if (Object.is(value, -0)) return "-0";
+  if (typeof value === "bigint" || (type !== "f16" && type !== "f32")) return String(value);
+  const round = type === "f16" ? f16round : Math.fround;
+  for (let digits = 1; digits < 9 && !Number.isSafeInteger(value); digits++) {
+    const short = Number(value.toPrecision(digits));
+    if (round(short) === value) return String(short);
+  }
+  return String(Number.isSafeInteger(value) ? value : Number(value.toPrecision(9)));
+}
