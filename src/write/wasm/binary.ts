@@ -44,10 +44,46 @@ const MAX_PAGES = 65_536;
 const MAX_LOCALS = 50_000;
 export const MAX_FUNCTION_BYTES = 7_654_321;
 
-function flatten(code: Code, tokens: Token[] = []): Token[] {
-  if (!Array.isArray(code)) tokens.push(code as Token);
-  else for (const part of code) flatten(part, tokens);
-  return tokens;
+/** Bytes, and the tokens that stand between them and are not bytes yet. */
+class Stream {
+  private buffer = new Uint8Array(1024);
+  length = 0;
+  readonly tokens: Exclude<Token, number>[] = [];
+  /** For each token, how many bytes come before it. */
+  readonly positions: number[] = [];
+
+  get bytes(): Uint8Array {
+    return this.buffer.subarray(0, this.length);
+  }
+
+  write(code: Code): this {
+    if (typeof code === "number") this.byte(code);
+    else if (Array.isArray(code)) {
+      for (let at = 0; at < code.length; at++) this.write(code[at]);
+    } else {
+      this.tokens.push(code as Exclude<Token, number>);
+      this.positions.push(this.length);
+    }
+    return this;
+  }
+
+  copy(bytes: ArrayLike<number>, start = 0, end = bytes.length): this {
+    for (let at = start; at < end; at++) this.byte(bytes[at]!);
+    return this;
+  }
+
+  sized(bytes: ArrayLike<number>): this {
+    return this.write(unsigned(bytes.length)).copy(bytes);
+  }
+
+  private byte(value: number): void {
+    if (this.length === this.buffer.length) {
+      const { buffer } = this;
+      this.buffer = new Uint8Array(buffer.length * 2);
+      this.buffer.set(buffer);
+    }
+    this.buffer[this.length++] = value;
+  }
 }
 
 interface Span {
@@ -59,17 +95,16 @@ interface Lifetime extends Span {
   /** The loops around its first mention that it has not outlived, outermost first. */
   loops: readonly Span[];
   /** A loop to whose end it must last. */
-  through?: Span | undefined;
+  through: Span | undefined;
 }
 
 /** A register that is mentioned both inside and outside a loop lives through all of the loop. */
-function lifetimes(tokens: readonly Token[]): Map<Register, Span> {
+function lifetimes(tokens: Stream["tokens"]): Map<Register, Span> {
   const found = new Map<Register, Lifetime>();
   const open: Label[] = [];
   let loops: readonly Span[] = [];
   for (let at = 0; at < tokens.length; at++) {
     const token = tokens[at]!;
-    if (typeof token === "number") continue;
     if (token.kind === "open") {
       open.push(token);
       if (token.construct === "loop") loops = [...loops, { start: at, end: at }];
@@ -78,14 +113,17 @@ function lifetimes(tokens: readonly Token[]): Map<Register, Span> {
       loops = loops.slice(0, -1);
     } else if (token.kind === "get" || token.kind === "set") {
       const register = token.kind === "get" ? token : token.register;
-      const life = found.get(register) ?? { start: at, end: at, loops };
-      while (life.loops.at(-1) !== loops[life.loops.length - 1]) {
+      let life = found.get(register);
+      if (!life) {
+        life = { start: at, end: at, loops, through: undefined };
+        found.set(register, life);
+      }
+      while (life.loops.length > 0 && life.loops.at(-1) !== loops[life.loops.length - 1]) {
         life.start = life.loops.at(-1)!.start;
         life.loops = life.loops.slice(0, -1);
       }
       life.end = at;
       life.through = loops[life.loops.length];
-      found.set(register, life);
     }
   }
   for (const life of found.values()) life.end = life.through?.end ?? life.end;
@@ -94,7 +132,7 @@ function lifetimes(tokens: readonly Token[]): Map<Register, Span> {
 
 /** Engines take time in proportion to locals times branches, so registers share locals. */
 function assignLocals(
-  tokens: readonly Token[],
+  tokens: Stream["tokens"],
   parameters: readonly Register[],
 ): [indices: Map<Register, number>, declared: ValueType[]] {
   const indices = new Map(parameters.map((parameter, index) => [parameter, index]));
@@ -114,42 +152,40 @@ function assignLocals(
   return [indices, declared];
 }
 
+function encodeFunction({ code, parameters }: DefinedFunction): Uint8Array {
+  const { bytes, tokens, positions } = new Stream().write([code, OPCODES.end]);
+  const [indices, declared] = assignLocals(tokens, parameters);
+  const out = new Stream().write(list(declared.map((type) => [1, TYPE_CODES[type]])));
+  const open: Label[] = [];
+  let copied = 0;
+  for (const [index, token] of tokens.entries()) {
+    out.copy(bytes, copied, positions[index]);
+    copied = positions[index]!;
+    out.write(OPCODES[token.kind === "open" ? token.construct : token.kind]);
+    if (token.kind === "get") out.write(unsigned(indices.get(token)!));
+    else if (token.kind === "set") out.write(unsigned(indices.get(token.register)!));
+    else if (token.kind === "end") open.pop();
+    else if (token.kind !== "open")
+      out.write(unsigned(open.length - 1 - open.lastIndexOf(token.label)));
+    else {
+      open.push(token);
+      out.write(NO_RESULT);
+    }
+  }
+  out.copy(bytes, copied);
+  if (parameters.length + declared.length > MAX_LOCALS || out.length > MAX_FUNCTION_BYTES)
+    throw tooLarge();
+  return out.bytes;
+}
+
 export function tooLarge(): HeddleError {
   return new HeddleError("limit", "the kernel is too large for one WebAssembly function", {
     hint: "unroll less, or ask for a smaller subgroup size",
   });
 }
 
-function encodeFunction({ code, parameters }: DefinedFunction): Code {
-  const tokens = flatten(code);
-  const [indices, declared] = assignLocals(tokens, parameters);
-  const bytes = flatten(list(declared.map((type) => [1, TYPE_CODES[type]]))) as number[];
-  const open: Label[] = [];
-  for (const token of tokens) {
-    if (typeof token === "number") bytes.push(token);
-    else if (token.kind === "open") {
-      open.push(token);
-      bytes.push(OPCODES[token.construct], NO_RESULT);
-    } else {
-      bytes.push(OPCODES[token.kind]);
-      if (token.kind === "end") open.pop();
-      else if (token.kind === "get") bytes.push(...unsigned(indices.get(token)!));
-      else if (token.kind === "set") bytes.push(...unsigned(indices.get(token.register)!));
-      else bytes.push(...unsigned(open.length - 1 - open.lastIndexOf(token.label)));
-    }
-  }
-  bytes.push(OPCODES.end);
-  if (parameters.length + declared.length > MAX_LOCALS) throw tooLarge();
-  if (bytes.length > MAX_FUNCTION_BYTES) throw tooLarge();
-  return list(bytes);
-}
-
 function list(items: readonly Code[]): Code {
   return [unsigned(items.length), items];
-}
-
-function section(id: number, contents: Code): Code {
-  return [id, list(flatten(contents))];
 }
 
 function text(name: string): Code {
@@ -176,15 +212,18 @@ export function encodeModule(
   const memory = [text("host"), text("memory"), 2, sharedMemory ? 3 : 1, 1, unsigned(MAX_PAGES)];
   const imported = imports.map(({ from, name }, at) => [text(from), text(name), 0, unsigned(at)]);
   const indices = functions.map((_, at) => unsigned(imports.length + at));
-  const module = [
-    [0, 0x61, 0x73, 0x6d, 1, 0, 0, 0],
-    section(1, list([...imports, ...signatures].map(encodeSignature))),
-    section(2, list([...imported, memory])),
-    section(3, list(indices)),
-    section(7, list(functions.map(({ name }, at) => [text(name), 0, indices[at]!]))),
-    section(12, 1),
-    section(10, list(functions.map(encodeFunction))),
-    section(11, list([[1, list(data)]])),
-  ];
-  return new Uint8Array(flatten(module) as number[]);
+  const bodies = new Stream().write(unsigned(functions.length));
+  for (const defined of functions) bodies.sized(encodeFunction(defined));
+  const module = new Stream().write([0, 0x61, 0x73, 0x6d, 1, 0, 0, 0]);
+  const section = (id: number, contents: Code): void => {
+    module.write(id).sized(new Stream().write(contents).bytes);
+  };
+  section(1, list([...imports, ...signatures].map(encodeSignature)));
+  section(2, list([...imported, memory]));
+  section(3, list(indices));
+  section(7, list(functions.map(({ name }, at) => [text(name), 0, indices[at]!])));
+  section(12, 1);
+  module.write(10).sized(bodies.bytes);
+  section(11, list([[1, list(data)]]));
+  return module.bytes;
 }

@@ -6,6 +6,7 @@ export type ValueType = "i32" | "i64" | "f32" | "f64" | "v128";
 /** A local that has no index yet. As code, it reads the local. */
 export class Register {
   readonly kind = "get";
+  readonly assignment: Token = { kind: "set", register: this };
   constructor(readonly type: ValueType) {}
 }
 
@@ -28,16 +29,20 @@ export type Code = Token | readonly Code[];
 
 export const END: Token = { kind: "end" };
 
-export function unsigned(value: number): number[] {
-  return value < 128 ? [value] : [(value % 128) + 128, ...unsigned(Math.floor(value / 128))];
+export function unsigned(value: number): Code {
+  return value < 128 ? value : [(value & 127) + 128, unsigned(value >>> 7)];
 }
 
-function signed(value: bigint): number[] {
-  const low = Number(value & 127n);
-  return value >= -64n && value < 64n ? [low] : [low + 128, ...signed(value >> 7n)];
+function signed(value: number): Code {
+  return value >= -64 && value < 64 ? value & 127 : [(value & 127) + 128, signed(value >> 7)];
 }
 
-const OPCODES = new Map<string, number[]>();
+function signedLong(value: bigint): Code {
+  if (value === BigInt.asIntN(32, value)) return signed(Number(value));
+  return [Number(value & 127n) + 128, signedLong(value >> 7n)];
+}
+
+const OPCODES = new Map<string, Code>();
 
 /** Each run names consecutive opcodes, for one type after another. A `-` skips one. */
 function define(prefix: number[], runs: [first: number, types: string, names: string][]): void {
@@ -45,8 +50,8 @@ function define(prefix: number[], runs: [first: number, types: string, names: st
     let opcode = first;
     for (const type of types.split(" ")) {
       for (const name of names.split(" ")) {
-        const encoded = prefix.length > 0 ? unsigned(opcode) : [opcode];
-        OPCODES.set(type === "" ? name : `${type}.${name}`, [...prefix, ...encoded]);
+        const encoded = prefix.length > 0 ? [...prefix, unsigned(opcode)] : opcode;
+        OPCODES.set(type === "" ? name : `${type}.${name}`, encoded);
         opcode++;
       }
     }
@@ -123,15 +128,15 @@ export function hasOp(name: string): boolean {
 export function op(name: string, ...operands: Code[]): Code {
   const opcode = OPCODES.get(name);
   if (!opcode) throw new InternalError(`WebAssembly has no ${name}`);
-  return [operands, opcode];
+  return operands.length === 0 ? opcode : [operands, opcode];
 }
 
 export function int(value: number): Code {
-  return [op("i32.const"), signed(BigInt(value | 0))];
+  return [op("i32.const"), signed(value | 0)];
 }
 
 export function long(value: bigint): Code {
-  return [op("i64.const"), signed(BigInt.asIntN(64, value))];
+  return [op("i64.const"), signedLong(BigInt.asIntN(64, value))];
 }
 
 /** A load, store or atomic at `offset` past its first operand. */
@@ -148,7 +153,7 @@ export function shuffle(first: Code, second: Code, words: readonly number[]): Co
 }
 
 export function set(register: Register, value: Code): Code {
-  return [value, { kind: "set", register }];
+  return [value, register.assignment];
 }
 
 export function branch(label: Label, condition?: Code): Code {
@@ -156,7 +161,9 @@ export function branch(label: Label, condition?: Code): Code {
 }
 
 export function range(length: number): number[] {
-  return Array.from({ length }, (_, index) => index);
+  const numbers: number[] = [];
+  for (let next = 0; next < length; next++) numbers.push(next);
+  return numbers;
 }
 
 /** A function's body, as it is being written. */
