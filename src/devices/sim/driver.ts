@@ -1,4 +1,5 @@
 import type { Reflection } from "../../compile/reflection.js";
+import { HeddleError } from "../../ir/error.js";
 import type { Global } from "../../ir/module.js";
 import type { DeviceInfo, Dispatch, Driver, PipelineRequest } from "../driver.js";
 import { compileProgram } from "./compile.js";
@@ -120,6 +121,10 @@ export class SimDriver implements Driver<Uint8Array, Pipeline> {
       start = this.queue.clock;
     });
     return (): Promise<number> => this.queue.result(() => this.queue.clock - start);
+  }
+
+  abort(): void {
+    this.queue.cancel(new HeddleError("device", "the work on the sim device was aborted"));
   }
 
   close(): void {

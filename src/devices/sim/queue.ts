@@ -10,6 +10,8 @@ export class Queue {
   private head = 0;
   private scheduled = false;
   private failure: { error: unknown } | undefined;
+  /** How to reject each promise that is still waiting. */
+  private readonly waiters = new Set<(error: unknown) => void>();
   /** The milliseconds spent in jobs. */
   clock = 0;
 
@@ -33,7 +35,9 @@ export class Queue {
   /** Resolves to what `compute` gives after all the work so far. */
   result<T>(compute: () => T): Promise<T> {
     return new Promise<T>((resolve, reject) => {
+      this.waiters.add(reject);
       this.after(() => {
+        this.waiters.delete(reject);
         const { failure } = this;
         this.failure = undefined;
         try {
@@ -44,6 +48,15 @@ export class Queue {
         }
       });
     });
+  }
+
+  /** Drops all the work, and rejects the promises that wait for it. */
+  cancel(error: Error): void {
+    this.jobs = [];
+    this.head = 0;
+    this.failure = undefined;
+    for (const reject of this.waiters) reject(error);
+    this.waiters.clear();
   }
 
   drain(): void {

@@ -1,0 +1,159 @@
+/** Faults that other compilers have shipped. Operands come from buffers, so nothing folds. */
+import { expect, it } from "vitest";
+import { parseModule } from "../../src/ir/text/parse.js";
+import { describeDevices } from "../support/devices.js";
+import { runOn } from "./harness.js";
+
+describeDevices((getDevice) => {
+  /** Runs one invocation on `@data`, whose first four words are loaded as %a to %d. */
+  async function run(
+    body: string,
+    words: ArrayLike<number>,
+    { type = "u32", declarations = "" } = {},
+  ): Promise<Uint32Array> {
+    const loads = ["a", "b", "c", "d"].map((name, index) => {
+      return `%at_${name}: ptr<storage, ${type}> = element @data, u32(${index})
+        %${name}: ${type} = load %at_${name}`;
+    });
+    const module = parseModule(`heddle-ir 1
+      global @data: ptr<storage, array<${type}>> binding(0, 0)
+      ${declarations}
+      kernel @main workgroup_size(1, 1, 1) {
+        ${loads.join("\n")}
+        ${body}
+        return
+      }`);
+    const data = Uint32Array.from(words);
+    await runOn(getDevice(), module, { data });
+    return data;
+  }
+
+  it("swaps two values that a loop carries (SPIRV-Cross#793)", async () => {
+    const body = `
+      %p: u32, %q: u32 = loop ^swap %trip: u32 = u32(0), %x: u32 = %a, %y: u32 = %b {
+        %done: bool = eq %trip, %c
+        if %done {
+          exit ^swap %x, %y
+        }
+        %next: u32 = add %trip, u32(1)
+        continue %next, %y, %x
+      }
+      store %at_a, %p
+      store %at_b, %q`;
+    expect([...(await run(body, [3, 8, 3, 0]))]).toEqual([8, 3, 3, 0]);
+  });
+
+  it("returns the old value from a strong compare-exchange (SPIRV-Cross#575)", async () => {
+    const body = `
+      %first: u32 = atomic.compareExchange %at_a, %b, %c [scope device, order relaxed]
+      %second: u32 = atomic.compareExchange %at_a, %b, %d [scope device, order relaxed]
+      store %at_c, %first
+      store %at_d, %second`;
+    expect([...(await run(body, [40, 40, 9, 5]))]).toEqual([9, 40, 40, 9]);
+  });
+
+  it("sets a variable in a loop afresh each time (wgpu#9489)", async () => {
+    const body = `
+      loop ^each %k: u32 = %a {
+        %done: bool = ge %k, %b
+        if %done {
+          exit ^each
+        }
+        %t: ptr<private, array<u32, 2>> = variable array<u32, 2>(zero)
+        %cell: ptr<private, u32> = element %t, %c
+        %old: u32 = load %cell
+        %next: u32 = add %k, u32(1)
+        %sum: u32 = add %old, %next
+        store %cell, %sum
+        %new: u32 = load %cell
+        %out: ptr<storage, u32> = element @data, %k
+        store %out, %new
+        continue %next
+      }`;
+    expect([...(await run(body, [0, 4, 1, 0]))]).toEqual([1, 2, 3, 4]);
+  });
+
+  it("runs the right side of a conjunction only if it is needed (wgpu#4394)", async () => {
+    const declarations = `
+      func @bump() -> bool {
+        %count: ptr<storage, u32> = element @data, u32(1)
+        store %count, u32(1)
+        return true
+      }`;
+    const body = `
+      %left: bool = ne %a, u32(0)
+      %both: bool = if %left {
+        %right: bool = call @bump
+        exit %right
+      } else {
+        exit false
+      }
+      %result: u32 = convert %both
+      store %at_c, %result`;
+    expect([...(await run(body, [0, 0, 9, 0], { declarations }))]).toEqual([0, 0, 0, 0]);
+    expect([...(await run(body, [5, 0, 9, 0], { declarations }))]).toEqual([5, 1, 1, 0]);
+  });
+
+  it.each(["", "[unchecked]"])(
+    "gives a remainder the dividend's sign %s (wgpu#8191)",
+    async (attributes) => {
+      const body = `
+      %p: i32 = rem %a, %b ${attributes}
+      %q: i32 = rem %c, %d ${attributes}
+      %r: i32 = rem %a, %d ${attributes}
+      %s: i32 = mod %a, %b ${attributes}
+      store %at_a, %p
+      store %at_b, %q
+      store %at_c, %r
+      store %at_d, %s`;
+      const data = await run(body, [-7, 3, 7, -3], { type: "i32" });
+      expect([...new Int32Array(data.buffer)]).toEqual([-1, 1, -1, 2]);
+    },
+  );
+
+  it("gives a float's remainder the dividend's sign (wgpu#8191)", async () => {
+    const body = `
+      %p: f32 = rem %a, %b
+      store %at_c, %p`;
+    const data = await run(body, new Uint32Array(Float32Array.of(-7.5, 2, 0, 0).buffer), {
+      type: "f32",
+    });
+    expect(new Float32Array(data.buffer)[2]).toBe(-1.5);
+  });
+
+  it("divides integers exactly (TypeGPU#2293)", async () => {
+    const body = `
+      %q: u32 = div %a, %b
+      store %at_c, %q`;
+    expect((await run(body, [50_331_651, 3, 0, 0]))[2]).toBe(16_777_217);
+  });
+
+  it("shifts zeros into an unsigned number (TypeGPU#2768)", async () => {
+    const body = `
+      %shifted: u32 = shr %a, %b
+      store %at_c, %shifted`;
+    expect((await run(body, [0xf000_0000, 4, 0, 0]))[2]).toBe(0x0f00_0000);
+  });
+
+  it("packs a float behind a vector of three (SPIRV-Cross#2336)", async () => {
+    const module = parseModule(`heddle-ir 1
+      struct $Pair size(16) {
+        a: vec3<f32> offset(0)
+        b: f32 offset(12)
+      }
+      global @pairs: ptr<storage, array<$Pair>> binding(0, 0)
+      kernel @main workgroup_size(1, 1, 1) {
+        %from: ptr<storage, $Pair> = element @pairs, u32(0)
+        %to: ptr<storage, $Pair> = element @pairs, u32(1)
+        %at_b: ptr<storage, f32> = member %from [index 1]
+        %b: f32 = load %at_b
+        %three: vec3<f32> = construct %b, %b, %b
+        %at_a: ptr<storage, vec3<f32>> = member %to [index 0]
+        store %at_a, %three
+        return
+      }`);
+    const pairs = Float32Array.of(1, 2, 3, 4, 5, 6, 7, 8);
+    await runOn(getDevice(), module, { pairs: new Uint32Array(pairs.buffer) });
+    expect([...pairs]).toEqual([1, 2, 3, 4, 4, 4, 4, 8]);
+  });
+});

@@ -1,0 +1,82 @@
+import { describe, expect, it } from "vitest";
+import { cloneModule } from "../../src/ir/clone.js";
+import { walkModule } from "../../src/ir/rewrite.js";
+import { parseModule } from "../../src/ir/text/parse.js";
+import { printModule } from "../../src/ir/text/print.js";
+import { verify } from "../../src/ir/verify.js";
+import { optimize } from "../../src/passes/optimize.js";
+import { runPasses } from "../../src/passes/pass.js";
+import { describeDevices } from "../support/devices.js";
+import { type RandomOptions, randomProgram, simulate } from "../support/random-program.js";
+import { runOn } from "./harness.js";
+
+/** For a longer hunt: HEDDLE_FUZZ=1000-5000 npx vitest run test/conformance/random.test.ts */
+const [FIRST, END] = (process.env.HEDDLE_FUZZ ?? "0-18").split("-").map(Number) as [number, number];
+const SEEDS = Array.from({ length: END - FIRST }, (_, index) => FIRST + index);
+
+function optionsFor(seed: number): RandomOptions {
+  const subgroups = ([false, "portable", "exact"] as const)[seed % 3];
+  return { subgroups, variablePointers: seed % 2 === 0, size: 30 };
+}
+
+describe("the generator", () => {
+  it("makes the same program from the same seed", () => {
+    const [one, other] = [randomProgram(7), randomProgram(7)];
+    expect(printModule(one.module)).toBe(printModule(other.module));
+    expect(one.buffers()).toEqual(other.buffers());
+  });
+
+  it("reaches every kind of construct", () => {
+    const seen = new Set<string>();
+    for (let seed = 0; seed < 18; seed++) {
+      walkModule(randomProgram(seed, optionsFor(seed)).module, ({ op }) => seen.add(op));
+    }
+    const wanted =
+      "if switch loop block call continue barrier atomic.add subgroup.ballot pointer.offset";
+    expect(wanted.split(" ").filter((op) => !seen.has(op))).toEqual([]);
+  });
+
+  it("leaves out what a target lacks", () => {
+    for (let seed = 0; seed < 10; seed++) {
+      const { module } = randomProgram(seed, { features: [], barriers: false, atomics: false });
+      expect(printModule(module)).not.toMatch(
+        /\b([iuf](8|16|64)|barrier|atomic|subgroup|pointer)\b/,
+      );
+    }
+  });
+});
+
+describe("on the interpreter", () => {
+  it.each(SEEDS)("program %i survives printing, parsing and optimising", (seed) => {
+    const options = optionsFor(seed);
+    const program = randomProgram(seed, options);
+    verify(program.module);
+    const expected = simulate(program);
+
+    const text = printModule(program.module);
+    const parsed = parseModule(text);
+    expect(printModule(parsed)).toBe(text);
+    const anySize = options.subgroups === "exact" ? undefined : 2 ** (seed % 8);
+    expect(simulate(program, parsed, anySize)).toEqual(expected);
+
+    const optimized = cloneModule(program.module);
+    runPasses(optimized, optimize);
+    expect(simulate(program, optimized)).toEqual(expected);
+  });
+});
+
+describeDevices((getDevice) => {
+  it.each(SEEDS)("program %i gives what the interpreter does", async (seed) => {
+    const device = getDevice();
+    const { features, subgroupSize: native, subgroupSizes } = device.info;
+    const options = { ...optionsFor(seed), features };
+    if (!features.includes("subgroups")) options.subgroups = false;
+    const sizes = subgroupSizes.filter((size) => size >= 4 && size <= native);
+    const subgroupSize = options.subgroups === "exact" ? sizes[seed % sizes.length] : undefined;
+    const program = randomProgram(seed, options);
+    const expected = simulate(program, program.module, subgroupSize);
+    const buffers = program.buffers();
+    await runOn(device, program.module, buffers, { groups: program.groups, subgroupSize });
+    expect(buffers).toEqual(expected);
+  });
+});
