@@ -13,3 +13,8 @@ export function isAtomic({ op }: Instruction): boolean {
 export function isAccess(instruction: Instruction): boolean {
   return instruction.op === "load" || instruction.op === "store" || isAtomic(instruction);
 }
+
+/** Whether it is an access, or asks for the length of what its operand points to. */
+export function follows(instruction: Instruction): boolean {
+  return isAccess(instruction) || instruction.op === "arrayLength";
+}

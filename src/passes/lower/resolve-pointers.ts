@@ -44,7 +44,7 @@ import {
   pathOf,
   plusStrides,
 } from "./offsets.js";
-import { isAccess, isPathStep } from "./pointers.js";
+import { follows, isPathStep } from "./pointers.js";
 import {
   analyzePointers,
   NULL_ROOT,
@@ -60,10 +60,6 @@ import { PAIR } from "./words.js";
 
 function holdsPointers(type: Type): boolean {
   return [...leavesOf(type)].some((leaf) => leaf.kind === "pointer");
-}
-
-function follows(instruction: Instruction): boolean {
-  return isAccess(instruction) || instruction.op === "arrayLength";
 }
 
 function isPlain(instruction: Instruction): boolean {

@@ -76,8 +76,9 @@ export function mapConstants(
 }
 
 export interface Retyping {
-  typeOf(local: Local): Type;
-  constant(constant: Constant): Constant;
+  /** These two change nothing where they are absent. */
+  typeOf?(local: Local): Type;
+  constant?(constant: Constant): Constant;
   /**
    * Sees an instruction as it was, and its operands as they are now, which it may change. Returns
    * what stands for its results, or undefined to keep it with those operands and new result types.
@@ -89,7 +90,7 @@ export interface Retyping {
 export function retypeGlobal(
   global: Global,
   typeOf: TypeMap,
-  constant: Retyping["constant"],
+  constant: (constant: Constant) => Constant,
 ): Global {
   const pointee = typeOf(global.type.pointee);
   if (pointee === global.type.pointee) return global;
@@ -100,7 +101,7 @@ export function retypeGlobal(
 /** `values` holds what stands for each global, and gains what stands for each local. */
 export function retype(module: Module, retyping: Retyping, values: Map<Value, Value>): void {
   const renew = (local: Local): Local => {
-    const type = retyping.typeOf(local);
+    const type = retyping.typeOf?.(local) ?? local.type;
     if (type === local.type) return local;
     const renewed = new Local(type, local.definition, local.name);
     values.set(local, renewed);
@@ -114,7 +115,7 @@ export function retype(module: Module, retyping: Retyping, values: Map<Value, Va
     for (const instruction of body) {
       b.location = instruction.location;
       const args = instruction.args.map((arg) => {
-        return isConstant(arg) ? retyping.constant(arg) : (values.get(arg) ?? arg);
+        return isConstant(arg) ? (retyping.constant?.(arg) ?? arg) : (values.get(arg) ?? arg);
       });
       const outcome = retyping.lower(b, instruction, args);
       if (outcome === undefined) {
@@ -134,4 +135,20 @@ export function retype(module: Module, retyping: Retyping, values: Map<Value, Va
     }
   };
   visit(module.entry.region);
+}
+
+/** Changes a type wherever it occurs: in globals, constants and locals. */
+export function retypeEverywhere(
+  module: Module,
+  typeOf: TypeMap,
+  constant: (constant: Constant) => Constant,
+  lower: Retyping["lower"],
+  values = new Map<Value, Value>(),
+): void {
+  module.globals = module.globals.map((global) => {
+    const renewed = retypeGlobal(global, typeOf, constant);
+    values.set(global, renewed);
+    return renewed;
+  });
+  retype(module, { typeOf: (local) => typeOf(local.type), constant, lower }, values);
 }

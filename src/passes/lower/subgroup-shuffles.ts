@@ -10,6 +10,7 @@ import type { Instruction, Region, Value } from "../../ir/module.js";
 import type { Operands } from "../../ir/ops/row.js";
 import { identityOf } from "../../ir/ops/subgroup.js";
 import { OPS, type OpName } from "../../ir/ops/table.js";
+import { everyInstruction } from "../../ir/properties.js";
 import { type Rewriter, resolve, rewrite } from "../../ir/rewrite.js";
 import { isFloat, isInt, u32 } from "../../ir/types.js";
 import { expandOnOneWord, LaneSets } from "./lane-sets.js";
@@ -41,6 +42,11 @@ export function isSubgroupBarrier({ op, attributes }: Instruction): boolean {
 export function concernsSubgroups(instruction: Instruction): boolean {
   return /^(subgroup|lane|ballot\.)/.test(instruction.op) || isSubgroupBarrier(instruction);
 }
+
+export const NO_SUBGROUP_OPS = everyInstruction(
+  "no-subgroup-ops",
+  (found) => !concernsSubgroups(found),
+);
 
 /** Emits `instruction` in terms of the few ops, each of which is then given to `lower`. */
 export function lowerSubgroupOp(

@@ -8,7 +8,7 @@ import { constant, TRUE } from "../../ir/constants.js";
 import { HeddleError } from "../../ir/error.js";
 import { type Instruction, invocationCount, type Module, type Value } from "../../ir/module.js";
 import type { OpName } from "../../ir/ops/table.js";
-import { everyInstruction, INLINED } from "../../ir/properties.js";
+import { INLINED } from "../../ir/properties.js";
 import { resolve, rewrite, someInstruction } from "../../ir/rewrite.js";
 import { u32 } from "../../ir/types.js";
 import type { Pass } from "../pass.js";
@@ -18,6 +18,7 @@ import {
   isSubgroupBarrier,
   isSubgroupOp,
   lowerSubgroupOp,
+  NO_SUBGROUP_OPS,
   SHUFFLES,
 } from "./subgroup-shuffles.js";
 import { placeMasks } from "./warp-masks.js";
@@ -25,15 +26,10 @@ import { moveAsWords } from "./words.js";
 
 const WARP_SIZE = 32;
 
-export const ONLY_WARP_OPS = everyInstruction(
-  "only-warp-ops",
-  (found) => !concernsSubgroups(found),
-);
-
 export const useWarpOps: Pass = {
   name: "use-warp-ops",
   requires: [INLINED],
-  establishes: [ONLY_WARP_OPS],
+  establishes: [NO_SUBGROUP_OPS],
   run(module: Module): void {
     const { region, location } = module.entry;
     if (!someInstruction(region, concernsSubgroups)) return;

@@ -1,0 +1,166 @@
+/**
+ * Gives subgroups of `size` lanes to a device that has none. Lanes follow `localIndex`, and trade
+ * values through one word of workgroup memory each, between barriers. So the whole workgroup must
+ * reach each subgroup op together, and any other is refused. A size of 1 needs neither.
+ */
+import { type Attributes, UNCHECKED } from "../../ir/attributes.js";
+import type { Builder } from "../../ir/builder.js";
+import { constant, TRUE } from "../../ir/constants.js";
+import { HeddleError } from "../../ir/error.js";
+import {
+  type Global,
+  type Instruction,
+  invocationCount,
+  type Module,
+  type Value,
+} from "../../ir/module.js";
+import { lanesBelow } from "../../ir/ops/invocation.js";
+import { INLINED } from "../../ir/properties.js";
+import { rewrite, someInstruction, walk } from "../../ir/rewrite.js";
+import { alignUp, arrayOf, laneType, pointerTo, u32 } from "../../ir/types.js";
+import type { Pass } from "../pass.js";
+import { analyzeUniformity } from "../uniformity.js";
+import { ballotOfWords } from "./lane-sets.js";
+import {
+  concernsSubgroups,
+  isSubgroupBarrier,
+  isSubgroupOp,
+  lowerSubgroupOp,
+  NO_SUBGROUP_OPS,
+  SHUFFLES,
+} from "./subgroup-shuffles.js";
+import { moveAsWords } from "./words.js";
+
+const MEETING: Attributes = { execution: "workgroup", scope: "workgroup", memory: "workgroup" };
+
+export function emulateSubgroups(size: number): Pass {
+  const run = (module: Module): void => {
+    const { region } = module.entry;
+    module.subgroupSize = undefined;
+    if (!someInstruction(region, concernsSubgroups)) return;
+    if (size > 1) checkUniform(module);
+    const emulator = new Emulator(module, size);
+    const shape = { size, invocations: invocationCount(module), together: true };
+    rewrite(region, (instruction, b) => {
+      if (!concernsSubgroups(instruction)) return undefined;
+      return lowerSubgroupOp(b, instruction, shape, (step, inner) => emulator.lower(inner, step));
+    });
+  };
+  return { name: "emulate-subgroups", requires: [INLINED], establishes: [NO_SUBGROUP_OPS], run };
+}
+
+function checkUniform(module: Module): void {
+  const uniformity = analyzeUniformity(module);
+  walk(module.entry.region, (instruction) => {
+    if (!isSubgroupOp(instruction) && !isSubgroupBarrier(instruction)) return;
+    if (uniformity.at(instruction) === "workgroup") return;
+    const what = isSubgroupOp(instruction) ? instruction.op : "a subgroup barrier";
+    const reason = `the target has no subgroups, and ${what} cannot be emulated where only part of the workgroup may reach it`;
+    throw new HeddleError("unsupported", reason, {
+      location: instruction.location,
+      hint: "move it out of the branch or loop, and before any early return",
+    });
+  });
+}
+
+class Emulator {
+  private readonly invocations: number;
+  private scratch: Global | undefined;
+
+  constructor(
+    private readonly module: Module,
+    private readonly size: number,
+  ) {
+    this.invocations = invocationCount(module);
+  }
+
+  lower(b: Builder, instruction: Instruction): Value | Value[] | undefined {
+    const { op, args, attributes } = instruction;
+    const { size } = this;
+    if (SHUFFLES.has(op)) return size === 1 ? args[0]! : this.shuffle(b, instruction);
+    if (isSubgroupBarrier(instruction)) {
+      const { memory } = attributes;
+      const scope = attributes.scope === "device" ? "device" : "workgroup";
+      if (size > 1) b.emit("barrier", [], { execution: "workgroup", scope, memory });
+      else if (attributes.scope !== "subgroup" && memory !== "none")
+        b.emit("fence", [], { scope, memory, order: "acquireRelease" });
+      return [];
+    }
+    switch (op) {
+      case "laneId":
+        return b.and(b.op("localIndex", []), size - 1);
+      case "subgroupId":
+        return b.shr(b.op("localIndex", []), Math.log2(size));
+      case "subgroupCount":
+        return constant(u32, Math.ceil(this.invocations / size));
+      case "subgroup.ballot":
+        return size === 1 ? ballotOfWords(b, [b.convert(args[0]!, u32)]) : this.ballot(b, args[0]!);
+      default:
+        return undefined;
+    }
+  }
+
+  private shuffle(b: Builder, { op, args }: Instruction): Value {
+    const [value, operand] = args as [Value, Value];
+    const own = b.op("localIndex", []);
+    let lane = operand;
+    if (op === "subgroup.shuffleXor") lane = b.xor(own, operand);
+    if (op === "subgroup.shuffleUp") lane = b.sub(own, operand);
+    if (op === "subgroup.shuffleDown") lane = b.add(own, operand);
+    const source = b.or(this.firstLane(b), b.and(lane, this.size - 1));
+    return moveAsWords(b, value, (word) => {
+      const [received] = this.trade(b, b.bitcast(word, u32), () => [b.load(this.slot(b, source))]);
+      return b.bitcast(received!, laneType(word.type));
+    });
+  }
+
+  private ballot(b: Builder, holds: Value): Value {
+    const { size, invocations } = this;
+    const first = this.firstLane(b);
+    const lanes =
+      invocations % size === 0 ? constant(u32, size) : b.min(b.sub(invocations, first), size);
+    if (holds === TRUE) return lanesBelow(b, lanes);
+    const gatherWord = (_: unknown, word: number): Value => {
+      const start = [constant(u32, word * 32), constant(u32, 0)];
+      const end = size <= 32 ? lanes : b.min(lanes, word * 32 + 32);
+      return b.loop(start, [u32], (parameters, loop) => {
+        const [lane, bits] = parameters as [Value, Value] & typeof parameters;
+        b.if(b.ge(lane, end), [], () => b.exit(loop, [bits]));
+        const vote = b.load(this.slot(b, b.add(first, lane)));
+        return [b.add(lane, 1), b.or(bits, b.shl(vote, lane))];
+      })[0]!;
+    };
+    const words = this.trade(b, b.convert(holds, u32), () =>
+      Array.from({ length: Math.ceil(size / 32) }, gatherWord),
+    );
+    return ballotOfWords(b, words);
+  }
+
+  /** Runs `read` while every invocation's slot holds its `word`. */
+  private trade(b: Builder, word: Value, read: () => Value[]): Value[] {
+    b.store(this.slot(b, b.op("localIndex", [])), word);
+    b.emit("barrier", [], MEETING);
+    const received = read();
+    b.emit("barrier", [], MEETING);
+    return received;
+  }
+
+  private firstLane(b: Builder): Value {
+    return b.and(b.op("localIndex", []), -this.size);
+  }
+
+  private slot(b: Builder, index: Value): Value {
+    if (!this.scratch) {
+      const type = pointerTo("workgroup", arrayOf(u32, alignUp(this.invocations, this.size)));
+      this.scratch = {
+        kind: "global",
+        name: "subgroupScratch",
+        type,
+        access: "readWrite",
+        location: b.location,
+      };
+      this.module.globals.push(this.scratch);
+    }
+    return b.element(this.scratch, index, UNCHECKED);
+  }
+}
