@@ -77,6 +77,8 @@ function findSafeSteps(region: Region, belowTop: Set<Value>, safe: Set<Instructi
 /** The branch of an `if` on `condition` in which one operand is less than the other. */
 function lesserIn(condition: Value): { lesser: Value; branch: number } | undefined {
   const { op, args } = definitionOf(condition) ?? {};
+  const opposite = op === "not" ? lesserIn(args![0]!) : undefined;
+  if (opposite) return { ...opposite, branch: 1 - opposite.branch };
   if (op === "lt" || op === "ge") return { lesser: args![0]!, branch: op === "lt" ? 0 : 1 };
   if (op === "gt" || op === "le") return { lesser: args![1]!, branch: op === "gt" ? 0 : 1 };
   return undefined;

@@ -158,7 +158,6 @@ function bufferOf(
   const aligned = helper(
     context,
     "template <typename T> T* hd_buffer(T* address)",
-    "__builtin_assume(__isGlobal(address));",
     "return (T*)__builtin_assume_aligned(address, 16);",
   );
   const pointer = call(aligned, subscript(table, bufferIndex));
@@ -196,7 +195,9 @@ function volatilePlace(place: Expression, type: Type, context: Context): Express
 export const spellLoad: CudaSpelling = ([place], { args, result }, context) => {
   if (!isVolatile(args[0]!)) return place;
   const value = volatilePlace(place, result.type, context);
-  return result.type === f16 ? atom(`${context.types.name(f16)}{${value.text}}`) : value;
+  return result.type === f16
+    ? atom(`${context.types.name(f16)}{${value.text}}`)
+    : cast(context, result.type, value);
 };
 
 export const spellStore: CudaSpelling = ([place, value], { args }, context) => {

@@ -28,7 +28,12 @@ export function ringOp(operator: "+" | "-" | "*"): CudaSpelling {
     if (type === f16 && attributes.precise) {
       return call(halfInstruction(context, `hd_${op}_rn`, `${op}.rn`, 2), left, right);
     }
-    if (type === f16) halfInstruction(context, `operator${operator}`, op, 2);
+    if (type === f16) {
+      halfInstruction(context, `operator${operator}`, op, 2);
+      // There is no `+=` on f16, so the result must not show what it is made of.
+      const { text, rank } = infix(left, operator, right);
+      return { text, rank };
+    }
     if (type.family === "float" && attributes.precise) {
       return call(`__${type === f32 ? "f" : "d"}${op}_rn`, left, right);
     }

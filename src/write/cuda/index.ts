@@ -60,7 +60,7 @@ function dialectFor(context: Context, names: Names): Dialect {
       return bindings.place(value);
     },
     spell: (instruction, operands) => spellWith(CUDA_OPS, instruction, operands, context),
-    discard: ({ text }) => (/^(atomic|hd_(?!volatile))/.test(text) ? text : `(void)(${text})`),
+    discard: ({ text }, { op }) => (op.startsWith("atomic.") ? text : `(void)(${text})`),
   };
 }
 

@@ -64,7 +64,7 @@ export interface Dialect {
   /** For an op with no result, the whole statement less its semicolon. See `spellWith`. */
   spell(instruction: Instruction, operands: readonly Expression[]): Expression;
   /** A statement that runs an op and drops its result. */
-  discard(value: Expression): string;
+  discard(value: Expression, instruction: Instruction): string;
   placement(instruction: Instruction): Placement | undefined;
 }
 

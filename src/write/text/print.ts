@@ -41,6 +41,8 @@ class Printer {
   private readonly nesting: Nesting;
   private readonly variables: Variables;
   private readonly names = new Map<Variable, string>();
+  /** For a result, the exit whose value its declaration already gives it. */
+  private readonly preset = new Map<Local, Instruction>();
   /** What each loop's first test reads. */
   private readonly tested = new Map<Instruction, ReadonlySet<Variable>>();
 
@@ -116,7 +118,7 @@ class Printer {
     if (op === "variable") return this.declare(variable, args[0] && this.expression(args[0]));
     const value = this.spell(instruction);
     if (!this.nesting.uses.has(instruction.result) && !variable.mutable) {
-      return { kind: "simple", text: this.dialect.discard(value) };
+      return { kind: "simple", text: this.dialect.discard(value, instruction) };
     }
     if (variable.declaredAt === instruction) return this.declare(variable, value);
     return this.assign(variable, value, this.namesOf(this.readBy(args)));
@@ -132,7 +134,10 @@ class Printer {
       copies.sort((a, b) => Number(tested.has(a.target)) - Number(tested.has(b.target)));
       return [...this.copyAtOnce(copies), { kind: "continue" }];
     }
-    const copies = this.copyAtOnce(this.copies(target.results, args));
+    const needed = args.map((arg, index) => {
+      return this.preset.get(target.results[index]!) === jump ? undefOf(arg.type) : arg;
+    });
+    const copies = this.copyAtOnce(this.copies(target.results, needed));
     if (target.op !== "if") return [...copies, { kind: "break" }];
     if (target === owner) return copies;
     throw new InternalError("exits should have been flattened before printing");
@@ -180,12 +185,21 @@ class Printer {
     return [...before, { kind: "switch", selector: subject, cases: reached }];
   }
 
-  /** An `undef` is never copied, so each starts as some fixed value. */
+  /** Each starts as what a branch with nothing else to do would give it, or as some fixed value. */
   private declareResults(construct: Instruction, declared: ReadonlySet<Variable>): Simple[] {
-    return construct.results.flatMap((result) => {
+    const branches = construct.op === "loop" ? [] : construct.regions;
+    const idle = branches
+      .map(({ body }) => body[0]!)
+      .findLast(({ target }) => target === construct);
+    return construct.results.flatMap((result, index) => {
       const variable = this.variables.get(result)!;
       if (variable.declaredAt !== construct || declared.has(variable)) return [];
-      return [this.declare(variable, this.expression(undefOf(variable.type)))];
+      const passed = idle?.args[index];
+      if (!passed || (passed.kind === "local" && !this.variables.has(passed))) {
+        return [this.declare(variable, this.expression(undefOf(variable.type)))];
+      }
+      this.preset.set(result, idle);
+      return [this.declare(variable, this.expression(passed))];
     });
   }
 

@@ -2,10 +2,10 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import koffi from "koffi";
+import koffi, { type LibraryHandle } from "koffi";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it, vi } from "vitest";
 import { reflect } from "../../../src/compile/reflect.js";
-import { openCuda } from "../../../src/devices/cuda/index.js";
+import { type CudaDriver, openCuda } from "../../../src/devices/cuda/index.js";
 import { parseModule } from "../../../src/ir/text/parse.js";
 import { lacks } from "../../support/needs.js";
 
@@ -27,11 +27,11 @@ kernel @main workgroup_size(4, 2, 1) {
 }
 `;
 
-describe.skipIf(lacks("nvrtc"))("the cuda driver, on a mock of libcuda", () => {
+describe.skipIf(lacks("nvrtc", "cxx"))("the cuda driver, on a mock of libcuda", () => {
   const folder = mkdtempSync(join(tmpdir(), "heddle-cuda-"));
-  let library;
-  let mock;
-  let driver;
+  let library: LibraryHandle;
+  let mock: Record<string, (...args: unknown[]) => unknown>;
+  let driver: CudaDriver;
 
   beforeAll(() => {
     const path = join(folder, "libcuda.so.1");

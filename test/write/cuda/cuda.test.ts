@@ -121,6 +121,33 @@ describe("compileCuda", () => {
     ]);
   });
 
+  it("wraps signed sums, but leaves a counter and a constant offset signed", () => {
+    const { code } = compileCuda(
+      parse(`
+      global @n: ptr<storage, i32> binding(0, 0)
+      global @tile: ptr<workgroup, array<i32, 512>>
+      kernel @main workgroup_size(64, 1, 1) {
+        %row: u32 = localIndex
+        %0: u32 = add %row, u32(17)
+        loop ^l %i: i32 = i32(0) {
+          %1: i32 = load @n
+          %2: bool = ge %i, %1
+          if %2 {
+            exit ^l
+          }
+          %3: ptr<workgroup, i32> = element @tile, %0
+          %4: i32 = load %3
+          %5: i32 = add %4, %1
+          store @n, %5
+          %6: i32 = add %i, i32(1)
+          continue %6
+        }
+      }`),
+    );
+    expect(code).toContain("i += 1;");
+    expect(code).toMatch(/= int\(unsigned\(tile\[int\(row\) \+ 17\]\) \+ unsigned\(\w+\)\);/);
+  });
+
   it("refuses a subgroup wider than a warp", () => {
     expect(() => compileCuda(parse(SAXPY), { subgroupSize: 64 })).toThrow(/at most 32 lanes/);
   });
@@ -136,7 +163,7 @@ describe("compileCuda", () => {
   });
 });
 
-describe.skipIf(lacks("nvrtc"))("compileCuda's output", () => {
+describe.skipIf(lacks("nvrtc", "cxx"))("compileCuda's output", () => {
   it("keeps every offset and writes no padding", () => {
     const found = Uint8Array.from({ length: 512 }, (_, at) => at % 61);
     const wanted = found.slice();
@@ -201,7 +228,7 @@ describe.skipIf(lacks("nvrtc"))("compileCuda's output", () => {
   });
 });
 
-describe.skipIf(lacks("shared", "nvrtc", "spirvTools"))("real kernels as CUDA", () => {
+describe.skipIf(lacks("shared", "nvrtc", "cxx", "spirvTools"))("real kernels as CUDA", () => {
   it.each([
     ["small", [32, 32, 32, 16, 32, 32, 2, 2, 2, 32]],
     ["medium", [128, 64, 64, 16, 32, 32, 2, 4, 2, 32]],
@@ -235,7 +262,10 @@ describe.skipIf(lacks("shared", "nvrtc", "spirvTools"))("real kernels as CUDA", 
   );
 
   it("compile, over a sample of the corpus", () => {
-    const sample = corpusModules(["spvasm", "glsl"]).filter((_, index) => index % 16 === 0);
+    const awkward = /implicit-integer-promotion|subgroupExtendedTypesVote/;
+    const sample = corpusModules(["spvasm", "glsl"]).filter(
+      ({ name }, index) => index % 16 === 0 || awkward.test(name),
+    );
     expect(sample.length).toBeGreaterThan(10);
     for (const { name, input } of sample) {
       const { code } = compileCuda(readSpirv(input(), { name }).module);

@@ -12,7 +12,6 @@
 #define __launch_bounds__(n)
 #define __shared__ static
 #define __align__(n) __attribute__((aligned(n)))
-#define __builtin_assume(x)
 
 namespace host {
 using ll = long long;

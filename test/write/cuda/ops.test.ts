@@ -172,7 +172,7 @@ function compareWithSim(types, fill) {
   expect(faults).toEqual([]);
 }
 
-describe.skipIf(lacks("nvrtc"))("CUDA's spellings, run on the host against sim", () => {
+describe.skipIf(lacks("nvrtc", "cxx"))("CUDA's spellings, run on the host against sim", () => {
   it("cover every pure op on every scalar type", () => {
     compareWithSim(NUMBERS, everyPureOp);
   }, 180_000);

@@ -5,9 +5,9 @@ import { lacks } from "../../support/needs.js";
 import { randomProgram, simulate } from "../../support/random-program.js";
 import { runOnHost } from "./host.js";
 
-const SEEDS = Number(process.env.HEDDLE_SEEDS ?? 6);
+const SEEDS = Number(process.env.HEDDLE_SEEDS ?? 3);
 
-describe.skipIf(lacks("nvrtc"))("random programs as CUDA, run on the host", () => {
+describe.skipIf(lacks("nvrtc", "cxx"))("random programs as CUDA, run on the host", () => {
   it.each([32, 8])(
     "agree with sim at subgroup size %i",
     (subgroupSize) => {

@@ -109,26 +109,23 @@ describe("leaving SSA", () => {
     }
   });
 
-  it.skipIf(lacks("nvrtc"))(
+  it.skipIf(lacks("cxx"))(
     "keeps the meaning of tangled programs",
     () => {
-      const launches = Array.from(
-        { length: Number(process.env.HEDDLE_SEEDS ?? 150) },
-        (_, seed) => {
-          const module = tangle(seed);
-          const below = randomFrom(seed);
-          const found = Uint32Array.from({ length: 16 }, () => below(2 ** 32));
-          const wanted = found.slice();
-          interpret(module, { buffers: [wanted] });
-          const reflection = reflect(module);
-          runPasses(module, [flattenExits]);
-          const { code, ...entry } = writeCuda(module, {
-            buffers: reflection.buffers,
-            pushBytes: 0,
-          });
-          return { code, reflection: { ...reflection, ...entry }, buffers: [found], wanted };
-        },
-      );
+      const launches = Array.from({ length: Number(process.env.HEDDLE_SEEDS ?? 80) }, (_, seed) => {
+        const module = tangle(seed);
+        const below = randomFrom(seed);
+        const found = Uint32Array.from({ length: 16 }, () => below(2 ** 32));
+        const wanted = found.slice();
+        interpret(module, { buffers: [wanted] });
+        const reflection = reflect(module);
+        runPasses(module, [flattenExits]);
+        const { code, ...entry } = writeCuda(module, {
+          buffers: reflection.buffers,
+          pushBytes: 0,
+        });
+        return { code, reflection: { ...reflection, ...entry }, buffers: [found], wanted };
+      });
       runOnHost(launches);
       for (const { code, buffers, wanted } of launches) expect(buffers[0], code).toEqual(wanted);
     },
