@@ -33,5 +33,6 @@ export async function isSameFile(first: string, second: string): Promise<boolean
   const [a, b] = await Promise.all(
     [first, second].map((path) => stat(path).catch(() => undefined)),
   );
-  return a !== undefined && a.isFile() && a.ino === b?.ino && a.dev === b.dev;
+  if (!a || !b) return false;
+  return a.isFile() && a.ino === b.ino && a.dev === b.dev;
 }

@@ -11,6 +11,7 @@ interface TestDevice {
 
 const ALL: TestDevice[] = [
   { label: "sim", name: "sim", skip: false },
+  { label: "cpu", name: "cpu", skip: false },
   { label: "lavapipe", name: "vulkan", options: { adapter: "llvmpipe" }, skip: lacks("lavapipe") },
   { label: "vulkan on a GPU", name: "vulkan", skip: lacks("gpu") },
   { label: "cuda", name: "cuda", skip: lacks("gpu") },

@@ -1,6 +1,6 @@
 /**
- * Functions of floats. Values follow IEEE 754, but a device may flush subnormal f32 to zero and
- * need not keep the sign or payload of a NaN through arithmetic.
+ * Functions of floats. Values follow IEEE 754, but a device may flush subnormal f32 and f64 to
+ * zero and need not keep the sign or payload of a NaN through arithmetic.
  */
 import { f16round } from "@petamoriken/float16";
 import type { Builder } from "../builder.js";
@@ -154,9 +154,9 @@ export const FLOAT_OPS = defineOps({
   isInf: predicate((x) => Math.abs(x) === Number.POSITIVE_INFINITY, expandIsInf),
   /** The magnitude of the first operand with the sign of the second. */
   copySign: lanewise(binary(FLOATS), { expand: expandCopySign }),
-  /** `x * 2 ** n`, with an i32 for each lane. */
+  /** `x * 2 ** n`, with an i32 for each lane. It is only sure while `2 ** n` is in the type's range. */
   ldexp: lanewise(takes([FLOATS, lanesOf(i32)], same), { evaluate: byType({ float: ldexp }) }),
-  /** The two halves of C's `frexp`. They are only sure for finite operands. */
+  /** The two halves of C's `frexp`. They are only sure for zeros and normal numbers. */
   frexpFraction: exact((x) => ldexp(x, -frexpExponent(x))),
   frexpExponent: lanewise(
     takes([FLOATS], (first) => withLanes(first, i32)),

@@ -60,8 +60,8 @@ export interface OpRow {
   /** Builds the same result from other ops, for any operands that the signature accepts. */
   readonly expand?: Expansion;
   /**
-   * Set where devices may differ from `evaluate` on floats: by about this many units in the last
-   * place, or near a zero of the function by as many of 1.0's.
+   * Set where devices may differ from `evaluate` on floats: for moderate operands by about this many
+   * units in the last place, or near a zero of the function by as many of 1.0's.
    */
   readonly ulps?: number;
   /** Who is sure to get the same result, at best, whatever the operands. Absent, they decide. */

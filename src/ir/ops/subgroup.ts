@@ -165,7 +165,7 @@ export const SUBGROUP_OPS = defineOps({
   "ballot.bitCount": pure(takes([A_BALLOT], u32), { expand: expandBitCount }),
   "ballot.findLsb": findLane("findLsb", [0, 1, 2, 3]),
   "ballot.findMsb": findLane("findMsb", [3, 2, 1, 0]),
-  /** `(ballot, lane)`. */
+  /** `(ballot, lane)`, for a lane below `subgroupSize`. */
   "ballot.bit": pure(takes([A_BALLOT, U32], bool), { expand: expandBallotBit }),
 
   /**
