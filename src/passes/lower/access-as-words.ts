@@ -8,10 +8,11 @@
 import { UNCHECKED } from "../../ir/attributes.js";
 import { Builder } from "../../ir/builder.js";
 import { undefOf } from "../../ir/constants.js";
+import { checkLimit } from "../../ir/limits.js";
 import { type Global, type Instruction, type Module, rootOf, type Value } from "../../ir/module.js";
 import { INLINED } from "../../ir/properties.js";
 import { walk } from "../../ir/rewrite.js";
-import { type ArrayType, pointeeOf, u32 } from "../../ir/types.js";
+import { type ArrayType, pointeeOf, scalarCount, u32 } from "../../ir/types.js";
 import type { Pass } from "../pass.js";
 import { groupByBinding, wordsGlobalOf } from "./globals.js";
 import { afterStep, inUnitsOf, NO_OFFSET, type Offset, offsetAlong, pathOf } from "./offsets.js";
@@ -104,6 +105,7 @@ function rootsWithPartialStores(module: Module, candidates: ReadonlySet<Value>):
     const root = rootOf(pointer);
     if (!candidates.has(root) || roots.has(root) || (root as Global).type.space === "private")
       return;
+    checkLimit("valueScalars", scalarCount(type), location);
     const scratch = new Builder({ parameters: [], body: [] }, location);
     const { unit, bytes } = offsetAlong(scratch, pathOf(pointer).steps);
     if (mayShareWords(type, unit, bytes)) roots.add(root);

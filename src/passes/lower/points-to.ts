@@ -40,14 +40,14 @@ const NOWHERE: Targets = new Map();
 export function analyzePointers(module: Module): (pointer: Value) => Targets {
   const edges = new Map<Node, Edge[]>();
   const targets = new Map<Node, Map<Root, Span>>();
-  const pending: [Node, Root][] = [];
+  const pending = new Map<Node, Set<Root>>();
   const reach = (node: Node, root: Root, span: Span): void => {
     if (!targets.has(node)) targets.set(node, new Map());
     const known = targets.get(node)!.get(root);
     const joined = known ? join(known, span) : span;
     if (joined === known) return;
     targets.get(node)!.set(root, joined);
-    pending.push([node, root]);
+    pending.set(node, (pending.get(node) ?? new Set<Root>()).add(root));
   };
   const flow = (from: Node, to: Node, move = (span: Span): Span => span): void => {
     if (!edges.has(from)) edges.set(from, []);
@@ -78,9 +78,12 @@ export function analyzePointers(module: Module): (pointer: Value) => Targets {
     }
   });
   // First in, first out, so that most pointers are visited after all that lead to them.
-  for (const [node, root] of pending) {
-    const span = targets.get(node)!.get(root)!;
-    for (const { to, move } of edges.get(node) ?? []) reach(to, root, move(span));
+  for (const [node, roots] of pending) {
+    pending.delete(node);
+    for (const root of roots) {
+      const span = targets.get(node)!.get(root)!;
+      for (const { to, move } of edges.get(node) ?? []) reach(to, root, move(span));
+    }
   }
   return (pointer: Value): Targets => targets.get(pointer) ?? NOWHERE;
 }

@@ -4,7 +4,7 @@
  */
 import { type Attributes, NO_ATTRIBUTES, UNCHECKED } from "../../ir/attributes.js";
 import type { Builder } from "../../ir/builder.js";
-import { constant } from "../../ir/constants.js";
+import { constant, zeroOf } from "../../ir/constants.js";
 import { HeddleError } from "../../ir/error.js";
 import { checkLimit } from "../../ir/limits.js";
 import type { Instruction, Value } from "../../ir/module.js";
@@ -47,6 +47,7 @@ export function gather(
   scalar: (type: ScalarType, at: number) => Value,
 ): Value {
   if (type.kind === "scalar") return scalar(type, at);
+  if (scalarCount(type) === 0) return zeroOf(type);
   checkLimit("valueScalars", scalarCount(type), b.location);
   const composite = type as IndexedType | StructType;
   return b.generate(type, (index) =>
@@ -67,6 +68,7 @@ export function scatter(
     return;
   }
   checkLimit("valueScalars", scalarCount(type), b.location);
+  if (scalarCount(type) === 0) return;
   b.parts(value).forEach((part, index) => {
     scatter(b, part, at + partOffset(type as IndexedType | StructType, index), visit);
   });
@@ -206,7 +208,6 @@ export function mayShareWords(type: Type, unit: number, bytes: number): boolean 
       }
     }
   };
-  checkLimit("valueScalars", scalarCount(type));
   visit(type, bytes % 4);
   return [...covered.values()].some((count) => count < 4 || unit % 4 !== 0);
 }

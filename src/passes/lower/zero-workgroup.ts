@@ -5,10 +5,11 @@
 import { UNCHECKED } from "../../ir/attributes.js";
 import { Builder } from "../../ir/builder.js";
 import { zeroOf } from "../../ir/constants.js";
+import { checkLimit } from "../../ir/limits.js";
 import { type Global, invocationCount, type Module, type Value } from "../../ir/module.js";
 import { INLINED } from "../../ir/properties.js";
 import { countUses } from "../../ir/rewrite.js";
-import { isAggregate, pointeeOf, type Type } from "../../ir/types.js";
+import { isAggregate, pointeeOf, scalarCount, type Type } from "../../ir/types.js";
 import type { Pass } from "../pass.js";
 import { replaceGlobals } from "./globals.js";
 
@@ -33,11 +34,13 @@ export const zeroWorkgroupMemory: Pass = {
     if (replacements.size === 0) return;
     replaceGlobals(module, replacements);
 
+    let stores = 0;
     const uses = countUses(region);
     const leavesByCount = new Map<number, Leaf[]>();
     for (const global of replacements.values()) {
       if (!uses.has(global)) continue;
       visitLeaves(global.type.pointee, [], 1, (path, count) => {
+        checkLimit("valueScalars", ++stores, global.location);
         if (!leavesByCount.has(count)) leavesByCount.set(count, []);
         leavesByCount.get(count)!.push({ global, path });
       });
@@ -62,6 +65,7 @@ function visitLeaves(
   count: number,
   visit: (path: readonly Step[], count: number) => void,
 ): void {
+  if (scalarCount(type) === 0) return;
   if (!isAggregate(type)) {
     visit(path, count);
   } else if (type.kind === "struct") {

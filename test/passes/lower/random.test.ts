@@ -1,0 +1,47 @@
+import { describe, expect, it } from "vitest";
+import { inline } from "../../../src/passes/inline.js";
+import { accessAsWords } from "../../../src/passes/lower/access-as-words.js";
+import { defineEdgeCases } from "../../../src/passes/lower/edge-cases.js";
+import { flattenExits } from "../../../src/passes/lower/flatten-exits.js";
+import { guardBounds } from "../../../src/passes/lower/guard-bounds.js";
+import { narrowSubgroups } from "../../../src/passes/lower/narrow-subgroups.js";
+import { resolvePointers } from "../../../src/passes/lower/resolve-pointers.js";
+import { splitInt64 } from "../../../src/passes/lower/split-int64.js";
+import { useWarpOps } from "../../../src/passes/lower/warp-ops.js";
+import { widenNarrowTypes } from "../../../src/passes/lower/widen-narrow.js";
+import { zeroWorkgroupMemory } from "../../../src/passes/lower/zero-workgroup.js";
+import { cleanUp, optimize } from "../../../src/passes/optimize.js";
+import type { Pass } from "../../../src/passes/pass.js";
+import { specialize } from "../../../src/passes/specialize.js";
+import { randomProgram, simulate } from "../../support/random-program.js";
+import { lowered } from "./support.js";
+
+const widenAll = widenNarrowTypes({ int8: true, int16: true, f16: true });
+const guards = [guardBounds, zeroWorkgroupMemory, defineEdgeCases()];
+
+const CASES: [name: string, passes: Pass[], before?: number, after?: number][] = [
+  ["flattenExits", [flattenExits]],
+  ["the guards", guards],
+  ["resolvePointers", [resolvePointers]],
+  ["useWarpOps", [useWarpOps, ...cleanUp, flattenExits]],
+  ["8 lanes on a warp", [narrowSubgroups(32, 8), useWarpOps], 8, 32],
+  ["64 lanes on 128", [narrowSubgroups(128, 64, { clustered: true })], 64, 128],
+  ["accessAsWords", [resolvePointers, accessAsWords(() => true)]],
+  ["32-bit types only", [resolvePointers, splitInt64, widenAll]],
+];
+
+describe("random programs keep their meaning through", () => {
+  CASES.forEach(([name, passes, before = 32, after = before], index) => {
+    it(name, () => {
+      for (let seed = index * 100; seed < index * 100 + 12; seed++) {
+        const program = randomProgram(seed, { subgroups: "exact", variablePointers: true });
+        // The optimiser removes many of the shapes that matter here.
+        const first = seed % 2 ? optimize : [specialize, inline];
+        const module = lowered(program.module, ...first, ...passes);
+        expect(simulate(program, module, after), `seed ${seed}`).toEqual(
+          simulate(program, program.module, before),
+        );
+      }
+    });
+  });
+});
