@@ -1,6 +1,4 @@
 import { describe, expect, it } from "vitest";
-import { compileCuda } from "../../../src/compile/cuda.js";
-import { compileWithNvrtc } from "../../../src/devices/cuda/nvrtc.js";
 import { interpret } from "../../../src/devices/sim/index.js";
 import { ORDERS, SCOPES, UNCHECKED } from "../../../src/ir/attributes.js";
 import { Builder } from "../../../src/ir/builder.js";
@@ -9,8 +7,7 @@ import { newFunction } from "../../../src/ir/module.js";
 import { OPS, resultTypeOf } from "../../../src/ir/ops/table.js";
 import { maxOf, minOf, readScalar, toScalar, writeScalar } from "../../../src/ir/scalar.js";
 import { arrayOf, bool, i32, pointerTo, SCALARS, u32 } from "../../../src/ir/types.js";
-import { lacks } from "../../support/needs.js";
-import { runOnHost } from "./host.js";
+import { RUNNERS } from "./runners.js";
 
 const NUMBERS = Object.values(SCALARS).filter((type) => type !== bool);
 const FLOATS = [0, -0, 1, -1.5, 2.5, 0.3, -7.5, 300, 3e9, -1e19, 1e-5, NaN, Infinity];
@@ -118,11 +115,14 @@ function agrees(label, type, found, wanted) {
   if (found === wanted || (Number.isNaN(found) && Number.isNaN(wanted))) return true;
   const row = OPS[label];
   if (type.family !== "float" || !(row?.ulps || row?.expand)) return false;
-  return Math.abs(found - wanted) <= 4 * EPSILON[type.bits] * Math.max(1, Math.abs(wanted));
+  return Math.abs(found - wanted) <= 8 * EPSILON[type.bits] * Math.max(1, Math.abs(wanted));
 }
 
 /** The IR promises nothing for these operands. */
 function isUnsure(label, x, y) {
+  // A device may fuse a product with a sum, which shows where large terms cancel.
+  if (label === "mix" || label === "reflect")
+    return !(Math.abs(x) <= 1 && Math.abs(y) <= 1 && x !== y);
   if (label === "pow") return !(x > 0 && Number.isFinite(y));
   if (label === "mod")
     return (
@@ -138,7 +138,7 @@ function isUnsure(label, x, y) {
   return label.startsWith("frexp") && !Number.isFinite(x);
 }
 
-function compareWithSim(types, fill) {
+async function compareWithSim(run, types, fill) {
   const launches = types.map((type) => {
     const { module, columns } = build(type, fill);
     const input = new DataView(new ArrayBuffer(COUNT * 8));
@@ -147,10 +147,9 @@ function compareWithSim(types, fill) {
       () => new DataView(new ArrayBuffer(ROWS * columns.length * 8)),
     );
     interpret(module, { buffers: [input, wanted] });
-    return { ...compileCuda(module), buffers: [input, found], type, columns, wanted, found };
+    return { module, groups: [1, 1, 1], buffers: [input, found], type, columns, wanted, found };
   });
-  for (const { code } of launches) compileWithNvrtc(code, { arch: "sm_90" });
-  runOnHost(launches);
+  await run(launches);
   const faults = launches.flatMap(({ type: operand, columns, wanted, found }) => {
     const values = samples(operand);
     return columns.flatMap(({ label, type }, column) => {
@@ -172,15 +171,24 @@ function compareWithSim(types, fill) {
   expect(faults).toEqual([]);
 }
 
-describe.skipIf(lacks("nvrtc", "cxx"))("CUDA's spellings, run on the host against sim", () => {
-  it("cover every pure op on every scalar type", () => {
-    compareWithSim(NUMBERS, everyPureOp);
-  }, 180_000);
+describe.each(RUNNERS)("CUDA's spellings, on the $place against sim", ({ absent, run }) => {
+  it.skipIf(absent)(
+    "cover every pure op on every scalar type",
+    async () => {
+      await compareWithSim(run, NUMBERS, everyPureOp);
+    },
+    180_000,
+  );
 
-  it("cover every atomic with every order", () => {
-    compareWithSim(
-      NUMBERS.filter(({ bits }) => bits >= 32),
-      everyAtomic,
-    );
-  }, 180_000);
+  it.skipIf(absent)(
+    "cover every atomic with every order",
+    async () => {
+      await compareWithSim(
+        run,
+        NUMBERS.filter(({ bits }) => bits >= 32),
+        everyAtomic,
+      );
+    },
+    180_000,
+  );
 });

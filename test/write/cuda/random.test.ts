@@ -1,36 +1,31 @@
 import { describe, expect, it } from "vitest";
-import { compileCuda } from "../../../src/compile/cuda.js";
-import { compileWithNvrtc } from "../../../src/devices/cuda/nvrtc.js";
-import { lacks } from "../../support/needs.js";
 import { randomProgram, simulate } from "../../support/random-program.js";
-import { runOnHost } from "./host.js";
+import { RUNNERS } from "./runners.js";
 
-const SEEDS = Number(process.env.HEDDLE_SEEDS ?? 3);
+describe.each(RUNNERS)("random programs as CUDA, on the $place", ({ place, absent, run }) => {
+  const seeds = Number(process.env.HEDDLE_SEEDS ?? (place === "GPU" ? 20 : 3));
 
-describe.skipIf(lacks("nvrtc", "cxx"))("random programs as CUDA, run on the host", () => {
-  it.each([32, 8])(
+  it.skipIf(absent).each([32, 8])(
     "agree with sim at subgroup size %i",
-    (subgroupSize) => {
-      const launches = Array.from({ length: SEEDS }, (_, index) => {
+    async (subgroupSize) => {
+      const launches = Array.from({ length: seeds }, (_, index) => {
         const seed = subgroupSize * 1000 + index;
         const program = randomProgram(seed, {
           subgroups: "exact",
           variablePointers: index % 2 === 0,
         });
-        const wanted = simulate(program, program.module, subgroupSize);
-        const compiled = compileCuda(program.module, { subgroupSize });
-        compileWithNvrtc(compiled.code, { arch: "compute_90" });
+        const wanted = Object.values(simulate(program, program.module, subgroupSize));
         return {
-          ...compiled,
+          ...program,
           buffers: Object.values(program.buffers()),
-          groups: [program.groups].flat(),
+          subgroupSize,
           wanted,
           seed,
         };
       });
-      runOnHost(launches);
+      await run(launches);
       for (const { buffers, wanted, seed } of launches)
-        expect(buffers, `seed ${seed}`).toEqual(Object.values(wanted));
+        expect(buffers, `seed ${seed}`).toEqual(wanted);
     },
     600_000,
   );
