@@ -40,6 +40,8 @@ const EXTENSIONS: Readonly<Record<string, StructName | undefined>> = {
   VK_KHR_portability_subset: undefined,
   VK_KHR_push_descriptor: undefined,
   VK_KHR_shader_non_semantic_info: undefined,
+  VK_EXT_shader_subgroup_ballot: undefined,
+  VK_EXT_shader_subgroup_vote: undefined,
   VK_EXT_robustness2: "VkPhysicalDeviceRobustness2FeaturesEXT",
   VK_EXT_shader_atomic_float: "VkPhysicalDeviceShaderAtomicFloatFeaturesEXT",
   VK_EXT_shader_atomic_float2: "VkPhysicalDeviceShaderAtomicFloat2FeaturesEXT",

@@ -6,7 +6,7 @@ import { walk } from "../../ir/rewrite.js";
 export interface Sharing {
   /** Another global may reach its bytes, and one of the two writes. */
   readonly aliased: boolean;
-  /** One invocation's plain loads may have to see another's stores. */
+  /** One invocation may have to see another's stores. */
   readonly coherent: boolean;
 }
 
@@ -24,8 +24,8 @@ export function analyzeSharing(
     if (op !== "load" && op !== "store" && !atomic) return;
     const root = rootOf(args[0]!);
     if (root.kind !== "global" || root.type.space !== "storage") return;
-    if (op === "load") read.add(root);
-    else written.add(root);
+    if (op !== "store") read.add(root);
+    if (op !== "load") written.add(root);
   });
 
   const mayOverlap = (a: Global, b: Global): boolean => {

@@ -115,6 +115,9 @@ export class Globals {
     if (space === "uniform") return { id, block };
 
     if (plan.aliased) out.decorate(id, Decoration.Aliased);
+    // This lets a driver move loads freely, and serve them from its cache for constants.
+    const neverChanges = global.access === "read" && !plan.aliased && !plan.coherent;
+    if (neverChanges) out.decorate(id, Decoration.Restrict);
     // Drivers look for these on the members, where GLSL's compilers have always put them.
     for (const decoration of accessDecorations(global, plan)) {
       for (const index of members.keys()) out.decorateMember(block, index, decoration);
