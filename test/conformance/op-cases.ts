@@ -80,7 +80,10 @@ function accepted(op: OpName, operands: Type[], declared: Type | undefined): OpC
 function casesOn(op: OpName, type: Type, available: readonly ScalarType[]): OpCase[] {
   if (op === "convert" || op === "bitcast") {
     const vectors = available.flatMap((lane) => [2, 3, 4].map((length) => vectorOf(lane, length)));
-    const targets = [...available, ...vectors].filter((target) => target !== type);
+    const measure = op === "convert" ? scalarCount : ({ size }: Type): number => size;
+    const targets = [...available, ...vectors].filter((target) => {
+      return target !== type && measure(target) === measure(type);
+    });
     return targets.flatMap((target) => accepted(op, [type], target));
   }
   for (const operands of operandLists(op, type)) {
@@ -95,10 +98,13 @@ export function opCases(lane: ScalarType, available: readonly ScalarType[]): OpC
   const vectors = (lane.size === 1 ? [4, 2, 3] : [3, 2, 4]).map((length) => vectorOf(lane, length));
   const matrices = lane.family === "float" ? [matrixOf(vectorOf(lane, 3), 3)] : [];
   return VALUE_OPS.flatMap((op) => {
-    const onVectors = vectors.map((vector) => casesOn(op, vector, available));
+    const onVectors: OpCase[] = [];
+    for (const vector of vectors) {
+      if (onVectors.length === 0) onVectors.push(...casesOn(op, vector, available));
+    }
     return [
       ...casesOn(op, lane, available),
-      ...(onVectors.find((cases) => cases.length > 0) ?? []),
+      ...onVectors,
       ...matrices.flatMap((matrix) => casesOn(op, matrix, available)),
     ];
   });
