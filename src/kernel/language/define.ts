@@ -86,12 +86,15 @@ export function kernel<
  * any, ahead of the caller's arguments.
  */
 export function deviceFunction<Parameters extends unknown[], Result>(
-  body: ((t: Builtins, ...parameters: Parameters) => Result) | string,
+  body: (t: Builtins, ...parameters: Parameters) => Result,
 ): (...parameters: Parameters) => Result;
 export function deviceFunction<Uses extends object, Parameters extends unknown[], Result>(
   options: { readonly uses: Uses },
-  body: ((t: Builtins, uses: Uses, ...parameters: Parameters) => Result) | string,
+  body: (t: Builtins, uses: Uses, ...parameters: Parameters) => Result,
 ): (...parameters: Parameters) => Result;
+export function deviceFunction<Signature extends (...parameters: never[]) => unknown>(
+  ...given: [text: string] | [options: { readonly uses: object }, text: string]
+): Signature;
 export function deviceFunction(...given: unknown[]): () => never {
   const options = given.length > 1 ? (given[0] as { uses?: object }) : undefined;
   if (given.length > 1) checkOptions("deviceFunction", options, { uses: "object" });

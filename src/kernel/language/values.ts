@@ -17,9 +17,13 @@ type Swizzles<T extends Scalar, L extends string> = { readonly [Key in L]: T } &
 /** A scalar operand stands for itself in every lane. */
 type Operand<T extends Scalar, N extends Width> = Lanes<T, N> | T | number;
 
+/** Any vector, as a built-in takes it. */
 export interface Lanes<T extends Scalar = Scalar, N extends Width = Width> extends Iterable<T> {
   readonly length: N;
   readonly [lane: number]: T;
+}
+
+interface VectorMethods<T extends Scalar, N extends Width> extends Lanes<T, N> {
   add(other: Operand<T, N>): this;
   sub(other: Operand<T, N>): this;
   mul(other: Operand<T, N>): this;
@@ -45,7 +49,7 @@ export interface Lanes<T extends Scalar = Scalar, N extends Width = Width> exten
 }
 
 /** Two to four scalars, which never change. */
-export type Vector<T extends Scalar = number, N extends Width = 4> = Lanes<T, N> &
+export type Vector<T extends Scalar = number, N extends Width = 4> = VectorMethods<T, N> &
   Swizzles<T, Letters[N]>;
 
 /** Columns of floats, which never change. */

@@ -188,7 +188,9 @@ function runtimeBinary(stage: Stage, operator: string, left: Staged, right: Stag
   if (operator === "<<" || operator === ">>" || operator === ">>>") {
     return shift(stage, operator, left, right);
   }
-  const operands = unify(stage, [left, right], operator in BITWISE);
+  // Adding -1 to an unsigned value is subtracting 1.
+  const offset = (operator === "+" || operator === "-") && [left, right].some(isUnsigned);
+  const operands = unify(stage, [left, right], offset || operator in BITWISE);
   const { type } = operands[0]!;
   if (operator in BITWISE) {
     checkBits(operator, type);
@@ -202,6 +204,10 @@ function runtimeBinary(stage: Stage, operator: string, left: Staged, right: Stag
   }
   if (/[<>]/.test(operator)) checkComparable(operator, type);
   return stage.op(ARITHMETIC[operator]!, operands);
+}
+
+function isUnsigned(value: Staged): boolean {
+  return value instanceof Runtime && isInt(value.type) && !laneType(value.type).signed;
 }
 
 function checkBits(operator: string, type: Type): void {

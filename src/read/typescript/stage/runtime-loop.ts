@@ -131,7 +131,8 @@ class Trial implements OpenLoop {
       const head = this.heads.get(cell);
       if (!head) continue;
       const shape = widen(head.shape, read(cell), read, start);
-      if (shape !== head.shape) widened.set(cell, typeNumbers(shape, cell.hint));
+      if (shape === head.shape) continue;
+      widened.set(cell, typeNumbers(shape, cell.hint, this.carried.has(cell)));
     }
     // A number with no type yet may meet one once the other cells are carried.
     const hopeful = [...widened].filter(([, shape]) => shape.kind !== "conflict");

@@ -158,15 +158,19 @@ function widenParts(shape: Parts, value: Container, read: Reader, start: number)
   return changed ? { ...shape, parts } : shape;
 }
 
-/** A number that changes in a loop may take any value, so no list of options will do for it. */
-export function typeNumbers(shape: Shape, hint: ScalarType | undefined): Shape {
+/**
+ * A number that a loop changes takes the type `hint`. Failing that it may be a choice, as a flag of
+ * 0 or 1 is, unless it is `growing`: no list of options will do for a counter.
+ */
+export function typeNumbers(shape: Shape, hint: ScalarType | undefined, growing: boolean): Shape {
   if (shape.kind === "choice" && shape.options.some(isNumeric)) {
-    const suits = hint !== undefined && hint.bits >= 32 && covers(hint, shape);
-    return suits ? { kind: "typed", type: hint } : conflict(UNTYPED);
+    if (hint && hint.bits >= 32 && covers(hint, shape)) return { kind: "typed", type: hint };
+    return growing ? conflict(UNTYPED) : shape;
   }
   if (shape.kind !== "parts") return shape;
-  const parts = [...shape.parts].map(([key, part]) => [key, typeNumbers(part, undefined)] as const);
-  return { ...shape, parts: new Map(parts) };
+  const parts = new Map<string, Shape>();
+  for (const [key, part] of shape.parts) parts.set(key, typeNumbers(part, undefined, growing));
+  return { ...shape, parts };
 }
 
 function isLogical(options: readonly Staged[]): boolean {

@@ -129,6 +129,9 @@ export function evaluateCondition(node: AnyNode, scope: Scope): boolean | Runtim
   } else if (node.type === "ConditionalExpression") {
     const condition = evaluateCondition(node.test, scope);
     value = flow.branch(condition, test(node.consequent), test(node.alternate));
+  } else if (node.type === "SequenceExpression") {
+    for (const expression of node.expressions.slice(0, -1)) evaluateForEffect(expression, scope);
+    value = evaluateCondition(node.expressions.at(-1)!, scope);
   } else {
     value = evaluate(node, scope);
   }

@@ -10,14 +10,17 @@ import type {
 } from "acorn";
 import { constant } from "../../../ir/constants.js";
 import { HeddleError } from "../../../ir/error.js";
+import { definitionOf } from "../../../ir/module.js";
 import { u32 } from "../../../ir/types.js";
 import { fits, negate, truthOf } from "../stage/coerce.js";
 import { itemAt, lengthOf, present, propertiesOf } from "../stage/containers.js";
-import type { Join } from "../stage/flow.js";
+import type { Flow, Join } from "../stage/flow.js";
 import { elementsOf, getMember } from "../stage/members.js";
 import { arrayLength } from "../stage/memory.js";
+import { mistake } from "../stage/mistakes.js";
 import { binary } from "../stage/operators.js";
 import { attempt, runtimeLoop } from "../stage/runtime-loop.js";
+import type { Stage } from "../stage/stage.js";
 import {
   Cell,
   isNumeric,
@@ -60,7 +63,7 @@ function holds({ node, negated }: Term, scope: Scope): boolean | Runtime {
   return negated ? negate(scope.stage.b, condition) : condition;
 }
 
-function leaveUnless(condition: boolean | Runtime, end: Join, { stage: { flow } }: Scope): void {
+function leaveUnless(condition: boolean | Runtime, end: Join, { flow }: Stage): void {
   flow.branch(
     condition,
     () => undefined,
@@ -70,8 +73,21 @@ function leaveUnless(condition: boolean | Runtime, end: Join, { stage: { flow } 
 
 function leaveUnlessAll(terms: readonly Term[], end: Join, scope: Scope): void {
   for (const term of terms) {
-    if (scope.stage.flow.reachable) leaveUnless(holds(term, scope), end, scope);
+    if (!scope.stage.flow.reachable) return;
+    const condition = holds(term, scope);
+    if (condition instanceof Runtime) checkCanFail(condition);
+    leaveUnless(condition, end, scope.stage);
   }
+}
+
+/** Counting an unsigned value down with `i >= 0` would hang the device. */
+function checkCanFail({ value }: Runtime): void {
+  const [index, bound] = definitionOf(value, "ge")?.args ?? [];
+  if (!index || bound?.kind !== "scalar" || bound.type.signed || bound.bits !== 0n) return;
+  throw mistake(
+    `a ${bound.type.name} is always at least 0, so this never ends the loop`,
+    "count down with an i32, or test `i > 0` and use `i - 1`",
+  );
 }
 
 function stageBody(body: AnyNode, scope: Scope, labels: Labels, end: Join): void {
@@ -91,8 +107,8 @@ export function conditionalLoop(node: ConditionalLoop, outer: Scope, labels: Lab
   if (attempt(flow, () => unroll(node, scope, labels))) return;
   const terms = termsOf(node.test);
   scope.at(node);
-  const counters = update?.type === "UpdateExpression" ? [update.argument] : [];
-  for (const counter of counters) typeCounter(counter, scope);
+  if (update?.type === "UpdateExpression") typeCounter(update.argument, scope);
+  if (update?.type === "AssignmentExpression") typeCounter(update.left, scope);
   runtimeLoop(flow, (end) => {
     if (node.type !== "DoWhileStatement") leaveUnlessAll(terms, end, scope);
     stageBody(node.body, scope, labels, end);
@@ -111,45 +127,50 @@ function typeCounter(node: AnyNode, scope: Scope): void {
     flow.write(cell, new Runtime(constant(cell.hint, value)));
 }
 
+/** Whether `action` gives a new compile-time value to a cell that was there before it. */
+function makesProgress(flow: Flow, action: () => void): boolean {
+  const [started, before] = [tick(), flow.oldestProgress];
+  flow.oldestProgress = Number.POSITIVE_INFINITY;
+  action();
+  const progressed = flow.oldestProgress < started;
+  flow.oldestProgress = Math.min(flow.oldestProgress, before);
+  return progressed;
+}
+
 /** Gives up, and returns false, on finding that compile-time values do not bound the loop. */
 function unroll(node: ConditionalLoop, first: Scope, labels: Labels): boolean {
   const { flow, b } = first.stage;
   const [bound, ...others] = termsOf(node.test);
   const endless = !bound || bound.node.type === "Literal";
+  let scope = first;
   let bounded = true;
-  const test = (end: Join, scope: Scope): void => {
+  const test = (end: Join): void => {
     if (!bound || !flow.reachable) return;
     const condition = holds(bound, scope);
     bounded = typeof condition === "boolean";
     if (!bounded) return;
-    leaveUnless(condition, end, scope);
+    leaveUnless(condition, end, scope.stage);
     leaveUnlessAll(others, end, scope);
   };
+  const iterate = (end: Join): void => {
+    if (node.type !== "DoWhileStatement") test(end);
+    if (bounded) stageBody(node.body, scope, labels, end);
+    if (node.type === "DoWhileStatement") test(end);
+  };
+  const update = (): boolean => {
+    if (node.type !== "ForStatement") return false;
+    scope = scope.renewed();
+    return makesProgress(flow, () => node.update && evaluateForEffect(node.update, scope));
+  };
   flow.block((end) => {
-    let [scope, copies] = [first, 0];
-    while (flow.reachable && bounded) {
-      const [started, emitted, progress] = [tick(), b.region.body.length, flow.oldestProgress];
-      flow.oldestProgress = Number.POSITIVE_INFINITY;
-      if (node.type !== "DoWhileStatement") test(end, scope);
-      if (bounded) stageBody(node.body, scope, labels, end);
-      if (node.type === "DoWhileStatement") test(end, scope);
-      const updates = node.type === "ForStatement" && node.update;
-      if (updates && flow.reachable && bounded) {
-        scope = scope.renewed();
-        evaluateForEffect(updates, scope);
-      }
-      const stuck = !updates && flow.oldestProgress >= started;
-      if (flow.reachable && (stuck || (endless && end.edges.length > 0))) bounded = false;
-      flow.oldestProgress = Math.min(flow.oldestProgress, progress);
-      if (
-        b.region.body.length > emitted &&
-        ++copies > MAX_UNASKED_COPIES &&
-        flow.reachable &&
-        bounded
-      ) {
-        if (endless) bounded = false;
-        else throw tooManyCopies(node, scope);
-      }
+    for (let copies = 0; bounded; ) {
+      const emitted = b.region.body.length;
+      const progressed = makesProgress(flow, () => iterate(end));
+      if (!flow.reachable || !bounded) break;
+      if (b.region.body.length > emitted) copies++;
+      const tooMany = copies > MAX_UNASKED_COPIES;
+      bounded = (update() || progressed) && !(endless && (tooMany || end.edges.length > 0));
+      if (bounded && tooMany) throw tooManyCopies(node, scope);
     }
     return undefined;
   });
@@ -205,26 +226,33 @@ export function forEachLoop(
 }
 
 function count(
-  range: Sequence,
-  scope: Scope,
+  { start, end: limit, step }: Sequence,
+  { stage }: Scope,
   visit: (index: Staged, end: Join) => void,
 ): undefined {
-  const { stage } = scope;
   const { flow, b } = stage;
-  const counter = new Cell(range.start);
-  const before = isNumeric(range.step) && range.step < 0 ? ">" : "<";
+  const counter = new Cell(start);
+  const downward = isNumeric(step) && step < 0;
   const { location } = b;
+  const after = (index: Staged): Staged => {
+    if (!downward) return binary(stage, "+", index, step);
+    if (step === -1) return binary(stage, "-", index, 1);
+    // A longer step could pass zero, and wrap round.
+    const left = binary(stage, "-", index, limit);
+    const short = truthOf(b, binary(stage, "<", left, -step));
+    const stepped = binary(stage, "-", index, -step);
+    return flow.branch(
+      short,
+      () => limit,
+      () => stepped,
+    );
+  };
   runtimeLoop(flow, (end) => {
     const index = flow.read(counter);
     b.location = location;
-    leaveUnless(truthOf(b, binary(stage, before, index, range.end)), end, scope);
+    leaveUnless(truthOf(b, binary(stage, downward ? ">" : "<", index, limit)), end, stage);
     visit(index, end);
-    if (!flow.reachable) return;
     b.location = location;
-    const downward = isNumeric(range.step) && range.step < 0;
-    flow.write(
-      counter,
-      downward ? binary(stage, "-", index, -range.step) : binary(stage, "+", index, range.step),
-    );
+    if (flow.reachable) flow.write(counter, after(index));
   });
 }

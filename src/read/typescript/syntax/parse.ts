@@ -52,6 +52,7 @@ export function parseFunction(name: string, given: string): ParsedFunction {
       const alone = statement?.type === "ExpressionStatement" && !extra;
       const node = alone ? functionIn(statement.expression) : undefined;
       if (node) return { node, locate };
+      break;
     } catch (error) {
       problem ??= syntaxError(error, locate);
     }

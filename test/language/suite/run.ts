@@ -1,0 +1,23 @@
+import type { Device, Kernel } from "heddle";
+import { arithmetic } from "./arithmetic.js";
+import type { Case } from "./case.js";
+import { controlFlow } from "./control-flow.js";
+import { memory } from "./memory.js";
+import { staging } from "./staging.js";
+
+export const CASES: Case[] = [...arithmetic, ...controlFlow, ...staging, ...memory];
+
+/** What the buffers that the case has expectations for hold after one workgroup has run. */
+export async function runCase(device: Device, { build, args, expected }: Case) {
+  const bound: Record<string, unknown> = { ...args };
+  const results: Record<string, (number | bigint)[]> = {};
+  const buffers = Object.entries(args).flatMap(([name, value]) => {
+    if (!ArrayBuffer.isView(value)) return [];
+    const buffer = device.buffer(value as Float32Array);
+    bound[name] = buffer;
+    return name in expected ? [{ name, buffer }] : [];
+  });
+  await device.run(build() as Kernel, bound, { groups: [1, 1, 1] });
+  for (const { name, buffer } of buffers) results[name] = [...(await buffer.read())];
+  return results;
+}
