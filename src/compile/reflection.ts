@@ -1,5 +1,6 @@
 /** What a host needs to know to bind and launch a kernel. All of it is plain JSON. */
 import type { ScalarName } from "../ir/types.js";
+import type { WgslReflection } from "./wgsl-reflection.js";
 
 /** A type as it lies in memory. Offsets, strides and sizes are in bytes. */
 export type Layout =
@@ -96,4 +97,6 @@ export interface Reflection {
   readonly features: readonly Feature[];
   /** Present for targets whose entry point takes parameters in place of bindings. */
   readonly parameters?: readonly ParameterReflection[];
+  /** Present for WGSL: bindings as remapped, hidden arguments and features. */
+  readonly wgsl?: WgslReflection;
 }

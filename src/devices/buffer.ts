@@ -15,12 +15,19 @@ export class DeviceBuffer<T extends TypedArray = TypedArray> implements BufferAr
   #destroyed = false;
 
   /** @internal */
-  constructor(memories: Memories, type: ElementType, byteLength: number, contents?: Uint8Array) {
+  constructor(memories: Memories, type: ElementType, byteLength: number, memory: unknown) {
     this.type = type;
     this.length = byteLength / ARRAY_TYPES[type].BYTES_PER_ELEMENT;
     this.byteLength = byteLength;
     this.memories = memories;
-    this.memory = memories.allocate(this, byteLength, contents);
+    this.memory = memory;
+    memories.freeWhenGarbage(this, memory);
+  }
+
+  /** On `webgpu`, the GPUBuffer that holds it, for the caller's own passes. */
+  get gpuBuffer(): object | undefined {
+    this.checkRange(0, 0);
+    return this.memories.driver.unwrap?.(this.memory);
   }
 
   /** Resolves to a copy of the elements from `start` up to `end`, once all earlier work is done. */

@@ -13,6 +13,7 @@ import {
   ARRAY_TYPES,
   type ArrayOf,
   bytesOf,
+  checkElementType,
   type ElementType,
   elementTypeOf,
   holds,
@@ -59,13 +60,10 @@ export class Device {
   buffer<T extends TypedArray>(data: T, options?: { readonly type?: undefined }): DeviceBuffer<T>;
   buffer(data: ArrayBuffer): DeviceBuffer<Uint8Array>;
   buffer(data: unknown, { type }: { readonly type?: ElementType | undefined } = {}): DeviceBuffer {
-    if (type !== undefined && !Object.hasOwn(ARRAY_TYPES, type)) {
-      const hint = `the types are the strings ${Object.keys(ARRAY_TYPES).join(", ")}`;
-      throw new HeddleError("argument", `a buffer cannot hold ${describeValue(type)}`, { hint });
-    }
+    if (type !== undefined) checkElementType(type);
     if (type && Number.isSafeInteger(data) && (data as number) >= 0) {
       const bytes = (data as number) * ARRAY_TYPES[type].BYTES_PER_ELEMENT;
-      return new DeviceBuffer(this.#memories, type, bytes);
+      return this.#allocate(type, bytes);
     }
     const array = (data instanceof ArrayBuffer ? new Uint8Array(data) : data) as TypedArray;
     const given = elementTypeOf(array);
@@ -79,7 +77,22 @@ export class Device {
       const hint = `give their bits in a ${ARRAY_TYPES[chosen].name}, or their bytes`;
       throw new HeddleError("argument", reason, { hint });
     }
-    return new DeviceBuffer(this.#memories, chosen, array.byteLength, bytesOf(array));
+    return this.#allocate(chosen, array.byteLength, bytesOf(array));
+  }
+
+  /** On `webgpu`, lets kernels use one of the caller's GPUBuffers, which Heddle never destroys. */
+  wrap<Type extends ElementType>(
+    gpuBuffer: object,
+    options: { readonly type: Type },
+  ): DeviceBuffer<ArrayOf<Type>> {
+    const type = checkElementType(options?.type);
+    const wrapped = this.#memories.driver.wrap?.(gpuBuffer);
+    if (!wrapped) throw new HeddleError("unsupported", `the ${this.name} device has no GPUBuffers`);
+    const { memory, bytes } = wrapped;
+    if (bytes % ARRAY_TYPES[type].BYTES_PER_ELEMENT !== 0) {
+      throw new HeddleError("argument", `a buffer of ${bytes} bytes cannot hold ${type} values`);
+    }
+    return new DeviceBuffer(this.#memories, type, bytes, memory);
   }
 
   /**
@@ -91,11 +104,14 @@ export class Device {
     const prepared = this.#prepared.get(kernel) ?? this.#prepare(kernel);
     const { buffers, push } = prepared.binder.bind(args as KernelArguments);
     const groups = groupsOf(launch, kernel.reflection.workgroupSize, this.info);
-    const { signal } = launch;
+    const { signal, encoder } = launch;
+    if (encoder && !driver.wrap) {
+      throw new HeddleError("unsupported", `the ${this.name} device takes no command encoder`);
+    }
     if (signal) this.#checkAbortable();
     signal?.throwIfAborted();
     const pipeline = this.#pipeline(kernel, prepared, launch, buffers);
-    if (!groups.includes(0)) driver.dispatch(pipeline, { buffers, push, groups });
+    if (!groups.includes(0)) driver.dispatch(pipeline, { buffers, push, groups, encoder });
     if (signal) await this.#finishUnless(signal);
   }
 
@@ -116,7 +132,7 @@ export class Device {
     return stop();
   }
 
-  /** Stops running and queued work, whose promises reject. No GPU API can, so only `cpu` and `sim` do. */
+  /** On `cpu` and `sim`, stops running and queued work, whose promises reject. */
   abort(): void {
     this.#checkAbortable();
     this.#memories.driver.abort?.();
@@ -125,6 +141,11 @@ export class Device {
   /** Releases every buffer and pipeline. Closing again does nothing. */
   close(): void {
     this.#memories.close();
+  }
+
+  #allocate(type: ElementType, bytes: number, contents?: Uint8Array): DeviceBuffer {
+    const memory = this.#memories.driver.allocate(bytes, contents);
+    return new DeviceBuffer(this.#memories, type, bytes, memory);
   }
 
   #prepare(kernel: Kernel<unknown>): Prepared {

@@ -1,7 +1,7 @@
 import type { Feature, Reflection } from "../compile/reflection.js";
 import type { Module } from "../ir/module.js";
 
-export type DeviceName = "cuda" | "vulkan" | "cpu" | "sim";
+export type DeviceName = "cuda" | "vulkan" | "webgpu" | "cpu" | "sim";
 
 export type Dimensions = readonly [number, number, number];
 
@@ -46,6 +46,8 @@ export interface Dispatch<Memory> {
   readonly push: Uint8Array;
   /** None is 0. */
   readonly groups: Dimensions;
+  /** The caller's GPUCommandEncoder, to record into. Only a driver with `wrap` is given one. */
+  readonly encoder?: object | undefined;
 }
 
 /**
@@ -57,6 +59,9 @@ export interface Driver<Memory = unknown, Pipeline = unknown> {
   readonly info: DeviceInfo;
   /** `contents`, if given, is `bytes` long; otherwise the memory holds zeros. `bytes` may be 0. */
   allocate(bytes: number, contents?: Uint8Array): Memory;
+  /** Memory that is the caller's own GPUBuffer, which `free` leaves alone. */
+  wrap?(foreign: object): { memory: Memory; bytes: number };
+  unwrap?(memory: Memory): object;
   /** Work that is already queued may still use the memory. */
   free(memory: Memory): void;
   /** The caller may change `data` as soon as this returns. */

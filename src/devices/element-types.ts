@@ -1,4 +1,5 @@
 /** The types that a buffer's elements can have, and the typed arrays that hold them. */
+import { HeddleError } from "../ir/error.js";
 import { SCALARS, type ScalarName } from "../ir/types.js";
 
 export type ElementType = Exclude<ScalarName, "bool">;
@@ -30,6 +31,12 @@ const TYPES_BY_TAG = new Map<unknown, ElementType>([
 
 export function elementTypeOf(data: unknown): ElementType | undefined {
   return TYPES_BY_TAG.get((data as Uint8Array | undefined)?.[Symbol.toStringTag]);
+}
+
+export function checkElementType(type: ElementType): ElementType {
+  if (typeof type === "string" && Object.hasOwn(ARRAY_TYPES, type)) return type;
+  const names = Object.keys(ARRAY_TYPES).map((name) => `"${name}"`);
+  throw new HeddleError("argument", `a buffer's type must be one of ${names.join(", ")}`);
 }
 
 export function bytesOf({ buffer, byteOffset, byteLength }: ArrayBufferView): Uint8Array {

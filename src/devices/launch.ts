@@ -14,6 +14,8 @@ export interface Launch {
   readonly threads?: Extent | undefined;
   /** One of `device.info.subgroupSizes`. */
   readonly subgroupSize?: number | undefined;
+  /** For `webgpu`: a GPUCommandEncoder to record into, which the caller then submits. */
+  readonly encoder?: object | undefined;
   /** With one, `run` waits for the kernel, and the signal calls `device.abort()`. */
   readonly signal?: AbortSignal | undefined;
 }

@@ -22,10 +22,8 @@ export class Memories {
     return this.#driver;
   }
 
-  allocate(owner: object, bytes: number, contents: Uint8Array | undefined): unknown {
-    const memory = this.driver.allocate(bytes, contents);
+  freeWhenGarbage(owner: object, memory: unknown): void {
     this.#garbage.register(owner, memory, owner);
-    return memory;
   }
 
   free(owner: object, memory: unknown): void {

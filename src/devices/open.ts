@@ -6,8 +6,10 @@ import { openNative } from "./native.node.js";
 export interface OpenOptions {
   /** The subgroup size for kernels that require none: one of `device.info.subgroupSizes`. */
   readonly subgroupSize?: number | undefined;
-  /** For `cuda` and `vulkan`: part of the name of the card or driver to use. */
+  /** For `cuda`, `vulkan` and `webgpu`: part of the name of the card or driver to use. */
   readonly adapter?: string | undefined;
+  /** For `webgpu`: a GPUDevice to adopt. Closing never destroys it. */
+  readonly device?: object | undefined;
   /** For `cpu`: the most worker threads to use. The default is one for each core. */
   readonly workers?: number | undefined;
 }
@@ -25,6 +27,9 @@ export type DeviceStatus =
 const DRIVERS: Record<DeviceName, (options: OpenOptions) => Promise<Driver>> = {
   cuda: ({ adapter }) => openNative("cuda", adapter),
   vulkan: ({ adapter }) => openNative("vulkan", adapter),
+  webgpu: async ({ device, adapter }) => {
+    return (await import("./webgpu/index.js")).openWebGpu({ device, adapter });
+  },
   cpu: async ({ workers }) => (await import("./cpu/index.js")).openCpu({ workers }),
   sim: async () => (await import("./sim/index.js")).openSim(),
 };
@@ -37,7 +42,11 @@ export async function open(name?: DeviceName, options: OpenOptions = {}): Promis
     const hint = `the devices are ${NAMES.join(", ")}`;
     throw new HeddleError("argument", `there is no device "${name}"`, { hint });
   }
-  const driver = await (name === undefined ? openBest(options) : DRIVERS[name](options));
+  const chosen = name ?? (options.device && "webgpu");
+  if (options.device && chosen !== "webgpu") {
+    throw new HeddleError("argument", `the ${name} device cannot adopt a GPUDevice`);
+  }
+  const driver = await (chosen ? DRIVERS[chosen](options) : openBest(options));
   try {
     return new Device(driver, options.subgroupSize);
   } catch (error) {

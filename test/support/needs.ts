@@ -12,6 +12,7 @@ const present = {
   nvrtc: existsSync(toolPaths.nvrtc),
   vulkanRegistry: existsSync(toolPaths.vulkanRegistry),
   cxx: spawnSync("g++", ["--version"]).status === 0,
+  chromium: existsSync(process.env.HEDDLE_CHROMIUM ?? "/usr/bin/chromium"),
   gpu: hasNvidiaGpu,
 };
 
