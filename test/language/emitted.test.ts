@@ -146,3 +146,16 @@ test("t.print takes what console.log takes", async () => {
   log.mockRestore();
   expect(lines.join("\n")).toBe("key 3: { half: 1.5, list: [1, true] }\nsmall -1 3");
 });
+
+test("a hint belongs to its own loop", () => {
+  const made = kernel({ workgroupSize: 1, args: keys }, (t, { keys }) => {
+    while (keys[0] > 0) {
+      do t.loopHint({ unroll: true });
+      while (keys[1]-- > 0);
+    }
+  });
+  expect(instructionsOf(made, "loop").map(({ attributes }) => attributes)).toEqual([
+    {},
+    { unroll: true },
+  ]);
+});

@@ -107,6 +107,14 @@ export const arithmetic = [
       out[3] = t.u8((t.u32(x[0]) + t.u32(x[1])) >>> 1);
     },
   ),
+  single(
+    "halves round to eleven bits",
+    { type: f32, x: [2048, 1], out: [2048, 0x3c00] },
+    (t, { x, out }) => {
+      out[0] = t.f32(t.f16(x[0]) + 1);
+      out[1] = t.f32(t.bitcast(t.f16(x[1]), t.u16));
+    },
+  ),
   single("doubles", { type: f64, x: [1, 2 ** -40], out: [1 + 2 ** -40] }, (_, { x, out }) => {
     out[0] = x[0] + x[1];
   }),

@@ -16,7 +16,8 @@ export interface Case {
   /** Typed arrays become buffers. */
   readonly args: Record<string, unknown>;
   readonly expected: Record<string, readonly (number | bigint)[]>;
-  readonly subgroupSize?: number;
+  /** 1 by default. */
+  readonly groups?: number;
 }
 
 const ARRAYS = {

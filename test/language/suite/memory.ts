@@ -129,7 +129,6 @@ export const memory: Case[] = [
   ),
   {
     name: "subgroup operations",
-    subgroupSize: 8,
     build: () => {
       const args = { out: readWrite(u32) };
       return kernel({ workgroupSize: 8, subgroupSize: 8, args }, (t, { out }) => {

@@ -1,14 +1,15 @@
 import type { Device, Kernel } from "heddle";
+import { algorithms } from "./algorithms.js";
 import { arithmetic } from "./arithmetic.js";
 import type { Case } from "./case.js";
 import { controlFlow } from "./control-flow.js";
 import { memory } from "./memory.js";
 import { staging } from "./staging.js";
 
-export const CASES: Case[] = [...arithmetic, ...controlFlow, ...staging, ...memory];
+export const CASES: Case[] = [...arithmetic, ...controlFlow, ...staging, ...memory, ...algorithms];
 
-/** What the buffers that the case has expectations for hold after one workgroup has run. */
-export async function runCase(device: Device, { build, args, expected }: Case) {
+/** What the buffers that the case has expectations for hold after the launch. */
+export async function runCase(device: Device, { build, args, expected, groups = 1 }: Case) {
   const bound: Record<string, unknown> = { ...args };
   const results: Record<string, (number | bigint)[]> = {};
   const buffers = Object.entries(args).flatMap(([name, value]) => {
@@ -17,7 +18,7 @@ export async function runCase(device: Device, { build, args, expected }: Case) {
     bound[name] = buffer;
     return name in expected ? [{ name, buffer }] : [];
   });
-  await device.run(build() as Kernel, bound, { groups: [1, 1, 1] });
+  await device.run(build() as Kernel, bound, { groups });
   for (const { name, buffer } of buffers) results[name] = [...(await buffer.read())];
   return results;
 }

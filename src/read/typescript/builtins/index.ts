@@ -58,9 +58,9 @@ function range(stage: Stage, args: readonly Staged[]): Staged {
 }
 
 function loopHint(stage: Stage, [options]: readonly Staged[]): Staged {
+  const attributes = readOptions(stage, options, { unroll: [true, false] });
   const loop = stage.flow.loops.at(-1);
-  if (!loop) throw mistake("t.loopHint must be inside a loop that runs on the device");
-  loop.instruction().attributes = readOptions(stage, options, { unroll: [true, false] });
+  if (loop) loop.attributes = attributes;
   return undefined;
 }
 

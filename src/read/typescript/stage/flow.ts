@@ -2,6 +2,7 @@
  * Builds SSA while a kernel is staged. Cells hold whatever was last written on the current path;
  * where paths meet, those that differ become the results of the construct.
  */
+import type { Attributes } from "../../../ir/attributes.js";
 import { addRegion, type Builder } from "../../../ir/builder.js";
 import { checkLimit } from "../../../ir/limits.js";
 import type { Location } from "../../../ir/location.js";
@@ -42,7 +43,7 @@ export class Join {
 /** A run-time loop, inside which an older cell holds what the last iteration left in it. */
 export interface OpenLoop {
   readonly start: number;
-  readonly instruction: () => Instruction;
+  attributes: Attributes;
   atHead(cell: Cell, onEntry: Staged): Staged;
 }
 

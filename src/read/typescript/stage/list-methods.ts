@@ -59,6 +59,9 @@ function native(name: string, ...roles: Role[]): [string, Method] {
       };
     };
     const adapted = args.map((arg, index) => adapt(arg, roles[index] ?? roles.at(-1) ?? "item"));
+    if ((roles[0] === "callback" || roles[0] === "test") && args[0] === undefined) {
+      throw expected(`a function for ${name}`, undefined);
+    }
     if (roles[0] === "order" && args[0] === undefined) itemsOf(stage, list).forEach(known);
     return toStaged(natively(() => Reflect.get(Array.prototype, name).apply(view, adapted)));
   };
@@ -130,7 +133,7 @@ const METHODS = new Map<string, Method>([
   [
     "includes",
     (stage, list, [wanted, from]) => {
-      const rest = new List(itemsOf(stage, list).slice(known(from) as number));
+      const rest = new List(itemsOf(stage, list).slice(Number(known(from))));
       return search(stage, rest, true, (item) => {
         return (Number.isNaN(item) && Number.isNaN(wanted)) || binary(stage, "===", item, wanted);
       });

@@ -3,6 +3,7 @@
  * it is first read. One that holds a compile-time value is assumed to keep it; if it does not, the
  * body is staged again with that cell carried too.
  */
+import { NO_ATTRIBUTES } from "../../../ir/attributes.js";
 import { type Instruction, Local, type Value } from "../../../ir/module.js";
 import { replace } from "../../../ir/rewrite.js";
 import type { Edge, Flow, Join, OpenLoop } from "./flow.js";
@@ -14,12 +15,15 @@ export function attempt(flow: Flow, body: () => boolean): boolean {
   const { region } = flow.b;
   const length = region.body.length;
   const edgeCounts = flow.joins.map(({ edges }) => edges.length);
+  const around = flow.loops.at(-1);
+  const attributes = around?.attributes;
   const join = flow.open();
   const kept = body();
   flow.joins.pop();
   if (kept) return true;
   flow.restore(join);
   region.body.length = length;
+  if (around) around.attributes = attributes!;
   for (const [index, { edges }] of flow.joins.entries()) edges.length = edgeCounts[index]!;
   flow.reachable = true;
   return false;
@@ -41,10 +45,10 @@ interface Head {
 
 class Trial implements OpenLoop {
   readonly start: number;
+  attributes = NO_ATTRIBUTES;
   private readonly end: Join;
   private readonly again: Join;
   private readonly heads = new Map<Cell, Head>();
-  private loop: Instruction | undefined;
 
   constructor(
     private readonly flow: Flow,
@@ -53,10 +57,6 @@ class Trial implements OpenLoop {
     this.end = flow.open();
     this.again = flow.open();
     this.start = this.again.start;
-  }
-
-  instruction(): Instruction {
-    return this.loop!;
   }
 
   atHead(cell: Cell, onEntry: Staged): Staged {
@@ -85,7 +85,6 @@ class Trial implements OpenLoop {
     for (const [cell, shape] of this.carried) this.carry(cell, shape);
     const edgeCounts = flow.joins.map(({ edges }) => edges.length);
     const loop = flow.b.control("loop", [], []);
-    this.loop = loop;
     flow.loops.push(this);
     flow.fill(loop, again, () => void iterate(end));
     flow.restore(again);
@@ -158,6 +157,7 @@ class Trial implements OpenLoop {
         for (const [index, parameter] of parameters.entries()) replace(parameter, initial[index]!);
       }
     }
+    loop.attributes = this.attributes;
     if (back) b.continue(loop, next);
     b.region = region;
   }

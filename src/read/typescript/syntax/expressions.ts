@@ -291,7 +291,7 @@ function binaryExpression(node: BinaryExpression, scope: Scope): Staged {
 function noteComparison(node: AnyNode, value: Staged, other: Staged, scope: Scope): void {
   if (node.type !== "Identifier" || !isNumeric(value) || !(other instanceof Runtime)) return;
   const cell = scope.find(node.name);
-  if (cell && other.type.kind === "scalar") cell.hint ??= other.type;
+  if (cell && other.type.kind === "scalar") cell.hint = other.type;
 }
 
 function assignment(node: AssignmentExpression, scope: Scope): Staged {
