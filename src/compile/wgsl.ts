@@ -1,0 +1,243 @@
+/** The WGSL target: its passes, and then its writer. */
+import type { Builder } from "../ir/builder.js";
+import type { Global, Instruction, Module, Value } from "../ir/module.js";
+import { alignUp, f16, f64, leavesOf, scalarCount, type Type, u32, vectorOf } from "../ir/types.js";
+import { dce } from "../passes/dce.js";
+import { expandOps } from "../passes/expand.js";
+import { accessAsWords, holdsNarrowScalars } from "../passes/lower/access-as-words.js";
+import { emulateSubgroups } from "../passes/lower/emulate-subgroups.js";
+import { flattenExits } from "../passes/lower/flatten-exits.js";
+import { emulateFloatAtomics } from "../passes/lower/float-atomics.js";
+import { foldGrid } from "../passes/lower/fold-grid.js";
+import { guardBoundsWith } from "../passes/lower/guard-bounds.js";
+import { narrowSubgroups } from "../passes/lower/narrow-subgroups.js";
+import { resolvePointers } from "../passes/lower/resolve-pointers.js";
+import { splitInt64 } from "../passes/lower/split-int64.js";
+import { widenNarrowTypes } from "../passes/lower/widen-narrow.js";
+import { zeroWorkgroupMemory } from "../passes/lower/zero-workgroup.js";
+import { mem2reg } from "../passes/mem2reg.js";
+import { cleanUp, optimizeWith } from "../passes/optimize.js";
+import { type Pass, runPasses } from "../passes/pass.js";
+import { ArgumentBlock, readLengths } from "../passes/wgsl/argument-block.js";
+import {
+  accessAtomically,
+  findAtomics,
+  isVolatile,
+  rootsWithAtomicLanes,
+} from "../passes/wgsl/atomics.js";
+import { hideConstants } from "../passes/wgsl/hide-constants.js";
+import { fitOperands } from "../passes/wgsl/operands.js";
+import { orderMemory } from "../passes/wgsl/order-memory.js";
+import { refuseUnsupported } from "../passes/wgsl/refuse.js";
+import { buildMissingScans, countSubgroups } from "../passes/wgsl/subgroups.js";
+import { makeBarriersUniform, openEndlessLoops } from "../passes/wgsl/uniform-barriers.js";
+import { mergeViews } from "../passes/wgsl/views.js";
+import {
+  layoutOf,
+  needsExpanding,
+  suitsImmediate,
+  suitsUniform,
+  writeWgsl,
+} from "../write/wgsl/index.js";
+import { reflect } from "./reflect.js";
+import type { Reflection } from "./reflection.js";
+import { Bindings, type BufferSlot } from "./wgsl-bindings.js";
+import type { HiddenValue, WgslArguments, WgslReflection } from "./wgsl-reflection.js";
+
+/** What the code may rely on. Each is used only if the kernel needs it. */
+export interface WgslTarget {
+  /** On by default. Without it, f16 is computed in f32 and rounded after each op. */
+  readonly f16?: boolean | undefined;
+  /** On by default. Without them, subgroups are emulated, with one lane unless a size is given. */
+  readonly subgroups?: boolean | undefined;
+  /** The least and the greatest size that the device may give a subgroup. */
+  readonly nativeSubgroupSizes?: readonly [number, number] | undefined;
+  /** The default is `subgroup_id`, which comes with subgroups nearly everywhere. */
+  readonly languageFeatures?: ReadonlySet<string> | undefined;
+  /** The room for immediates. The default is none, so push constants go in a uniform buffer. */
+  readonly immediateBytes?: number | undefined;
+  /** Narrow types in workgroup memory are packed if, widened, they would take more than this. */
+  readonly workgroupBytes?: number | undefined;
+  /** False for an implementation that has been told not to, as WGSL says that it does. */
+  readonly zeroesWorkgroupMemory?: boolean | undefined;
+}
+
+/** How the code will be launched. */
+export interface WgslLaunch {
+  /** The subgroup size that the kernel is to see, if not the one that it asks for itself. */
+  readonly subgroupSize?: number | undefined;
+  /** For each of the reflection's `buffers`, how many will be bound. */
+  readonly bufferCounts?: readonly number[] | undefined;
+  /** Numbers the bindings from 0, all in group 0. */
+  readonly denseBindings?: boolean | undefined;
+  /** Each group of storage buffers is one buffer, which WebGPU would not bind twice. */
+  readonly sameBuffers?: readonly (readonly BufferSlot[])[] | undefined;
+  /** A buffer may be bound with padding, even an empty one, so every length is a hidden value. */
+  readonly padded?: boolean | undefined;
+  /** The grid may be run as several dispatches, so the position of each is a hidden value. */
+  readonly splitGrid?: boolean | undefined;
+}
+
+export interface WgslOptions extends WgslTarget, WgslLaunch {
+  /** Leaves the spec constants that size nothing as `override`s. */
+  readonly keepSpec?: boolean | undefined;
+  /** Leaves loops as the source wrote them, for output that people read. */
+  readonly keepLoops?: boolean | undefined;
+}
+
+export interface CompiledWgsl {
+  readonly code: string;
+  readonly reflection: Reflection & { readonly wgsl: WgslReflection };
+}
+
+const DEFAULT_LANGUAGE_FEATURES: ReadonlySet<string> = new Set(["subgroup_id"]);
+const DEFAULT_WORKGROUP_BYTES = 16384;
+const LARGEST_SUBGROUP = 128;
+
+/** It changes `module`. */
+export function compileWgsl(module: Module, options: WgslOptions = {}): CompiledWgsl {
+  const source = reflect(module);
+  const bindings = new Bindings(source);
+  const block = new ArgumentBlock<HiddenValue>(module);
+  const uniformLoads = new Set<Instruction>();
+  const has = (feature: string): boolean => {
+    return (options.languageFeatures ?? DEFAULT_LANGUAGE_FEATURES).has(feature);
+  };
+  const expand = expandOps((instruction) => {
+    const packedDot = instruction.op === "dot4I8Packed" || instruction.op === "dot4U8Packed";
+    return packedDot ? !has("packed_4x8_integer_dot_product") : needsExpanding(instruction);
+  });
+  const finish = [...cleanUp, expand, fitOperands, flattenExits, dce, openEndlessLoops];
+
+  runPasses(module, [
+    ...optimizeWith(options),
+    resolvePointers,
+    refuseUnsupported,
+    ...(source.features.includes("subgroups") ? subgroupPasses(module, options) : []),
+    bindings.splitArrays(options.bufferCounts),
+    bindings.join(options.sameBuffers ?? []),
+    mergeViews,
+    orderMemory,
+    ...(has("subgroup_id") ? [] : [countSubgroups]),
+    ...hiddenValuePasses(bindings, block, options),
+    ...(options.zeroesWorkgroupMemory === false ? [zeroWorkgroupMemory] : []),
+    expand,
+    declareAsWords(options),
+    emulateFloatAtomics(),
+    splitInt64,
+    widenNarrowTypes({ int8: true, int16: true, f16: options.f16 === false }),
+    accessAtomically,
+    expand,
+    ...finish,
+    makeBarriersUniform(uniformLoads, [dce, mem2reg, ...finish]),
+    hideConstants,
+    mergeViews,
+    bindings.assign(options.denseBindings ?? false),
+  ]);
+
+  const written = writeWgsl(module, { atomics: findAtomics(module), uniformLoads });
+  const { code, entryPoint, requiredFeatures, languageFeatures } = written;
+  const given = describeArguments(module, block, bindings, source);
+  const { subgroupSize: _, ...unsized } = source;
+  const { subgroupSize } = module;
+  const reflection = {
+    ...unsized,
+    entryPoint,
+    ...(subgroupSize && requiredFeatures.includes("subgroups") ? { subgroupSize } : {}),
+    workgroupBytes: workgroupBytes(module, ({ type }) => layoutOf(type.pointee).size),
+    wgsl: { bindings: bindings.assigned, ...given, requiredFeatures, languageFeatures },
+  };
+  return { code, reflection };
+}
+
+function subgroupPasses(module: Module, options: WgslOptions): Pass[] {
+  const wanted = options.subgroupSize ?? module.subgroupSize;
+  if (options.subgroups === false) return [emulateSubgroups(wanted ?? 1)];
+  // With no device in view, the host must check the size that the reflection asks for.
+  const [least, most] = options.nativeSubgroupSizes ?? [wanted, wanted];
+  const size = wanted ?? least;
+  if (size === undefined) return [buildMissingScans(LARGEST_SUBGROUP)];
+  if (size > least! || (size < 4 && !options.nativeSubgroupSizes)) return [emulateSubgroups(size)];
+  return [narrowSubgroups(most!, size, { varies: least !== most }), buildMissingScans(most!)];
+}
+
+function hiddenValuePasses(
+  bindings: Bindings,
+  block: ArgumentBlock<HiddenValue>,
+  { padded = false, splitGrid, immediateBytes = 0 }: WgslOptions,
+): Pass[] {
+  const grid = (kind: "groupOffset" | "groupCount", name: string) => {
+    return (b: Builder): Value => {
+      return b.generate(vectorOf(u32, 3), (axis) => {
+        return block.load(b, `${name}_${"xyz"[axis]}`, { kind, axis });
+      });
+    };
+  };
+  const byteLength = (b: Builder, buffer: Global): Value => {
+    return block.load(b, `${buffer.name}_bytes`, {
+      kind: "byteLength",
+      ...bindings.slotOf(buffer),
+    });
+  };
+  const isUnsized = ({ args }: Instruction): boolean => {
+    const { pointee } = args[0]!.type as Global["type"];
+    return pointee.kind === "array" && pointee.length === undefined;
+  };
+  const groupOffset = grid("groupOffset", "first_group");
+  const groupCount = grid("groupCount", "group_count");
+  return [
+    ...(padded ? [guardBoundsWith({ shouldGuard: isUnsized })] : []),
+    readLengths(padded, byteLength),
+    ...(splitGrid ? [foldGrid({ groupOffset, groupCount })] : []),
+    block.gather((type) => suitsImmediate(type) && layoutOf(type).size <= immediateBytes),
+  ];
+}
+
+/** WebGPU rounds each variable up to 16 bytes. */
+function workgroupBytes({ globals }: Module, sizeOf: (global: Global) => number): number {
+  const shared = globals.filter(({ type }) => type.space === "workgroup");
+  return shared.reduce((total, global) => total + alignUp(sizeOf(global), 16), 0);
+}
+
+/** Memory that WGSL cannot declare with the source's own types is declared as words. */
+function declareAsWords(options: WgslOptions): Pass {
+  const lacksType = (type: Type): boolean => {
+    return [...leavesOf(type)].some((leaf) => {
+      return leaf === f16 ? options.f16 === false : leaf === f64 || leaf.size < 4;
+    });
+  };
+  const widenedSize = ({ type: { pointee } }: Global): number => {
+    return lacksType(pointee) ? Math.max(pointee.size, scalarCount(pointee) * 4) : pointee.size;
+  };
+  const run = (module: Module): void => {
+    const atomicLanes = rootsWithAtomicLanes(module);
+    const crowded =
+      workgroupBytes(module, widenedSize) > (options.workgroupBytes ?? DEFAULT_WORKGROUP_BYTES);
+    const isUnspellable = (global: Global, views: readonly Global[]): boolean => {
+      const { space, pointee } = global.type;
+      if (views.length > 1 || atomicLanes.has(global) || isVolatile(global)) return true;
+      if (space === "private" || space === "workgroup") {
+        const packs = space === "workgroup" && crowded && holdsNarrowScalars(pointee);
+        return leavesOf(pointee).has(f64) || (packs && lacksType(pointee));
+      }
+      if (lacksType(pointee)) return true;
+      return space === "uniform" ? !suitsUniform(pointee) : !layoutOf(pointee).faithful;
+    };
+    accessAsWords(isUnspellable).run(module);
+  };
+  return { name: "declare-as-words", run };
+}
+
+function describeArguments(
+  module: Module,
+  { plan }: ArgumentBlock<HiddenValue>,
+  { assigned }: Bindings,
+  { push }: Reflection,
+): { arguments?: WgslArguments } {
+  const bound = assigned.find(({ buffer }) => buffer === "arguments");
+  if (!plan || !(bound || module.globals.some(({ type }) => type.space === "push"))) return {};
+  const pushBytes = plan.hasPush ? push!.bytes : 0;
+  const bytes = Math.max(pushBytes, bound?.minBindingSize ?? layoutOf(plan.type).size);
+  const hidden = plan.hidden.map(({ meaning, offset }) => ({ ...meaning, offset }));
+  return { arguments: { space: plan.space, bytes, pushBytes, hidden } };
+}

@@ -1,0 +1,114 @@
+/// <reference types="@webgpu/types" />
+/** Gets a `GPUDevice`, and says what it can do. */
+import type { WgslTarget } from "../../compile/wgsl.js";
+import { HeddleError } from "../../ir/error.js";
+import { SUBGROUP_SIZES } from "../../ir/verify-declarations.js";
+import type { DeviceInfo } from "../driver.js";
+
+export interface Implementation {
+  readonly gpu: GPU;
+  readonly zeroesWorkgroupMemory: boolean;
+}
+
+const WANTED_FEATURES: readonly GPUFeatureName[] = [
+  "core-features-and-limits",
+  "shader-f16",
+  "subgroups",
+  "timestamp-query",
+];
+
+/** A launch past WebGPU's own limit is split into several dispatches. */
+const MOST_GROUPS = 2 ** 31 - 1;
+export const MOST_PUSH_BYTES = 4096;
+
+export function navigatorGpu(): GPU | undefined {
+  return (globalThis as { navigator?: { gpu?: GPU } }).navigator?.gpu;
+}
+
+function describe(info: GPUAdapterInfo | undefined): string {
+  const names = [info?.vendor, info?.architecture, info?.device].filter(Boolean).join(" ");
+  return info?.description?.includes(":") ? info.description : names || "a WebGPU adapter";
+}
+
+/** Asks for the adapter's full limits. */
+export async function requestDevice(gpu: GPU, name: string | undefined): Promise<GPUDevice> {
+  const absent = (cause?: unknown): never => {
+    const reason = `WebGPU finds no adapter${name === undefined ? "" : ` named "${name}"`}`;
+    const hint = "install a driver for Vulkan, Metal or Direct3D 12, or use the cpu device";
+    throw new HeddleError("device", reason, { hint, cause });
+  };
+  const adapter = await gpu.requestAdapter({ powerPreference: "high-performance" }).catch(absent);
+  if (!adapter) return absent();
+  const { vendor, architecture, device, description } = adapter.info;
+  const known = [vendor, architecture, device, description].join(" ").toLowerCase();
+  const words = name?.toLowerCase().split(/[^a-z0-9]+/) ?? [];
+  if (!words.every((word) => known.includes(word))) return absent();
+
+  const requiredLimits: Record<string, number> = {};
+  // The limits are getters of the prototype, which only `in` lists.
+  for (const limit in adapter.limits) {
+    const value = adapter.limits[limit as keyof GPUSupportedLimits];
+    if (typeof value === "number") requiredLimits[limit] = value;
+  }
+  const requiredFeatures = WANTED_FEATURES.filter((feature) => adapter.features.has(feature));
+  return adapter.requestDevice({ requiredFeatures, requiredLimits }).catch((cause: Error) => {
+    throw new HeddleError("device", `WebGPU gives no device: ${cause.message}`, { cause });
+  });
+}
+
+function subgroupSizesOf({ features, adapterInfo }: GPUDevice): [number, number] | undefined {
+  if (!features.has("subgroups")) return undefined;
+  return [adapterInfo?.subgroupMinSize ?? 4, adapterInfo?.subgroupMaxSize ?? 128];
+}
+
+/** `gpu` is absent for a device that came from elsewhere, where no global says what it has. */
+export function targetOf(device: GPUDevice, gpu: GPU | undefined): WgslTarget {
+  const languageFeatures = new Set(gpu?.wgslLanguageFeatures ?? []);
+  const immediates = languageFeatures.has("immediate_address_space");
+  return {
+    f16: device.features.has("shader-f16"),
+    subgroups: device.features.has("subgroups"),
+    nativeSubgroupSizes: subgroupSizesOf(device),
+    languageFeatures,
+    immediateBytes: immediates ? (device.limits.maxImmediateSize ?? 0) : 0,
+    workgroupBytes: device.limits.maxComputeWorkgroupStorageSize,
+  };
+}
+
+export function infoOf(device: GPUDevice): DeviceInfo {
+  const { limits, adapterInfo } = device;
+  const software = /^(software|swiftshader|warp)$/.test(adapterInfo?.architecture ?? "");
+  return {
+    name: "webgpu",
+    description: describe(adapterInfo),
+    gpu: !software && !adapterInfo?.isFallbackAdapter,
+    subgroupSize: subgroupSizesOf(device)?.[0] ?? 1,
+    subgroupSizes: SUBGROUP_SIZES,
+    features: [
+      "buffer-arrays",
+      "f16",
+      "float-atomics",
+      "int16",
+      "int64",
+      "int8",
+      "runtime-buffer-arrays",
+      "subgroups",
+    ],
+    limits: {
+      workgroupSize: [
+        limits.maxComputeWorkgroupSizeX,
+        limits.maxComputeWorkgroupSizeY,
+        limits.maxComputeWorkgroupSizeZ,
+      ],
+      workgroupInvocations: limits.maxComputeInvocationsPerWorkgroup,
+      groups: [MOST_GROUPS, MOST_GROUPS, MOST_GROUPS],
+      workgroupBytes: limits.maxComputeWorkgroupStorageSize,
+      pushBytes: MOST_PUSH_BYTES,
+      storageBufferBytes: Math.min(
+        Math.floor(limits.maxStorageBufferBindingSize / 4) * 4,
+        2 ** 32 - 4,
+      ),
+      uniformBufferBytes: limits.maxUniformBufferBindingSize,
+    },
+  };
+}

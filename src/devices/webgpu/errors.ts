@@ -1,0 +1,62 @@
+/** WebGPU reports a failure some time after the call. This keeps it for the next wait. */
+import { HeddleError } from "../../ir/error.js";
+
+const FILTERS: readonly GPUErrorFilter[] = ["validation", "internal", "out-of-memory"];
+
+export class Errors {
+  private readonly pending = new Set<Promise<void>>();
+  private failure: HeddleError | undefined;
+  private loss: HeddleError | undefined;
+
+  constructor(private readonly device: GPUDevice) {
+    device.lost.then((cause) => {
+      const reason = `the WebGPU device was lost: ${cause.message || cause.reason}`;
+      this.loss = new HeddleError("device", reason, { cause, hint: "open another one" });
+    });
+  }
+
+  /**
+   * Runs calls to WebGPU, whose errors reach neither the caller's scopes nor the console. `what`
+   * finishes "WebGPU could not". `settled` hears the outcome.
+   */
+  capture<T>(what: string, calls: () => T, settled?: (error: HeddleError | undefined) => void): T {
+    const { device } = this;
+    for (const filter of FILTERS) device.pushErrorScope(filter);
+    try {
+      return calls();
+    } finally {
+      // A lost device may refuse to pop a scope; the loss is reported in its place.
+      const scopes = FILTERS.map(() => device.popErrorScope().catch(() => null));
+      const check = Promise.all(scopes).then(([memory, internal, validation]) => {
+        const cause = memory ?? internal ?? validation;
+        const code = memory ? "out-of-memory" : "device";
+        const reason = `WebGPU could not ${what}: ${cause?.message.trim()}`;
+        const error = cause ? new HeddleError(code, reason, { cause }) : undefined;
+        this.failure ??= error;
+        this.pending.delete(check);
+        settled?.(error);
+      });
+      this.pending.add(check);
+    }
+  }
+
+  throwIfLost(): void {
+    if (this.loss) throw this.loss;
+  }
+
+  /** Waits for `work`. Rejects with the first failure of the calls so far, which is then forgotten. */
+  async wait(work: Promise<unknown>): Promise<void> {
+    const [outcome] = await Promise.allSettled([work, ...this.pending]);
+    const { failure } = this;
+    this.failure = undefined;
+    // Word of a loss may come just after the rejection that it caused.
+    if (outcome!.status === "rejected") await new Promise((resolve) => setTimeout(resolve));
+    this.throwIfLost();
+    if (failure) throw failure;
+    if (outcome!.status === "fulfilled") return;
+    const cause = outcome!.reason as Error;
+    throw new HeddleError("device", `WebGPU could not finish its work: ${cause?.message}`, {
+      cause,
+    });
+  }
+}

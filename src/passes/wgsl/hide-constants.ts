@@ -1,0 +1,97 @@
+/**
+ * WGSL evaluates constant expressions as it compiles, and rejects a whole shader for a zero divisor,
+ * an oversized shift, an overflow or a bad index, even in code that never runs. Such an operand goes
+ * through a `convert` to its own type, which the writer gives a `let`, and so is left to run time.
+ */
+import { NO_ATTRIBUTES } from "../../ir/attributes.js";
+import { isConstant } from "../../ir/constants.js";
+import type { Instruction, Module, Value } from "../../ir/module.js";
+import { OPS, type OpName } from "../../ir/ops/table.js";
+import { rewrite } from "../../ir/rewrite.js";
+import { familyOf, type IndexedType, isFloat, isInt, pointeeOf } from "../../ir/types.js";
+import type { Pass } from "../pass.js";
+
+/** These cannot fail, whatever their operands. */
+const HARMLESS: ReadonlySet<OpName> = new Set<OpName>([
+  ...(["construct", "extract", "select", "all", "any", "transpose"] as const),
+  ...(["eq", "ne", "lt", "le", "gt", "ge", "and", "or", "xor", "not", "min", "max"] as const),
+]);
+
+const WRAPPING: ReadonlySet<OpName> = new Set<OpName>(["add", "sub", "mul", "convert", "bitcast"]);
+
+/** The numbers in a constant. An expression of overrides may be anything. */
+function lanesOf(value: Value): number[] | undefined {
+  if (!isConstant(value)) return undefined;
+  if (value.kind === "composite") return value.parts.flatMap((part) => lanesOf(part)!);
+  return [value.kind === "scalar" ? Number(value.value) : 0];
+}
+
+function within(value: Value, least: number, most: number): boolean {
+  return lanesOf(value)?.every((lane) => lane >= least && lane <= most) ?? false;
+}
+
+function areAscending(low: Value, high: Value): boolean {
+  const [lows, highs] = [lanesOf(low), lanesOf(high)];
+  return lows !== undefined && highs !== undefined && Math.max(...lows) < Math.min(...highs);
+}
+
+/** The operand that WGSL would reject if it knew its value, though others are not constant. */
+function suspectOperand({ op, args }: Instruction): number | undefined {
+  const [first, second, third] = args as [Value, Value, Value];
+  const unless = (fine: boolean, index: number): number | undefined => (fine ? undefined : index);
+  switch (op) {
+    case "div":
+    case "rem":
+      return unless(isFloat(first.type) || lanesOf(second)?.includes(0) === false, 1);
+    case "shl":
+    case "shr":
+      return unless(within(second, 0, 31), 1);
+    case "ldexp":
+      return unless(within(second, Number.NEGATIVE_INFINITY, 16), 1);
+    case "subgroup.shuffle":
+      return unless(within(second, 0, 127), 1);
+    case "element":
+    case "extractAt": {
+      const indexed = (op === "element" ? pointeeOf(first.type) : first.type) as IndexedType;
+      return unless(within(second, 0, (indexed.length ?? 2 ** 31) - 1), 1);
+    }
+    case "clamp":
+      return unless(areAscending(second, third), 1);
+    case "smoothstep":
+      return unless(areAscending(first, second), 0);
+    case "extractBits":
+    case "insertBits": {
+      const [offset, count] = args.slice(-2).map((arg) => lanesOf(arg)?.[0] ?? 33);
+      return unless(offset! + count! <= 32, args.length - 1);
+    }
+    default:
+      return undefined;
+  }
+}
+
+export const hideConstants: Pass = {
+  name: "hide-constants",
+  run(module: Module): void {
+    /** Results that WGSL may know before the kernel runs. */
+    const early = new Set<Value>();
+    const isEarly = (value: Value): boolean => {
+      return value.kind === "local" ? early.has(value) : value.kind !== "global";
+    };
+    rewrite(module.entry.region, (instruction, b) => {
+      const { op, args, results } = instruction;
+      if (!args.some(isEarly)) return undefined;
+      const hide = (index: number): void => {
+        const { type } = args[index]!;
+        if (familyOf(type)) args[index] = b.op("convert", [args[index]!], NO_ATTRIBUTES, type);
+        else args[index] = b.load(b.variable(type, args[index]));
+      };
+      const suspect = suspectOperand(instruction);
+      if (suspect !== undefined && isEarly(args[suspect]!)) hide(suspect);
+      if (OPS[op].effect !== "pure" || !args.every(isEarly)) return undefined;
+      const wraps = WRAPPING.has(op) && isInt(args[0]!.type) && isInt(results[0]!.type);
+      if (HARMLESS.has(op) || wraps) early.add(instruction.result);
+      else hide(0);
+      return undefined;
+    });
+  },
+};

@@ -1,0 +1,22 @@
+/** Rewrites the instructions that WGSL has an op for, but not on their types. */
+import type { Module } from "../../ir/module.js";
+import { rewrite } from "../../ir/rewrite.js";
+import { isAggregate } from "../../ir/types.js";
+import type { Pass } from "../pass.js";
+import { exchangeBoolsAsWords } from "./subgroups.js";
+
+export const fitOperands: Pass = {
+  name: "fit-operands",
+  run(module: Module): void {
+    rewrite(module.entry.region, (instruction, b) => {
+      const { op, args, result } = instruction;
+      if (op !== "select" || !isAggregate(result.type)) return exchangeBoolsAsWords(b, instruction);
+      return b.if(
+        args[0]!,
+        [result.type],
+        () => [args[1]!],
+        () => [args[2]!],
+      );
+    });
+  },
+};

@@ -1,0 +1,31 @@
+/** Refuses, at its line, what no lowering could give WGSL truthfully. */
+import { HeddleError } from "../../ir/error.js";
+import type { Instruction, Module, Value } from "../../ir/module.js";
+import { walk } from "../../ir/rewrite.js";
+import { f64, leavesOf, pointeeOf } from "../../ir/types.js";
+import { isAtomic } from "../lower/pointers.js";
+import type { Pass } from "../pass.js";
+
+function isDouble({ type }: Value): boolean {
+  return type.kind === "scalar" ? type === f64 : leavesOf(type).has(f64);
+}
+
+function missingFor(instruction: Instruction): string | undefined {
+  const { op, args, results } = instruction;
+  if (op === "print") return "no way to print";
+  if (args.some(isDouble) || results.some(isDouble)) return "no f64";
+  const wide = isAtomic(instruction) && pointeeOf(args[0]!.type).size === 8;
+  return wide ? "no 64-bit atomics" : undefined;
+}
+
+export const refuseUnsupported: Pass = {
+  name: "refuse-unsupported",
+  run(module: Module): void {
+    walk(module.entry.region, (instruction) => {
+      const missing = missingFor(instruction);
+      if (!missing) return;
+      const location = instruction.location ?? module.entry.location;
+      throw new HeddleError("unsupported", `WGSL has ${missing}`, { location });
+    });
+  },
+};

@@ -1,0 +1,92 @@
+/** Builds the subgroup ops that WGSL lacks from those that it has. */
+import { Builder } from "../../ir/builder.js";
+import { constant, zeroOf } from "../../ir/constants.js";
+import {
+  type Global,
+  type Instruction,
+  invocationCount,
+  type Module,
+  type Value,
+} from "../../ir/module.js";
+import { INLINED } from "../../ir/properties.js";
+import { rewrite, someInstruction, walk } from "../../ir/rewrite.js";
+import { isBool, pointerTo, u32, withLanes } from "../../ir/types.js";
+import { isSubgroupOp, lowerSubgroupOp } from "../lower/subgroup-shuffles.js";
+import type { Pass } from "../pass.js";
+import { analyzeUniformity } from "../uniformity.js";
+
+/** Only sums and products have scans, and nothing has clusters. */
+function isMissing({ op, attributes: { combine, cluster } }: Instruction): boolean {
+  if (op === "subgroup.reduce") return cluster !== undefined;
+  return combine !== undefined && combine !== "add" && combine !== "mul";
+}
+
+/** With no one size, `largest` bounds it, and the form for scattered lanes serves every size. */
+export function buildMissingScans(largest: number): Pass {
+  const run = (module: Module): void => {
+    const { region } = module.entry;
+    if (!someInstruction(region, isMissing)) return;
+    const together = new Set<Instruction>();
+    if (module.subgroupSize !== undefined) {
+      const uniformity = analyzeUniformity(module);
+      walk(region, (found) => {
+        if (isMissing(found) && uniformity.at(found) !== "invocation") together.add(found);
+      });
+    }
+    const [size, invocations] = [module.subgroupSize ?? largest, invocationCount(module)];
+    rewrite(region, (instruction, b) => {
+      if (!isMissing(instruction)) return undefined;
+      const shape = { size, invocations, together: together.has(instruction) };
+      return lowerSubgroupOp(b, instruction, shape, () => undefined);
+    });
+  };
+  return { name: "build-missing-scans", requires: [INLINED], run };
+}
+
+const VOTES: ReadonlySet<string> = new Set(["subgroup.all", "subgroup.any", "subgroup.elect"]);
+
+/** WGSL moves and combines only numbers. */
+export function exchangeBoolsAsWords(b: Builder, instruction: Instruction): Value | undefined {
+  const { op, args, attributes, results } = instruction;
+  if (!isSubgroupOp(instruction) || VOTES.has(op) || !isBool(results[0]!.type)) return undefined;
+  const word = b.convert(args[0]!, withLanes(args[0]!.type, u32));
+  return b.ne(b.op(op, args.with(0, word), attributes), 0);
+}
+
+/**
+ * For implementations without `subgroup_id`. Nothing ties lanes to `localIndex`, so each subgroup
+ * takes its number from a counter.
+ */
+export const countSubgroups: Pass = {
+  name: "count-subgroups",
+  requires: [INLINED],
+  run(module: Module): void {
+    const { region, location } = module.entry;
+    const asks = ({ op }: Instruction): boolean => op === "subgroupId" || op === "subgroupCount";
+    if (!someInstruction(region, asks)) return;
+    const counter: Global = {
+      kind: "global",
+      name: "subgroups_seen",
+      type: pointerTo("workgroup", u32),
+      access: "readWrite",
+      initializer: zeroOf(u32),
+    };
+    module.globals.push(counter);
+    const b = new Builder({ parameters: [], body: [] }, location);
+    const [ticket] = b.if(
+      b.op("subgroup.elect", []),
+      [u32],
+      () => [
+        b.op("atomic.add", [counter, constant(u32, 1)], { scope: "workgroup", order: "relaxed" }),
+      ],
+      () => [zeroOf(u32)],
+    );
+    const id = b.op("subgroup.broadcastFirst", [ticket!]);
+    b.emit("barrier", [], { execution: "workgroup", scope: "workgroup", memory: "workgroup" });
+    const count = b.load(counter);
+    rewrite(region, (found) =>
+      asks(found) ? (found.op === "subgroupId" ? id : count) : undefined,
+    );
+    region.body = b.region.body.concat(region.body);
+  },
+};

@@ -1,0 +1,97 @@
+/** Makes every barrier uniform by WGSL's rules, which no directive can switch off. */
+import { Builder } from "../../ir/builder.js";
+import { FALSE, undefOf } from "../../ir/constants.js";
+import { InternalError } from "../../ir/error.js";
+import {
+  definitionOf,
+  type Global,
+  type Instruction,
+  type Module,
+  type Value,
+} from "../../ir/module.js";
+import { INLINED } from "../../ir/properties.js";
+import { rewrite, someInstruction, walk } from "../../ir/rewrite.js";
+import { type PointerType, pointeeOf, pointerTo, type Type } from "../../ir/types.js";
+import { FLAT_EXITS } from "../lower/flatten-exits.js";
+import { type Pass, runPasses } from "../pass.js";
+import { hoistBarriers } from "./hoist-barriers.js";
+import { findDoubtedLoads, isBarrier } from "./uniformity.js";
+
+/**
+ * Adds to `uniformLoads` the loads that are to be `workgroupUniformLoad`s. If those are not enough,
+ * the barriers are hoisted, and `refinish` must bring the module back to flat exits.
+ */
+export function makeBarriersUniform(
+  uniformLoads: Set<Instruction>,
+  refinish: readonly Pass[],
+): Pass {
+  const run = (module: Module): void => {
+    const { region } = module.entry;
+    if (!someInstruction(region, isBarrier)) return;
+    let doubted = findDoubtedLoads(region);
+    if (!doubted) {
+      runPasses(module, [hoistBarriers, ...refinish]);
+      doubted = findDoubtedLoads(region);
+    }
+    if (!doubted) throw new InternalError("a hoisted barrier is still not uniform");
+    if (doubted.size > 0) broadcast(module, doubted, uniformLoads);
+  };
+  return { name: "make-barriers-uniform", requires: [INLINED, FLAT_EXITS], run };
+}
+
+function canLoadUniformly({ op, args }: Instruction): boolean {
+  const step = definitionOf(args[0]!, "element");
+  const isLane = step !== undefined && pointeeOf(step.args[0]!.type).kind === "vector";
+  return op === "load" && (args[0]!.type as PointerType).space === "workgroup" && !isLane;
+}
+
+function broadcast(module: Module, loads: ReadonlySet<Instruction>, into: Set<Instruction>): void {
+  const cells = new Map<Type, Global>();
+  const cellFor = (type: Type): Global => {
+    if (!cells.has(type)) {
+      const pointer = pointerTo("workgroup", type);
+      cells.set(type, { kind: "global", name: "broadcast", type: pointer, access: "readWrite" });
+      module.globals.push(cells.get(type)!);
+    }
+    return cells.get(type)!;
+  };
+  rewrite(module.entry.region, (load, b): Value | undefined => {
+    if (!loads.has(load)) return undefined;
+    if (canLoadUniformly(load)) {
+      into.add(load);
+      return undefined;
+    }
+    const { op, args, attributes, result } = load;
+    // One invocation reads for all, so it must see what each of them wrote before.
+    if (op === "atomic.load") meet(b, args[0]!);
+    const cell = cellFor(result.type);
+    b.if(b.eq(b.op("localIndex", []), 0), [], () => b.store(cell, b.op(op, args, attributes)));
+    const shared = b.emit("load", [cell]);
+    into.add(shared);
+    return shared.result;
+  });
+}
+
+function meet(b: Builder, pointer: Value): void {
+  const memory = (pointer.type as PointerType).space as "workgroup" | "storage";
+  b.emit("barrier", [], { execution: "workgroup", scope: "workgroup", memory });
+}
+
+/** WGSL rejects a loop with no way out, so each gets one that is never taken. */
+export const openEndlessLoops: Pass = {
+  name: "open-endless-loops",
+  run(module: Module): void {
+    const endless = new Set<Instruction>();
+    walk(module.entry.region, (instruction) => {
+      if (instruction.op === "loop") endless.add(instruction);
+      else if (instruction.op === "exit") endless.delete(instruction.target!);
+    });
+    for (const loop of endless) {
+      const region = loop.regions[0]!;
+      const b = new Builder({ parameters: [], body: [] }, loop.location);
+      const results = loop.results.map(({ type }) => undefOf(type));
+      b.if(FALSE, [], () => b.exit(loop, results));
+      region.body = b.region.body.concat(region.body);
+    }
+  },
+};

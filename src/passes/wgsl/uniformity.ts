@@ -1,0 +1,119 @@
+/**
+ * WGSL takes a barrier only where its own analysis proves that the whole workgroup arrives. This is
+ * that analysis, on flattened IR: a graph of what each value and each point of control depends on.
+ */
+import { type Instruction, type Region, rootOf, type Value } from "../../ir/module.js";
+import { OPS } from "../../ir/ops/table.js";
+
+/** A point of control. */
+interface Flow {
+  readonly kind: "flow";
+  readonly needs: Need[];
+}
+
+type Need = Flow | Value;
+
+interface Construct {
+  readonly instruction: Instruction;
+  /** Where the jumps are that leave or repeat it. */
+  readonly ends: Flow[];
+  /** Whether one of them skips what follows it. */
+  escaped: boolean;
+  repeats: boolean;
+}
+
+export function isBarrier({ op }: Instruction): boolean {
+  return op === "barrier";
+}
+
+function flowOf(...needs: Need[]): Flow {
+  return { kind: "flow", needs };
+}
+
+class Graph {
+  readonly barriers: Flow[] = [];
+  readonly flows = new Map<Instruction, Flow>();
+  /** What a loop's parameters and a construct's results are assigned, and where. */
+  readonly assigned = new Map<Value, Need[]>();
+  private readonly enclosing: Construct[] = [];
+
+  region({ body }: Region, start: Flow): void {
+    let flow = start;
+    for (const instruction of body) {
+      if (instruction.regions.length > 0) flow = this.construct(instruction, flow);
+      else if (OPS[instruction.op].effect === "terminator") this.jump(instruction, flow);
+      else if (isBarrier(instruction)) this.barriers.push(flow);
+      else this.flows.set(instruction, flow);
+    }
+  }
+
+  /** Gives the flow after it. */
+  private construct(instruction: Instruction, flow: Flow): Flow {
+    const { op, args, regions, results } = instruction;
+    const inner = op === "loop" ? flowOf(flow) : flowOf(flow, ...args);
+    const construct: Construct = { instruction, ends: [], escaped: false, repeats: false };
+    for (const result of results) this.assigned.set(result, []);
+    for (const [index, parameter] of regions[0]!.parameters.entries()) {
+      this.assigned.set(parameter, [args[index]!, inner]);
+    }
+    this.enclosing.push(construct);
+    for (const region of regions) this.region(region, inner);
+    this.enclosing.pop();
+    const end: Flow = { kind: "flow", needs: construct.ends };
+    if (construct.repeats) inner.needs.push(end);
+    // Once some may escape, WGSL lets nobody rejoin.
+    return construct.escaped ? end : flow;
+  }
+
+  private jump({ op, args, target }: Instruction, flow: Flow): void {
+    const receivers = op === "continue" ? target!.regions[0]!.parameters : (target?.results ?? []);
+    for (const [index, receiver] of receivers.entries()) {
+      this.assigned.get(receiver)!.push(args[index]!, flow);
+    }
+    for (const construct of this.enclosing.toReversed()) {
+      construct.ends.push(flow);
+      if (construct.instruction === target) {
+        construct.repeats ||= op === "continue";
+        return;
+      }
+      construct.escaped = true;
+    }
+  }
+}
+
+/** Whether WGSL lets another invocation change what it reads. */
+function readsSharedMemory({ op, args }: Instruction): boolean {
+  if (op !== "load" && op !== "atomic.load") return false;
+  const root = rootOf(args[0]!);
+  if (root.kind !== "global") return false;
+  const { space } = root.type;
+  return space === "workgroup" || space === "private" || root.access !== "read";
+}
+
+function isUniformIfOperandsAre({ op, args }: Instruction): boolean {
+  if (op === "load") return rootOf(args[0]!).kind === "global";
+  const { effect, sameAcross = "workgroup" } = OPS[op];
+  return effect === "pure" && sameAcross === "workgroup";
+}
+
+/**
+ * The loads that stand between the barriers and WGSL's proof, or undefined if anything else does.
+ * The whole workgroup runs each of them together on one address, so all may take one's result.
+ */
+export function findDoubtedLoads(body: Region): Set<Instruction> | undefined {
+  const loads = new Set<Instruction>();
+  const graph = new Graph();
+  graph.region(body, flowOf());
+  const needed = new Set<Need>(graph.barriers);
+  for (const need of needed) {
+    const known = need.kind === "flow" ? need.needs : graph.assigned.get(need);
+    for (const next of known ?? []) needed.add(next);
+    if (known || need.kind !== "local") continue;
+    const definition = need.definition!;
+    if (readsSharedMemory(definition)) loads.add(definition);
+    else if (!isUniformIfOperandsAre(definition)) return undefined;
+    needed.add(graph.flows.get(definition)!);
+    for (const arg of definition.args) needed.add(arg);
+  }
+  return loads;
+}

@@ -1,0 +1,41 @@
+/** Leaves each binding that is used with as few globals, and as little access, as it needs. */
+import { type Global, type Module, rootOf, type Value } from "../../ir/module.js";
+import { INLINED } from "../../ir/properties.js";
+import { walk } from "../../ir/rewrite.js";
+import { groupByBinding, replaceGlobals, viewOf } from "../lower/globals.js";
+import { isAtomic } from "../lower/pointers.js";
+import { PLAIN_POINTERS } from "../lower/resolve-pointers.js";
+import type { Pass } from "../pass.js";
+
+/**
+ * A buffer that is never written becomes read-only. WebGPU lets such a buffer be bound twice, and
+ * WGSL takes what is loaded from it to be uniform.
+ */
+export const mergeViews: Pass = {
+  name: "merge-views",
+  requires: [INLINED, PLAIN_POINTERS],
+  run(module: Module): void {
+    const [used, written] = [new Set<Value>(), new Set<Value>()];
+    walk(module.entry.region, (instruction) => {
+      const [pointer] = instruction.args;
+      if (pointer?.kind === "global") used.add(pointer);
+      if (instruction.op === "store" || isAtomic(instruction)) written.add(rootOf(pointer!));
+    });
+    module.globals = module.globals.filter((global) => used.has(global));
+
+    const replacements = new Map<Global, Global>();
+    for (const views of groupByBinding(module.globals.filter(({ binding }) => binding))) {
+      const access = views.some((view) => written.has(view)) ? "readWrite" : "read";
+      if (views.length === 1 && views[0]!.access === access) continue;
+      const merged = new Map<Global["type"], Global>();
+      for (const view of views) {
+        const { type, name } = view;
+        if (!merged.has(type)) merged.set(type, { ...viewOf(views, type.pointee, name), access });
+        replacements.set(view, merged.get(type)!);
+      }
+    }
+    if (replacements.size === 0) return;
+    replaceGlobals(module, replacements);
+    module.globals = [...new Set(module.globals)];
+  },
+};

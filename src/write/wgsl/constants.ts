@@ -1,0 +1,49 @@
+/** Constants. Each has a suffix, so nothing is ever computed in WGSL's abstract types. */
+import { type Constant, type ScalarConstant, zeroOf } from "../../ir/constants.js";
+import { shortestDecimal } from "../../ir/scalar.js";
+import { f16, type Type } from "../../ir/types.js";
+import { atom, call, type Expression, list } from "../text/expression.js";
+import type { Context } from "./context.js";
+
+/** WGSL refuses a constant expression that is infinite or a NaN. */
+export function isFiniteConstant(value: Constant): boolean {
+  if (value.kind === "composite") return value.parts.every(isFiniteConstant);
+  return value.kind !== "scalar" || Number.isFinite(value.value);
+}
+
+export function spellConstant(context: Context, value: Constant): Expression {
+  if (value.kind === "scalar") return spellScalar(context, value);
+  if (value.kind === "composite") {
+    const parts = value.parts.map((part) => spellConstant(context, part));
+    return construct(context, value.type, parts);
+  }
+  if (value.type.kind === "scalar") return spellConstant(context, zeroOf(value.type));
+  return call(context.types.name(value.type));
+}
+
+export function construct(context: Context, type: Type, parts: readonly Expression[]): Expression {
+  const repeated = type.kind === "vector" && parts.every(({ text }) => text === parts[0]!.text);
+  return atom(`${context.types.name(type)}(${list(repeated ? parts.slice(0, 1) : parts)})`);
+}
+
+function spellScalar(context: Context, { type, value, bits }: ScalarConstant): Expression {
+  if (type.family === "bool") return atom(value ? "true" : "false");
+  const suffix = context.types.suffix(type);
+  if (type.family === "int") {
+    if (value === -(2 ** 31)) return atom("i32(-2147483648)");
+    const pattern = !type.signed && bits >= 0xffffn && bits % 1000n !== 0n;
+    return atom((pattern ? `0x${bits.toString(16)}` : String(value)) + suffix);
+  }
+  if (!Number.isFinite(value)) {
+    const cast = type === f16 ? "bitcast<vec2h>(bits).x" : "bitcast<f32>(bits)";
+    const fromBits = context.helper(`${type.name}_from_bits`, () => [
+      `(bits: u32) -> ${type.name}`,
+      `return ${cast};`,
+    ]);
+    return atom(`${fromBits}(0x${bits.toString(16)}u /* ${value} */)`);
+  }
+  // The shortest decimal for the largest value may lie above it, which WGSL takes for an overflow.
+  const largest = Math.abs(value as number) >= (type === f16 ? 65504 : 3.4028234e38);
+  const decimal = largest ? String(value) : shortestDecimal(type, value as number);
+  return atom((/[.e]/.test(decimal) ? decimal : `${decimal}.0`) + suffix);
+}

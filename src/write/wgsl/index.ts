@@ -1,0 +1,164 @@
+/** Writes WGSL. The module must be lowered as `compile/wgsl.ts` does. */
+import { zeroOf } from "../../ir/constants.js";
+import type { Global, Instruction, Module, Override, Value } from "../../ir/module.js";
+import { OPS } from "../../ir/ops/table.js";
+import { walk } from "../../ir/rewrite.js";
+import {
+  type Declaration,
+  type Dialect,
+  expandsWith,
+  type Placement,
+  type Syntax,
+  spellWith,
+} from "../text/dialect.js";
+import { atom } from "../text/expression.js";
+import { printBody } from "../text/print.js";
+import { isFiniteConstant, spellConstant } from "./constants.js";
+import { Context } from "./context.js";
+import { WGSL_OPS } from "./ops.js";
+import type { AtomicParts } from "./types.js";
+
+export { layoutOf, suitsImmediate, suitsUniform } from "./layout.js";
+
+/** What the passes decided that the IR has no way to say. */
+export interface WgslPlan {
+  readonly atomics: ReadonlyMap<Value, AtomicParts>;
+  /** Loads from workgroup memory that are to be `workgroupUniformLoad`s. */
+  readonly uniformLoads: ReadonlySet<Instruction>;
+}
+
+export interface WgslSource {
+  readonly code: string;
+  readonly entryPoint: string;
+  readonly requiredFeatures: readonly string[];
+  readonly languageFeatures: readonly string[];
+}
+
+export function needsExpanding(instruction: Instruction): boolean {
+  return expandsWith(WGSL_OPS, instruction);
+}
+
+const SYNTAX: Syntax = {
+  condition: (text) => text,
+  forever: "loop",
+  // In a `loop`, an exit that only some take would spoil the barriers before it as well.
+  once: ["switch 0u { default {", "} }"],
+  caseLabels: (labels) => (labels.length > 0 ? `case ${labels.join(", ")}:` : "default:"),
+  casesFallThrough: false,
+  unrollHint: () => undefined,
+};
+
+function dialectFor(context: Context): Dialect {
+  const declare = ({ name, type, mutable, initial }: Declaration): string => {
+    if (!mutable) return `let ${name} = ${initial!.text}`;
+    return initial ? `var ${name} = ${initial.text}` : `var ${name}: ${context.types.name(type)}`;
+  };
+  const placement = (instruction: Instruction): Placement | undefined => {
+    const { op, args, results } = instruction;
+    if (args.length === 0 && OPS[op].effect === "pure" && op !== "construct") return "inPlace";
+    // A conversion to the same type is there to take a constant out of constant evaluation.
+    const hides = op === "convert" && args[0]!.type === results[0]!.type;
+    return hides || context.uniformLoads.has(instruction) ? "named" : undefined;
+  };
+  return {
+    names: context.names,
+    syntax: SYNTAX,
+    declare,
+    placement,
+    constant: (value) => spellConstant(context, value),
+    global: (value) => atom(context.nameOf(value)),
+    spell: (instruction, operands) => spellWith(WGSL_OPS, instruction, operands, context),
+    discard: ({ text }, { op }) => (op.startsWith("atomic.") ? text : `_ = ${text}`),
+  };
+}
+
+/** A table that no constant expression can give is filled by a line added to `prologue`. */
+function declareGlobal(
+  context: Context,
+  global: Global,
+  atomics: AtomicParts | undefined,
+  prologue: string[],
+): string {
+  const { type, binding, access, initializer } = global;
+  const name = context.nameOf(global);
+  const declared = `${name}: ${context.types.name(type.pointee, atomics)}`;
+  if (binding) {
+    const mode = type.space === "uniform" ? "" : access === "read" ? ", read" : ", read_write";
+    return `@group(${binding.set}) @binding(${binding.binding}) var<${type.space}${mode}> ${declared};`;
+  }
+  if (type.space === "push") {
+    context.languageFeatures.add("immediate_address_space");
+    return `var<immediate> ${declared};`;
+  }
+  if (!initializer || initializer.kind === "undef" || initializer === zeroOf(type.pointee)) {
+    return `var<${type.space}> ${declared};`;
+  }
+  const value = spellConstant(context, initializer).text;
+  if (isFiniteConstant(initializer)) return `var<private> ${name} = ${value};`;
+  prologue.push(`  ${name} = ${value};`);
+  return `var<private> ${declared};`;
+}
+
+function declareOverride(context: Context, override: Override): string {
+  const declared = `${context.nameOf(override)}: ${context.types.name(override.type)}`;
+  const value = spellConstant(context, override.value).text;
+  return `@id(${override.specId}) override ${declared} = ${value};`;
+}
+
+function liveOverrides(module: Module): Override[] {
+  const live = new Set<Override>();
+  walk(module.entry.region, ({ args }) => {
+    for (const arg of args) if (arg.kind === "override") live.add(arg);
+  });
+  return [...live].sort((a, b) => a.specId - b.specId);
+}
+
+function signature(context: Context, module: Module, entryPoint: string): string {
+  const size = [...module.workgroupSize];
+  while (size.length > 1 && size.at(-1) === 1) size.pop();
+  const parameters = [...context.builtIns].map(([builtIn, { name, type }]) => {
+    return `@builtin(${builtIn}) ${name}: ${type}`;
+  });
+  const list =
+    parameters.length > 1 ? `\n${parameters.map((text) => `  ${text},\n`).join("")}` : parameters;
+  return `@compute @workgroup_size(${size.join(", ")})\nfn ${entryPoint}(${list}) {`;
+}
+
+export function writeWgsl(module: Module, plan: WgslPlan): WgslSource {
+  const context = new Context(plan.uniformLoads);
+  const entryPoint = context.names.claim(module.entry.name || "main", "main");
+  // Globals take their names first, so that they keep the source's.
+  for (const global of module.globals) if (global.name) context.nameOf(global);
+  const overrides = liveOverrides(module).map((override) => declareOverride(context, override));
+  const prologue: string[] = [];
+  const globals = module.globals.map((global) => {
+    return declareGlobal(context, global, plan.atomics.get(global), prologue);
+  });
+  const body = printBody(module.entry.region, dialectFor(context));
+
+  const { usesSubgroups, types } = context;
+  const languageFeatures = [...context.languageFeatures].sort();
+  const directives = [
+    ...(types.usesF16 ? ["enable f16;"] : []),
+    ...(usesSubgroups ? ["enable subgroups;"] : []),
+    ...languageFeatures.map((feature) => `requires ${feature};`),
+    ...(usesSubgroups ? ["diagnostic(off, subgroup_uniformity);"] : []),
+  ];
+  const sections = [
+    directives.join("\n"),
+    overrides.join("\n"),
+    ...context.structs.all,
+    globals.join("\n"),
+    ...context.helpers.all,
+    [signature(context, module, entryPoint), ...prologue, ...body, "}\n"].join("\n"),
+  ];
+  return {
+    code: sections.filter((section) => section !== "").join("\n\n"),
+    entryPoint,
+    requiredFeatures: [
+      ...(types.usesF16 ? ["shader-f16"] : []),
+      ...(usesSubgroups ? ["subgroups"] : []),
+    ],
+    languageFeatures,
+  };
+}
