@@ -1,0 +1,209 @@
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, describe, expect, test, vi } from "vitest";
+import { projectRoot } from "../../scripts/tools.js";
+import { main } from "../../src/cli/main.js";
+import { kernelText } from "../support/ir.js";
+import { lacks, sharedPath } from "../support/needs.js";
+
+const folder = mkdtempSync(join(tmpdir(), "heddle-cli-"));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+const SCALE = join(projectRoot, "examples", "scale.spvasm");
+
+function file(name: string, contents?: string | Uint8Array) {
+  if (contents !== undefined) writeFileSync(join(folder, name), contents);
+  return join(folder, name);
+}
+
+/** Runs the command in this process. Words that hold no path may share a string. */
+async function heddle(...words: string[]) {
+  const result = { status: -1, out: "", error: "" };
+  const collect = (into: "out" | "error", end: string) => (text: unknown) => {
+    result[into] += `${text}${end}`;
+    return true;
+  };
+  const spies = [
+    vi.spyOn(process.stdout, "write").mockImplementation(collect("out", "")),
+    vi.spyOn(process.stderr, "write").mockImplementation(collect("error", "")),
+    vi.spyOn(console, "log").mockImplementation(collect("out", "\n")),
+    vi.spyOn(console, "error").mockImplementation(collect("error", "\n")),
+  ];
+  result.status = await main(
+    words.flatMap((word) => (word.includes("/") ? word : word.split(" "))),
+  );
+  for (const spy of spies) spy.mockRestore();
+  return result;
+}
+
+function scale(source: string, ...rest: string[]) {
+  return heddle("run", source, "--device sim --threads 4 --arg factor=2", ...rest);
+}
+
+describe("heddle run", () => {
+  test.each([
+    ["iota:4", "0, 2, 4, 6"],
+    ["0.1,-0,inf,1e3", "0.2, -0, Infinity, 2000"],
+    ["zeros:2", "0, 0"],
+    ["zeros:0", ""],
+  ])("takes %s", async (value, printed) => {
+    const result = await scale(SCALE, `--arg data=${value} --print data`);
+    expect(result).toEqual({ status: 0, out: `data = [${printed}]\n`, error: "" });
+  });
+
+  test("gives the same random values each time", async () => {
+    const run = async () => (await scale(SCALE, "--arg 0.0=random:4 --print 0.0")).out;
+    const [first, second] = [await run(), await run()];
+    expect(first).toBe(second);
+    expect(new Set(JSON.parse(first.slice(6))).size).toBe(4);
+  });
+
+  test.each(["out.npy", "OUT.NPY", "out.bin"])("saves %s and reads it back", async (name) => {
+    await scale(SCALE, "--arg data=1,2,3", "--save", `data=${file(name)}`);
+    expect(readFileSync(file(name)).subarray(-12)).toEqual(
+      Buffer.from(Float32Array.of(2, 4, 6).buffer),
+    );
+    const again = await scale(SCALE, "--arg", `data=@${file(name)}`, "--print data");
+    expect(again.out).toBe("data = [4, 8, 12]\n");
+  });
+
+  test("lays a list out as the buffer's scalars, padding and all", async () => {
+    const declared = `struct $S {\nv: vec3<f16>\nn: i64\n}
+      global @s: ptr<storage, array<$S>> binding(0, 1)`;
+    const source = file(
+      "mixed.ir",
+      kernelText("%n: u32 = arrayLength @s\nstore %out, %n", declared),
+    );
+    const values = "1,2,0.1,-9007199254740993,4,5,6,7";
+    const launch = `--device sim --groups 1 --arg o=zeros:1 --arg s=${values} --print s --print o`;
+    const { out } = await heddle("run", source, launch);
+    expect(out).toBe(`s = [${values.replaceAll(",", ", ")}]\no = [2]\n`);
+  });
+
+  test("runs a kernel that a TypeScript module exports", async () => {
+    const source = file(
+      "kernels.TS",
+      `\uFEFFimport { kernel, readWrite, u32 } from "heddle";\r
+      const size: number = 4;\r
+      export const squares = kernel({ workgroupSize: size, args: { y: readWrite(u32) } }, (t, { y }) => {\r
+        const i: number = t.globalId.x; // é\r
+        y[i] = i * i;\r
+      });`,
+    );
+    const result = await heddle("run", source, "--groups 1 --arg y=zeros:4 --print y");
+    expect(result).toEqual({ status: 0, out: "y = [0, 1, 4, 9]\n", error: "" });
+    expect((await heddle("inspect", source, "--entry cubes")).error).toMatch(/it has squares/);
+  });
+
+  test.skipIf(lacks("shared"))("runs the reference matmul", async () => {
+    const { out } = await heddle(
+      "run",
+      sharedPath("kernels", "matmul.mvk.log"),
+      "--device sim --spec 0=128 --groups 1 --arg 0.0=iota:1024 --arg 0.1=iota:1024",
+      "--arg 0.2=zeros:2 --arg push=2,1,16,16,16,2,16,1,1,1,1,32,16,2 --print 0.2",
+    );
+    expect(out).toBe("0.2 = [1240, 3160]\n");
+  });
+});
+
+describe("heddle compile", () => {
+  test.each(["out.spv", "out.spvasm", "out.ir"])("writes %s, which runs", async (name) => {
+    expect((await heddle("compile", SCALE, "-o", file(name))).status).toBe(0);
+    expect((await scale(file(name), "--arg 0.0=1,2 --print 0.0")).out).toBe("0.0 = [2, 4]\n");
+  });
+
+  test("prints the code, and writes the reflection", async () => {
+    const { out } = await heddle("compile", SCALE, "--to cuda", "--reflection", file("r.json"));
+    const { entryPoint, parameters } = JSON.parse(readFileSync(file("r.json"), "utf8"));
+    expect(out).toContain(`${entryPoint}(`);
+    expect(parameters).toContainEqual({ kind: "buffer", buffer: 0 });
+  });
+
+  test("leaves the output as it was when the input is bad, and never replaces the source", async () => {
+    const [bad, output] = [file("bad.spvasm", "OpCapability Nothing"), file("kept.cu", "kept")];
+    const before = readdirSync(folder);
+    expect((await heddle("compile", bad, "-o", output)).status).toBe(2);
+    expect((await heddle("compile", bad, "-o", bad)).error).toMatch(/would replace/);
+    expect([readFileSync(output, "utf8"), readdirSync(folder)]).toEqual(["kept", before]);
+  });
+});
+
+test("heddle inspect and heddle devices print text or JSON", async () => {
+  expect((await heddle("inspect", SCALE)).out).toMatch(/0\.0 +data.*factor +f32 +at 0/s);
+  const { entryPoints, push } = JSON.parse((await heddle("inspect", SCALE, "--json")).out);
+  expect([entryPoints, push.bytes]).toEqual([["main"], 4]);
+  expect((await heddle("devices")).out).toMatch(/^sim +.*interpreter/m);
+  const statuses = JSON.parse((await heddle("devices --json")).out);
+  expect(statuses).toContainEqual(expect.objectContaining({ name: "sim", available: true }));
+});
+
+test.each(["", "compile ", "run ", "inspect ", "devices "])(
+  "heddle %s--help has examples",
+  async (command) => {
+    expect(await heddle(`${command}--help`)).toMatchObject({
+      status: 0,
+      out: expect.stringMatching(/Examples:\n {2}heddle/),
+    });
+  },
+);
+
+describe("bad input exits 2 and names the cause", async () => {
+  const text = readFileSync(SCALE, "utf8");
+  const run = (rest: string) => ["run", SCALE, `--device sim ${rest}`];
+  const fixed = file(
+    "fixed.ir",
+    kernelText("store @f, u32(1)", "global @f: ptr<storage, u32> binding(0, 1)"),
+  );
+  const cases: [string[], RegExp][] = [
+    [["inspect", file("absent.spv")], /cannot read .*absent.spv: no such file/],
+    [["inspect", folder], /cannot read .*director/],
+    [["inspect", file("empty.txt", "")], /is empty/],
+    [["inspect", file("notes.txt", "hello")], /no format that Heddle knows/],
+    [["inspect", file("cut.spvasm", text.slice(0, -200))], /cut.spvasm:\d+:\d+: /],
+    [["inspect", file("typo.spvasm", text.replace("OpFMul", "OpFMull"))], /:49:\d+: .*\n.*OpFMull/],
+    [["inspect", file("deep.ir", kernelText("block {\n".repeat(999)))], /nested too deeply/],
+    [["inspect", file("broken.ts", "export const = 1")], /broken.ts failed to load/],
+    [["inspect", file("none.js", "export const x = 1")], /exports no kernel/],
+    [["inspect", SCALE, "--from wat"], /no format "wat"/],
+    [["inspect", SCALE, "--spec 3=1"], /no spec constant "3"/],
+    [["inspect", SCALE, "--entry other"], /no entry point "other"/],
+    [["compile", SCALE], /--to is missing/],
+    [["compile", SCALE, "--to hlsl"], /no target "hlsl"/],
+    [["compile", SCALE, "-o", file("no/such/out.cu")], /cannot write/],
+    [["compil"], /Did you mean compile/],
+    [run("--arg data=1 --arg factor=1"), /either --groups or --threads/],
+    [run("--groups 1.5"), /--groups takes one to three whole numbers/],
+    [run("--groups 1 --arg data=1"), /argument "factor" is missing/],
+    [run("--groups 1 --arg dota=1"), /no argument "dota"/],
+    [run("--groups 1 --arg data=1 --arg factor=x"), /"x" is not a number/],
+    [run("--groups 1 --arg data=1 --arg factor=1,2"), /"factor" takes a number/],
+    [run("--groups 1 --arg data=zeros:-1"), /zeros takes a count/],
+    [run("--groups 1 --arg data"), /NAME=VALUE/],
+    [run("--groups 1 --arg data=1 --arg factor=1 --print x"), /no buffer "x"/],
+    [run("--groups 1,99999999999 --arg data=1 --arg factor=1"), /past the limit/],
+    [[...run("--groups 1 --arg"), `data=@${file("cut.npy", "\x93NUM")}`], /cut.npy: .*(cut|npy)/],
+    [["run", fixed, "--device sim --groups 1 --arg o=1 --arg f=zeros:0"], /too short/],
+    [["run", fixed, "--device sim --groups 1 --arg o=-1"], /takes u32 values, and -1/],
+    [["run", SCALE, "--device metal --groups 1"], /no device "metal"/],
+  ];
+
+  test.each(cases)("case %#: %j", async (words, message) => {
+    const { status, out, error } = await heddle(...words);
+    expect(error).toMatch(message);
+    expect(error).not.toMatch(/^\s+at .*:\d+/m);
+    expect([status, out]).toEqual([2, ""]);
+  });
+
+  test("as a process, too", () => {
+    const args = [
+      "--import",
+      "tsx",
+      join(projectRoot, "src", "cli", "heddle.ts"),
+      "inspect",
+      folder,
+    ];
+    expect(spawnSync(process.execPath, args, { cwd: projectRoot }).status).toBe(2);
+  });
+});
