@@ -3,6 +3,7 @@ import type { Global, Instruction, Module, Value } from "../ir/module.js";
 import { expandOps } from "../passes/expand.js";
 import { defineEdgeCases } from "../passes/lower/edge-cases.js";
 import { flattenExits } from "../passes/lower/flatten-exits.js";
+import { emulateFloatAtomics } from "../passes/lower/float-atomics.js";
 import { guardBoundsWith } from "../passes/lower/guard-bounds.js";
 import { narrowSubgroups } from "../passes/lower/narrow-subgroups.js";
 import { resolvePointers } from "../passes/lower/resolve-pointers.js";
@@ -13,7 +14,7 @@ import { countBitsInWords } from "../passes/spirv/bit-counts.js";
 import { analyzeSharing } from "../passes/spirv/buffer-sharing.js";
 import { distrustIndices } from "../passes/spirv/distrust-indices.js";
 import { fitClusters } from "../passes/spirv/fit-clusters.js";
-import { emulateFloatAtomics } from "../passes/spirv/float-atomics.js";
+import { saturateByCarry } from "../passes/spirv/saturate-by-carry.js";
 import { analyzeUniformity } from "../passes/uniformity.js";
 import {
   atomicFeature,
@@ -100,6 +101,7 @@ function passes(
       ? [fitClusters(wanted), narrowSubgroups(native, wanted, { clustered })]
       : []),
     emulateFloatAtomics(isMissing),
+    saturateByCarry,
     expand,
     countBitsInWords,
     ...(options.guardAllIndices ? [distrustIndices] : []),

@@ -3,6 +3,7 @@ import type { Reflection } from "../../compile/reflection.js";
 import type { DeviceInfo, Dispatch, Driver, PipelineRequest } from "../driver.js";
 import { VK } from "./api.generated.js";
 import { type Context, openContext } from "./context.js";
+import { copyKernel, planCopy, slice } from "./copy-kernel.js";
 import { Allocator, type VulkanMemory } from "./memory.js";
 import { Pipelines, type RawOptions, type VulkanPipeline } from "./pipelines.js";
 import { Queue } from "./queue.js";
@@ -29,6 +30,7 @@ export class VulkanDriver implements Driver<VulkanMemory, VulkanPipeline> {
   private readonly allocator: Allocator;
   private readonly transfers: Transfers;
   private readonly pipelines: Pipelines;
+  private copier: VulkanPipeline | undefined;
   private closed = false;
 
   constructor(private readonly context: Context) {
@@ -73,16 +75,17 @@ export class VulkanDriver implements Driver<VulkanMemory, VulkanPipeline> {
     toOffset: number,
     bytes: number,
   ): void {
+    this.queue.throwIfBroken();
     if (bytes === 0) return;
+    const [source, target] = [slice(from, fromOffset, bytes), slice(to, toOffset, bytes)];
     if (from !== to || Math.abs(fromOffset - toOffset) >= bytes) {
-      this.transfers.copy(from, fromOffset, to, toOffset, bytes);
+      this.copyApart(source, target);
       return;
     }
     // Vulkan forbids a copy between ranges that overlap.
-    this.queue.throwIfBroken();
     const between = this.allocator.allocate(bytes);
-    this.transfers.copy(from, fromOffset, between, 0, bytes);
-    this.transfers.copy(between, 0, to, toOffset, bytes);
+    this.copyApart(source, between);
+    this.copyApart(between, target);
     this.allocator.free(between);
   }
 
@@ -135,5 +138,14 @@ export class VulkanDriver implements Driver<VulkanMemory, VulkanPipeline> {
     vk.vkDestroyDevice(device, null);
     instance.destroy();
     instance.throwReports();
+  }
+
+  private copyApart(from: VulkanMemory, to: VulkanMemory): void {
+    const { dispatches, bytes: done } = planCopy(this.context.adapter, from, to);
+    for (const dispatch of dispatches) {
+      this.copier ??= this.createPipeline(copyKernel());
+      this.dispatch(this.copier, dispatch);
+    }
+    if (done < from.bytes) this.transfers.copy(from, done, to, done, from.bytes - done);
   }
 }

@@ -142,7 +142,8 @@ export class Globals {
 
 function accessDecorations(global: Global, plan: BufferPlan): number[] {
   const decorations: number[] = [];
-  if (global.access === "read") decorations.push(Decoration.NonWritable);
+  // NVIDIA's driver takes a buffer that is not writable for constant, even if it is aliased.
+  if (global.access === "read" && !plan.aliased) decorations.push(Decoration.NonWritable);
   if (global.access === "write") decorations.push(Decoration.NonReadable);
   if (global.volatile) decorations.push(Decoration.Volatile);
   if (plan.coherent) decorations.push(Decoration.Coherent);

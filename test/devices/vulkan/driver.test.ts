@@ -117,6 +117,25 @@ onEachAdapter((driver) => {
     driver().free(memory);
   });
 
+  it.for([
+    [0, 256],
+    [512, 4],
+    [4096, 0],
+  ])("copies megabytes within a buffer, from offset %i to %i", async ([from, to]) => {
+    // Only a GPU copies with a kernel, so lavapipe poses as one, with room for few workgroups.
+    const { info } = driver();
+    const before = { ...info };
+    Object.assign(info, { gpu: true, limits: { ...info.limits, groups: [100, 1, 1] } });
+    const model = bytesOf(new Uint32Array(300_000).map((_, index) => index));
+    const memory = driver().allocate(model.length, model);
+    const length = 2 ** 20 + 5003;
+    driver().copy(memory, from!, memory, to!, length);
+    Object.assign(info, before);
+    model.copyWithin(to!, from!, from! + length);
+    expect(Buffer.compare(await driver().read(memory, 0, model.length), model)).toBe(0);
+    driver().free(memory);
+  });
+
   it("runs out of memory with a clear error, and goes on", async () => {
     const kept = driver().allocate(4, Uint8Array.of(1, 2, 3, 4));
     expect(() => driver().allocate(2 ** 45)).toThrow(
