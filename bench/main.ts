@@ -2,7 +2,7 @@
 import { toolEnvironment } from "../scripts/tools.js";
 import type { Row, Suite } from "./suite.js";
 
-const SUITES = ["matmul", "launch", "cpu"];
+const SUITES = ["matmul", "launch", "cpu", "translate", "scan", "radix", "merge", "cpu-sort"];
 
 function format({ name, peer, oursMs, peerMs, target, note }: Row): string {
   const ratio = peerMs / oursMs;

@@ -1,33 +1,45 @@
 import { extname } from "node:path";
 import type { Command } from "commander";
-import { compile, type Target } from "../index.js";
+import { type CompileOptions, compile, type Target } from "../index.js";
 import { isSameFile, writeBytes } from "./files.js";
 import { addSourceCommand, readSource, type SourceOptions } from "./source.js";
-import { examples, UsageError } from "./usage.js";
+import { assignments, examples, repeated, UsageError, wholeNumber } from "./usage.js";
 
 interface Options extends SourceOptions {
   readonly to?: string;
   readonly output?: string;
   readonly reflection?: string;
+  readonly keepSpec?: boolean;
+  readonly subgroupSize?: string;
+  readonly bufferCount?: readonly string[];
+  readonly without?: string;
 }
 
 const TARGETS_BY_EXTENSION = new Map<string, Target>([
   [".spv", "spirv"],
   [".spvasm", "spvasm"],
   [".cu", "cuda"],
+  [".wgsl", "wgsl"],
+  [".glsl", "glsl"],
+  [".comp", "glsl"],
   [".ir", "ir"],
 ]);
-const TARGETS = [...TARGETS_BY_EXTENSION.values()].join(", ");
+const TARGETS = [...new Set(TARGETS_BY_EXTENSION.values())].join(", ");
 
 export function addCompile(parent: Command): void {
   addSourceCommand(parent, "compile", "translate a kernel for another API")
     .option("--to <target>", `${TARGETS} (default: by the output's extension)`)
     .option("-o, --output <file>", "where to write the code (default: standard output)")
     .option("--reflection <file>", "also write, as JSON, how to bind and launch the code")
+    .option("--keep-spec", "leave live the spec constants that size nothing")
+    .option("--subgroup-size <n>", "the subgroup size that the code is to see")
+    .option("--buffer-count <name=n>", "the length of an unsized array of buffers", repeated)
+    .option("--without <features>", "for wgsl, emulate f16, subgroups or f16,subgroups")
     .addHelpText(
       "after",
       examples(
         "heddle compile scale.spv --to cuda",
+        "heddle compile blur.spv --to wgsl --without f16 --keep-spec",
         "heddle compile kernels.ts --entry saxpy --to spirv -o saxpy.spv",
         "heddle compile matmul.mvk.log --spec 0=128 -o matmul.cu --reflection matmul.json",
       ),
@@ -47,7 +59,16 @@ async function compileFile(file: string, options: Options): Promise<void> {
     throw new UsageError(`writing ${path} would replace the kernel's source`);
   }
   const { kernel } = await readSource(file, options);
-  const { code, reflection } = compile(kernel, { to: to as Target });
+  const counts = [...assignments("--buffer-count", options.bufferCount)].map(([name, text]) => {
+    return [name, wholeNumber("--buffer-count", text)];
+  });
+  const { code, reflection } = compile(kernel, {
+    to: to as Target,
+    keepSpec: options.keepSpec,
+    subgroupSize: wholeNumber("--subgroup-size", options.subgroupSize),
+    bufferCounts: Object.fromEntries(counts),
+    without: options.without?.split(",") as CompileOptions["without"],
+  });
   if (output === undefined) process.stdout.write(code);
   else await writeBytes(output, code);
   if (options.reflection === undefined) return;

@@ -1,7 +1,7 @@
 /** The options that describe a launch, and the arguments that they make. */
 import type { Command } from "commander";
 import type { Launch, Layout, Reflection } from "../index.js";
-import { assignments, repeated, UsageError } from "./usage.js";
+import { assignments, repeated, UsageError, wholeNumber } from "./usage.js";
 import { bufferValue, pushValue } from "./values.js";
 
 export interface LaunchOptions {
@@ -32,17 +32,10 @@ export function addLaunchOptions(command: Command): Command {
     .option("--arg <name=value>", "an argument of the kernel (repeatable)", repeated);
 }
 
-function wholeNumbers(
-  option: string,
-  text: string | undefined,
-  most: number,
-): number[] | undefined {
-  const parts = text?.split(",");
-  if (parts && (parts.length > most || parts.some((part) => !/^\s*\d+\s*$/.test(part)))) {
-    const wanted = most === 1 ? "a whole number" : "one to three whole numbers, as in 64,64";
-    throw new UsageError(`${option} takes ${wanted}, not "${text}"`);
-  }
-  return parts?.map(Number);
+function extent(option: string, text: string | undefined): number[] | undefined {
+  if (text === undefined) return undefined;
+  if (/^\s*\d+\s*(,\s*\d+\s*){0,2}$/.test(text)) return text.split(",").map(Number);
+  throw new UsageError(`${option} takes one to three whole numbers, as in 64,64, not "${text}"`);
 }
 
 export function parseLaunch({ groups, threads, subgroupSize }: LaunchOptions): Launch {
@@ -50,9 +43,9 @@ export function parseLaunch({ groups, threads, subgroupSize }: LaunchOptions): L
     throw new UsageError("a launch takes either --groups or --threads");
   }
   return {
-    groups: wholeNumbers("--groups", groups, 3),
-    threads: wholeNumbers("--threads", threads, 3),
-    subgroupSize: wholeNumbers("--subgroup-size", subgroupSize, 1)?.[0],
+    groups: extent("--groups", groups),
+    threads: extent("--threads", threads),
+    subgroupSize: wholeNumber("--subgroup-size", subgroupSize),
   };
 }
 

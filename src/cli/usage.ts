@@ -27,6 +27,12 @@ export function assignments(option: string, given: readonly string[] = []): Map<
   return values;
 }
 
+export function wholeNumber(option: string, text: string | undefined): number | undefined {
+  if (text === undefined) return undefined;
+  if (/^\s*\d+\s*$/.test(text)) return Number(text);
+  throw new UsageError(`${option} takes a whole number, not "${text}"`);
+}
+
 /** Control characters in a kernel's names would otherwise act on the terminal. */
 export function printable(text: string): string {
   return text.replace(/[^\P{Cc}\n]/gu, " ");

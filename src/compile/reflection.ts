@@ -57,14 +57,15 @@ export interface SpecConstantReflection {
 }
 
 /**
- * One parameter of an entry point that is called as a function, as in CUDA. `buffer` is an index
- * into `buffers`.
+ * One parameter of an entry point that is called as a function, as in CUDA and OpenCL C; in MSL
+ * its position is its `[[buffer(n)]]` index. `buffer` is an index into `buffers`. With an
+ * `element`, the parameter stands for that one buffer of an array of them.
  */
 export type ParameterReflection =
   /** A device address. For an array of buffers, the address of a table of addresses. */
-  | { readonly kind: "buffer"; readonly buffer: number }
+  | { readonly kind: "buffer"; readonly buffer: number; readonly element?: number }
   /** The buffer's size, a u64. For an array of buffers, the address of a table of sizes. */
-  | { readonly kind: "byteLength"; readonly buffer: number }
+  | { readonly kind: "byteLength"; readonly buffer: number; readonly element?: number }
   /** How many buffers an array of buffers holds, a u32. */
   | { readonly kind: "bufferCount"; readonly buffer: number }
   /** The push-constant block by value, padded to a multiple of 16 bytes and aligned to 16. */
@@ -97,6 +98,10 @@ export interface Reflection {
   readonly features: readonly Feature[];
   /** Present for targets whose entry point takes parameters in place of bindings. */
   readonly parameters?: readonly ParameterReflection[];
+  /** Present for GLSL, OpenCL C and MSL: the least version of the language that takes the code. */
+  readonly languageVersion?: string;
+  /** Present for GLSL and OpenCL C: the extensions of the language that the code uses. */
+  readonly extensions?: readonly string[];
   /** Present for WGSL: bindings as remapped, hidden arguments and features. */
   readonly wgsl?: WgslReflection;
 }

@@ -5,38 +5,62 @@ import { optimizeWith } from "../passes/optimize.js";
 import { runPasses } from "../passes/pass.js";
 import { disassemble } from "../spirv/disassemble.js";
 import { compileCuda } from "./cuda.js";
+import { compileGlsl } from "./glsl.js";
 import { reflect } from "./reflect.js";
 import type { Reflection } from "./reflection.js";
 import { compileSpirv } from "./spirv.js";
+import { compileWgsl } from "./wgsl.js";
+
+/** What WebGPU devices may lack, and WGSL can be written without. */
+export const OPTIONAL_FEATURES = ["f16", "subgroups"] as const;
+export type OptionalFeature = (typeof OPTIONAL_FEATURES)[number];
+
+export interface TargetOptions {
+  readonly keepSpec: boolean;
+  readonly subgroupSize: number | undefined;
+  /** For each of the reflection's `buffers`, how many will be bound; 0 where that is not known. */
+  readonly bufferCounts: readonly number[];
+  readonly without: readonly OptionalFeature[];
+}
 
 interface Output<Code> {
   readonly code: Code;
   readonly reflection: Reflection;
 }
 
-function toSpirv(module: Module): Output<Uint8Array> {
-  const { code, reflection } = compileSpirv(module);
+function toSpirv(module: Module, options: TargetOptions): Output<Uint8Array> {
+  const { code, reflection } = compileSpirv(module, options);
   return { code: new Uint8Array(code.buffer, code.byteOffset, code.byteLength), reflection };
 }
 
-function toSpirvAssembly(module: Module): Output<string> {
-  const { code, reflection } = compileSpirv(module);
+function toSpirvAssembly(module: Module, options: TargetOptions): Output<string> {
+  const { code, reflection } = compileSpirv(module, options);
   return { code: disassemble(code), reflection };
 }
 
-/** Spec constants stay live, so that the text can stand in for its source. */
-function toIr(module: Module): Output<string> {
+function toWgsl(module: Module, { without, ...options }: TargetOptions): Output<string> {
+  const features = { f16: !without.includes("f16"), subgroups: !without.includes("subgroups") };
+  return compileWgsl(module, { ...options, ...features, keepLoops: true });
+}
+
+/** Spec constants always stay live, so that the text can stand in for its source. */
+function toIr(module: Module, { subgroupSize }: TargetOptions): Output<string> {
+  module.subgroupSize ??= subgroupSize;
   const reflection = reflect(module);
   runPasses(module, optimizeWith({ keepSpec: true, keepLoops: true }));
   return { code: printModule(module), reflection };
 }
 
-export const TARGETS = {
+export type Target = "spirv" | "spvasm" | "cuda" | "wgsl" | "glsl" | "ir";
+export type TargetCode<To extends Target> = To extends "spirv" ? Uint8Array : string;
+
+export const TARGETS: {
+  readonly [To in Target]: (module: Module, options: TargetOptions) => Output<TargetCode<To>>;
+} = {
   spirv: toSpirv,
   spvasm: toSpirvAssembly,
-  cuda: (module: Module): Output<string> => compileCuda(module),
+  cuda: compileCuda,
+  wgsl: toWgsl,
+  glsl: compileGlsl,
   ir: toIr,
 };
-
-export type Target = keyof typeof TARGETS;
-export type TargetCode<To extends Target> = ReturnType<(typeof TARGETS)[To]>["code"];

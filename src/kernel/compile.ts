@@ -1,11 +1,27 @@
+import { bindingName } from "../compile/reflect.js";
 import type { Reflection } from "../compile/reflection.js";
-import { TARGETS, type Target, type TargetCode } from "../compile/targets.js";
+import {
+  OPTIONAL_FEATURES,
+  type OptionalFeature,
+  TARGETS,
+  type Target,
+  type TargetCode,
+} from "../compile/targets.js";
 import { cloneModule } from "../ir/clone.js";
 import { HeddleError } from "../ir/error.js";
+import { SUBGROUP_SIZES } from "../ir/verify-declarations.js";
 import { checkKernel, type Kernel } from "./kernel.js";
 
 export interface CompileOptions<To extends Target = Target> {
   readonly to: To;
+  /** Leaves live the spec constants that size nothing, for the host to set. CUDA has none. */
+  readonly keepSpec?: boolean | undefined;
+  /** The subgroup size that the code is to see, as if the kernel required it. */
+  readonly subgroupSize?: number | undefined;
+  /** By name: the length of each array of buffers that has none. Some targets must know it. */
+  readonly bufferCounts?: Readonly<Record<string, number>> | undefined;
+  /** For WGSL: features to emulate, for devices that lack them. */
+  readonly without?: readonly OptionalFeature[] | undefined;
 }
 
 export interface Compiled<To extends Target = Target> {
@@ -15,15 +31,49 @@ export interface Compiled<To extends Target = Target> {
   readonly reflection: Reflection;
 }
 
+const MAX_BUFFER_COUNT = 4096;
+
+function refuse(reason: string, hint?: string): never {
+  throw new HeddleError("argument", reason, { hint });
+}
+
 export function compile<To extends Target>(
   kernel: Kernel<unknown>,
   options: CompileOptions<To>,
 ): Compiled<To> {
   checkKernel(kernel);
-  const to = options?.to;
+  const { to, keepSpec = false, subgroupSize, without = [] } = options ?? {};
   if (!Object.hasOwn(TARGETS, to)) {
-    const hint = `the targets are ${Object.keys(TARGETS).join(", ")}`;
-    throw new HeddleError("argument", `there is no target "${to}"`, { hint });
+    refuse(`there is no target "${to}"`, `the targets are ${Object.keys(TARGETS).join(", ")}`);
   }
-  return TARGETS[to](cloneModule(kernel.module)) as Compiled<To>;
+  if (keepSpec && to === "cuda") refuse("CUDA has no spec constants to keep");
+  if (!Array.isArray(without) || !without.every((name) => OPTIONAL_FEATURES.includes(name))) {
+    refuse(`"without" takes a list of ${OPTIONAL_FEATURES.join(" or ")}, not ${without}`);
+  }
+  if (without.length > 0 && to !== "wgsl") refuse(`"without" is for wgsl, not ${to}`);
+  checkSubgroupSize(subgroupSize, kernel.reflection);
+  const bufferCounts = countBuffers(options.bufferCounts ?? {}, kernel.reflection);
+  return TARGETS[to](cloneModule(kernel.module), { keepSpec, subgroupSize, bufferCounts, without });
+}
+
+function checkSubgroupSize(size: number | undefined, { subgroupSize: required }: Reflection): void {
+  if (size === undefined) return;
+  if (!SUBGROUP_SIZES.includes(size)) refuse(`a subgroup cannot have ${size} lanes`);
+  if (size !== (required ?? size))
+    refuse(`the kernel requires subgroups of ${required}, not ${size}`);
+}
+
+function countBuffers(given: Readonly<Record<string, number>>, { buffers }: Reflection): number[] {
+  const counts = buffers.map(({ count = 1 }) => (count === "runtime" ? 0 : count));
+  for (const [name, count] of Object.entries(given)) {
+    const index = buffers.findIndex((buffer) => {
+      return [buffer.name, bindingName(buffer), ...buffer.aliases].includes(name);
+    });
+    if (buffers[index]?.count !== "runtime") refuse(`"${name}" is no unsized array of buffers`);
+    if (!Number.isInteger(count) || count < 1 || count > MAX_BUFFER_COUNT) {
+      refuse(`"${name}" can have 1 to ${MAX_BUFFER_COUNT} buffers, not ${count}`);
+    }
+    counts[index] = count;
+  }
+  return counts;
 }

@@ -14,6 +14,13 @@ const ALL: TestDevice[] = [
   { label: "cpu", name: "cpu", skip: false },
   { label: "lavapipe", name: "vulkan", options: { adapter: "llvmpipe" }, skip: lacks("lavapipe") },
   { label: "vulkan on a GPU", name: "vulkan", skip: lacks("gpu") },
+  {
+    label: "Dawn on lavapipe",
+    name: "webgpu",
+    options: { adapter: "llvmpipe" },
+    skip: lacks("lavapipe"),
+  },
+  { label: "webgpu on a GPU", name: "webgpu", skip: lacks("gpu") },
   { label: "cuda", name: "cuda", skip: lacks("gpu") },
 ];
 
