@@ -45,8 +45,11 @@ export class Heap {
   allocate(bytes: number, zeroed = false): Block {
     const { untouched } = this;
     const address = this.takeHole(footprint(bytes)) ?? this.extend(bytes);
-    if (zeroed && address < untouched)
-      this.view(address, Math.min(bytes, untouched - address)).fill(0);
+    if (zeroed && address < untouched) {
+      // Shared memory is filled one element at a time, so the elements should be wide.
+      const words = Math.min(footprint(bytes), untouched - address) / 8;
+      new BigUint64Array(this.memory.buffer, address, words).fill(0n);
+    }
     return { address, bytes };
   }
 

@@ -124,8 +124,10 @@ function circular(b: Builder, op: "sin" | "cos" | "tan", x: Value): Value {
 
 function tanh(b: Builder, x: Value): Value {
   const series = [1, -1 / 3, 2 / 15, -17 / 315, 62 / 2835, -1382 / 155_925, 21_844 / 6_081_075];
-  const far = b.sub(1, b.div(2, b.add(exp(b, b.add(x, x)), 1)));
-  return b.select(b.lt(b.op("abs", [x]), 0.5), b.mul(x, polynomial(b, b.mul(x, x), series)), far);
+  const size = b.op("abs", [x]);
+  const far = b.sub(1, b.div(2, b.add(exp(b, b.add(size, size)), 1)));
+  const near = b.mul(x, polynomial(b, b.mul(x, x), series));
+  return b.select(b.lt(size, 0.5), near, b.select(b.lt(x, 0), b.neg(far), far));
 }
 
 function pow(b: Builder, x: Value, y: Value): Value {

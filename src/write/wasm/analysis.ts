@@ -51,6 +51,8 @@ export interface Flow {
   readonly rejoining: Set<number>;
   /** Instructions inside it, those of inner loops apart. */
   size: number;
+  /** For a loop, how often its body can start, as far as a counter shows. */
+  maxTrips: number;
 }
 
 interface Enclosing {
@@ -124,6 +126,7 @@ export class Analysis {
       tail: undefined,
       rejoining: new Set(),
       size: 0,
+      maxTrips: Number.POSITIVE_INFINITY,
     };
     this.flows.set(construct, flow);
     for (const [index, region] of construct.regions.entries()) {
@@ -215,11 +218,23 @@ export class Analysis {
         const receivers = op === "exit" ? target.results : target.regions[0]!.parameters;
         const together = arrivals.level === LANE && arrivals.times === 1 ? GANG : arrivals.level;
         this.merge(receivers, args, together, op === "continue");
+        if (op === "continue" && arrivals.times === 1)
+          flow.maxTrips = this.countTrips(receivers, args);
         return;
       }
       level = highest(level, flow.exits.level);
       flow.escapes = highest(level, flow.escapes!);
     }
+  }
+
+  /** A parameter that only grows, and is bounded where the loop goes round, bounds the trips. */
+  private countTrips(parameters: Value[], next: Value[]): number {
+    return parameters.reduce((least, parameter, index) => {
+      const [from, step] = definitionOf(next[index]!, "add")?.args ?? [];
+      if (from !== parameter || step?.kind !== "scalar" || !isWord(step.type)) return least;
+      const [{ max }, by] = [this.shape(parameter), Number(step.bits)];
+      return by > 0 && max + by <= MAX_U32 ? Math.min(least, Math.floor(max / by) + 2) : least;
+    }, Number.POSITIVE_INFINITY);
   }
 
   /** With `widen`, a bound that grows jumps ahead, so that loops settle in a few rounds. */
@@ -242,7 +257,7 @@ export class Analysis {
   private resultShape(instruction: Instruction): Shape {
     const { op, args, result, attributes } = instruction;
     const shapes = args.map((arg) => this.shape(arg));
-    const level = highest(...new Set(shapes.map((shape) => shape.level)));
+    const level = shapes.reduce<Level>((found, shape) => highest(found, shape.level), WORKGROUP);
     const [first, second, third] = shapes as [Shape, Shape, Shape];
     const { effect, sameAcross } = OPS[op];
     const perLane = this.width === 1 ? GANG : LANE;
@@ -270,7 +285,7 @@ export class Analysis {
     }
     if (op === "bitcast" || op === "convert") return first;
     if (args.length !== 2) return unknown(level);
-    return binaryShape(op, (result.type as ScalarType).signed, first, second, this.width);
+    return binaryShape(op, (result.type as ScalarType).signed, first, second);
   }
 
   private checkRange(element: Instruction, { max }: Shape): void {

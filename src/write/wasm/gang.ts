@@ -89,6 +89,7 @@ export const ZERO_VECTOR: Code = [op("v128.const"), Array(16).fill(0)];
 export class Gang extends Body {
   /** A bit for each active lane. Code runs only while there is one. */
   readonly mask = new Register("i64");
+  readonly fuel = new Register("i32");
   /** Whether every lane is sure to be active. */
   full = true;
   readonly allLanes: Code;
@@ -102,6 +103,8 @@ export class Gang extends Body {
 
   constructor(
     readonly width: number,
+    /** How many make a workgroup. */
+    readonly count: number,
     readonly frame: Frame,
   ) {
     super();

@@ -24,10 +24,12 @@ import {
   set,
   unsigned,
 } from "./code.js";
-import { burnFuel, Control } from "./control.js";
+import { Control } from "./control.js";
 import { Frame, JOB, PARAMETERS } from "./frame.js";
+import { burnFuel } from "./fuel.js";
 import { Gang, type Lanes } from "./gang.js";
 import { type Context, compute, type PrintFormat } from "./instructions.js";
+import { Stretches } from "./stretches.js";
 import { Values } from "./values.js";
 
 export const Outcome = {
@@ -68,18 +70,20 @@ export function writeWasm(module: Module, options: WasmOptions): WasmKernel {
   const gangs = Math.ceil(invocations / width);
   const parameterBytes = alignUp(pushOffset(bindings) + options.pushBytes, 16);
   const frame = new Frame(parameterBytes);
-  const gang = new Gang(width, frame);
+  const gang = new Gang(width, gangs, frame);
   const analysis = new Analysis(region, width, gangs);
   const leavesOf = (instruction: Instruction): readonly Lanes[] => compute(context, instruction);
   const values = new Values(gang, analysis, leavesOf);
-  const control = new Control(gang, analysis, values, invocations, (instruction) => {
+  const stretches = new Stretches(gang, values, invocations, analysis.cut);
+  const control = new Control(gang, analysis, values, stretches, (instruction) => {
     const leaves = leavesOf(instruction);
     const [result] = instruction.results;
     if (result && result.type.kind !== "pointer") values.define(result, leaves);
   });
   const groupId = range(3).map(() => new Register("i32"));
   const addresses = new Addresses(gang, analysis, values, bindings);
-  const { firstLane, fuel } = control;
+  const { firstLane } = stretches;
+  const { fuel } = gang;
   const uses = countUses(region);
   const context: Context = {
     gang,
@@ -93,7 +97,7 @@ export function writeWasm(module: Module, options: WasmOptions): WasmKernel {
   };
 
   const groupFuel = Math.min(countInstructions(region) * gangs, 2 ** 30);
-  burnFuel(gang, fuel, int(groupFuel));
+  burnFuel(gang, groupFuel);
   const frameBytes = control.write(region);
   if (frameBytes > MAX_FRAME_BYTES) {
     throw new HeddleError(

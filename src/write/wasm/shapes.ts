@@ -39,8 +39,8 @@ export function isWord(type: Type): boolean {
   return type === i32 || type === u32;
 }
 
-export function highest(...levels: Level[]): Level {
-  return Math.max(WORKGROUP, ...levels) as Level;
+export function highest(a: Level, b: Level, c: Level = WORKGROUP): Level {
+  return Math.max(a, b, c) as Level;
 }
 
 export function constantShape({ type, bits }: ScalarConstant): Shape {
@@ -173,10 +173,10 @@ function fitsBelow(small: Shape, aligned: Shape): boolean {
 }
 
 /** The shape of the result of an op on two 32-bit integers. */
-export function binaryShape(op: OpName, signed: boolean, a: Shape, b: Shape, width: number): Shape {
+export function binaryShape(op: OpName, signed: boolean, a: Shape, b: Shape): Shape {
   const level = highest(a.level, b.level);
   const max = Math.min(upperBound(op, signed, a, b), MAX_U32);
-  const [lanes, bits] = patternOf(op, signed, a, b, width);
+  const [lanes, bits] = patternOf(op, signed, a, b, a.offsets?.length ?? b.offsets?.length ?? 1);
   const offsets = lanes?.map((lane) => (lane - lanes[0]!) | 0);
   if (!offsets || offsets.some((offset) => Math.abs(offset) > MAX_OFFSET)) {
     return unknown(level, max);

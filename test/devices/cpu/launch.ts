@@ -20,7 +20,7 @@ export interface Launch {
   subgroupSize?: number;
 }
 
-/** Queues the kernel over `buffers`, a list for each binding. */
+/** Queues the kernel over `buffers`, a list for each binding, and gives a way to repeat that. */
 export function start(driver: Driver, module: Module, buffers: unknown[][], launch: Launch = {}) {
   const { groups = 1, push = new Uint8Array(), subgroupSize } = launch;
   const pipeline = driver.createPipeline({
@@ -30,7 +30,11 @@ export function start(driver: Driver, module: Module, buffers: unknown[][], laun
     bufferCounts: buffers.map(({ length }) => length),
   });
   const grid = typeof groups === "number" ? ([groups, 1, 1] as const) : groups;
-  driver.dispatch(pipeline, { buffers, push: bytesOf(push), groups: grid });
+  const again = (constants: ArrayBufferView) => {
+    driver.dispatch(pipeline, { buffers, push: bytesOf(constants), groups: grid });
+  };
+  again(push);
+  return again;
 }
 
 /** Gives what each buffer holds afterwards, and leaves the arrays as they are. */

@@ -130,6 +130,9 @@ export function tangle(seed: number): {
   const ownArray = b.variable(arrayOf(u32, 5), zeroOf(arrayOf(u32, 5)));
   const record = (value: Value) => b.store(own, b.add(b.mul(b.load(own), 31), value));
 
+  /** False once some invocations may have passed more barriers than others. */
+  let inStep = true;
+
   /** `everyone`: no invocation of the workgroup can be missing. */
   function fill(outer: Value[], targets: Target[], everyone: boolean, depth: number) {
     const values = [...outer];
@@ -216,9 +219,9 @@ export function tangle(seed: number): {
       return b.select(b.lt(at, length), read(b.load(b.element(array, at))), 7);
     };
 
-    for (let steps = depth === 0 ? 14 : 1 + below(5); steps > 0; steps--) {
+    for (let steps = depth === 0 ? 4 + below(8) : 1 + below(4); steps > 0; steps--) {
       const results = Array(below(3)).fill(u32);
-      const choice = below(depth < 4 && !(everyone && depth > 0) ? 19 : 13);
+      const choice = below(depth < 2 + (seed % 3) && !(everyone && depth > 0) ? 19 : 13);
       if (choice < 5) values.push(b.asUnsigned(signedly(oneOf(BINARY), pick(), operand())));
       else if (choice === 5) values.push(guardedLoad(input, INPUT_WORDS, pick()));
       else if (choice === 6)
@@ -238,6 +241,7 @@ export function tangle(seed: number): {
         if (everyone && below(2)) exchange();
         else if (everyone) b.if(test(), [], exchange);
         b.emit("barrier", [], BARRIER);
+        inStep &&= everyone;
         if (!everyone) continue;
         values.push(guardedLoad(tile, invocations, pick()));
         b.emit("barrier", [], BARRIER);
@@ -251,7 +255,7 @@ export function tangle(seed: number): {
         values.push(
           ...b.if(test(), results, arm, results.length > 0 || below(2) ? arm : undefined),
         );
-      if (choice >= 13) everyone &&= !returns(entry.region.body);
+      if (choice >= 13) everyone &&= inStep && !returns(entry.region.body);
     }
     record(pick());
     return { some, jump };

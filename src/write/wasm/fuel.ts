@@ -1,0 +1,52 @@
+/**
+ * Fuel bounds how long a thread runs without looking at its job, which is how a kernel is stopped.
+ * A unit stands for one instruction of one gang.
+ */
+import type { Flow } from "./analysis.js";
+import { access, branch, type Code, END, int, type Label, op, set } from "./code.js";
+import { JOB, PARAMETERS } from "./frame.js";
+import type { Gang } from "./gang.js";
+
+/** A loop that is sure to use no more pays in advance. */
+const MAX_PREPAID = 100_000;
+
+/** Uses fuel, and gives the condition that none is left. */
+function runsOut(gang: Gang, amount: number): Code {
+  gang.emit(set(gang.fuel, op("i32.sub", gang.fuel, int(amount))));
+  return op("i32.le_s", gang.fuel, int(0));
+}
+
+/** Returns 0 from the function if the job gives no more. */
+function refill(gang: Gang): void {
+  const job = gang.frame.word(PARAMETERS.job);
+  gang.emit(set(gang.fuel, access("i32.atomic.load", JOB.refill, job)));
+  gang.if(op("i32.eqz", gang.fuel), () => gang.emit(op("return", int(0))));
+}
+
+export function burnFuel(gang: Gang, amount: number): void {
+  gang.if(runsOut(gang, amount), () => refill(gang));
+}
+
+/** Writes the loop `start`, which `body` leaves only by branches. */
+export function fueledLoop(gang: Gang, start: Label, flow: Flow, body: () => void): void {
+  const size = flow.size * (flow.outer ? gang.count : 1);
+  const whole = size * flow.maxTrips;
+  if (whole <= MAX_PREPAID) {
+    burnFuel(gang, whole);
+    gang.emit(start);
+    body();
+    gang.emit(END);
+    return;
+  }
+  // Refilling outside the loop leaves only a branch that is not taken in it.
+  gang.loop((again) => {
+    gang.block((empty) => {
+      gang.emit(start);
+      gang.emit(branch(empty, runsOut(gang, Math.min(size, MAX_PREPAID))));
+      body();
+      gang.emit(END);
+    });
+    refill(gang);
+    gang.emit(branch(again));
+  });
+}
