@@ -4,7 +4,7 @@
 set -euo pipefail
 
 tools=${HEDDLE_TOOLS:-$HOME/.cache/heddle-tools}
-debian_packages=(libvulkan1)
+debian_packages=(libvulkan1 chromium clang g++ spirv-cross)
 
 if ! command -v micromamba >/dev/null; then
   echo "install-tools: micromamba is not on PATH; see https://mamba.readthedocs.io" >&2
@@ -32,6 +32,7 @@ install headers spirv-headers
 install vulkan-headers libvulkan-headers=1.4.341
 install lavapipe mesa-lavapipe=26.2
 install validation vulkan-validation-layers=1.4.341
+install pocl pocl-cpu=7
 install nvrtc cuda-nvrtc=13.0
 
 # The layer's own manifest names its library without a folder, where the loader cannot find it.

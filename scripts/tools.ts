@@ -16,7 +16,7 @@ export const toolPaths = {
   validationLayer: join(toolsRoot, "validation", "layer.d"),
   vulkanRegistry: join(toolsRoot, "vulkan-headers", "share", "vulkan", "registry", "vk.xml"),
   nvrtc: join(toolsRoot, "nvrtc", "lib", "libnvrtc.so.13"),
-  pocl: join(toolsRoot, "pocl", "etc", "OpenCL", "vendors"),
+  pocl: join(toolsRoot, "pocl"),
   chromium: process.env.HEDDLE_CHROMIUM ?? "/usr/bin/chromium",
 };
 

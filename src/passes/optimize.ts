@@ -6,7 +6,7 @@ import { mem2reg } from "./mem2reg.js";
 import type { Pass } from "./pass.js";
 import { replaceAggregates } from "./scalar-replacement.js";
 import { specialize, specializeFrozen } from "./specialize.js";
-import { unroll } from "./unroll.js";
+import { unroll, unrollSingleTrips } from "./unroll.js";
 
 /** Tidies what another pass has built. */
 export const cleanUp: readonly Pass[] = [fold, cse, dce];
@@ -26,7 +26,7 @@ export function optimizeWith({ keepSpec, keepLoops }: OptimizeOptions): readonly
     keepSpec ? specializeFrozen : specialize,
     inline,
     ...promote,
-    ...(keepLoops ? [] : [unroll]),
+    keepLoops ? unrollSingleTrips : unroll,
     // Indices that have become constants let more variables be split.
     ...promote,
   ];

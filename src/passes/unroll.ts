@@ -28,20 +28,27 @@ const MAX_ROUNDS = 8;
  * Fully unrolls a loop whose trips constants bound, if the source asks for that, if it makes the
  * indices of a variable constant, or if it is small. A loop past its budget stays as it is.
  */
-export const unroll: Pass = {
-  name: "unroll",
-  requires: [INLINED],
-  run(module: Module): void {
-    const unroller = new Unroller(module);
+export const unroll = unrolling("unroll", Number.POSITIVE_INFINITY);
+
+/** Removes only the loops that go round at most once, and so copies next to nothing. */
+export const unrollSingleTrips = unrolling("unroll-single-trips", 2);
+
+function unrolling(name: string, mostTrips: number): Pass {
+  const run = (module: Module): void => {
+    const unroller = new Unroller(module, mostTrips);
     let round = 0;
     while (round < MAX_ROUNDS && unroller.region(module.entry.region)) round++;
-  },
-};
+  };
+  return { name, requires: [INLINED], run };
+}
 
 class Unroller {
   private growth = 0;
 
-  constructor(private readonly module: Module) {}
+  constructor(
+    private readonly module: Module,
+    private readonly mostTrips: number,
+  ) {}
 
   /** Goes inside out, and folds as it goes, so that each loop is judged by its real size. */
   region(region: Region): boolean {
@@ -69,7 +76,7 @@ class Unroller {
     const size = countInstructions(loop.regions[0]!);
     const unasked = indexesVariable(loop) ? BUDGETS.freesVariable : BUDGETS.small;
     const budget = Math.min(wish ? BUDGETS.asked : unasked, MODULE_BUDGET - this.growth);
-    const trips = countTrips(loop, Math.floor(budget / size) + 1);
+    const trips = countTrips(loop, Math.min(this.mostTrips, Math.floor(budget / size) + 1));
     this.growth += ((trips ?? 1) - 1) * size;
     return trips;
   }

@@ -149,6 +149,14 @@ describe("fold", () => {
     ["%x: u32 = div u32(7), u32(0)", "store %out, u32(7)"],
     ["%x: u32 = shl u32(1), u32(33)", "store %out, u32(2)"],
     ["%y: u32 = add %i, u32(1)\n%x: u32 = add %y, u32(4294967295)", "store %out, %i"],
+    [
+      "%y: u32 = add %i, u32(8)\n%x: u32 = sub %y, u32(1)",
+      "%x: u32 = add %i, u32(7)\nstore %out, %x",
+    ],
+    [
+      "%y: u32 = add %i, u32(1)\n%x: u32 = sub %y, u32(8)",
+      "%x: u32 = sub %i, u32(7)\nstore %out, %x",
+    ],
     ["%x: u32 = rem %i, u32(8)", "%x: u32 = and %i, u32(7)\nstore %out, %x"],
     ["%y: i32 = convert %i\n%x: u32 = bitcast %y", "store %out, %i"],
     ["%v: vec2<u32> = construct u32(1), %i\n%x: u32 = extractAt %v, u32(1)", "store %out, %i"],
@@ -208,6 +216,14 @@ describe("unroll", () => {
     expect(copies(counted("u32(4000000000)", body, "[unroll]"))).toBe(1);
     expect(copies(counted("%i", body, "[unroll]"))).toBe(1);
   });
+});
+
+test("output for people keeps its loops, but for those that run once", () => {
+  const loops = (bound: string) => {
+    const text = bodyAfter(optimizeWith({ keepLoops: true }), counted(bound, "store %out, %k"));
+    return text.includes("loop");
+  };
+  expect([loops("u32(1)"), loops("u32(2)")]).toEqual([false, true]);
 });
 
 describe("dce", () => {

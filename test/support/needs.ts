@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { hasNvidiaGpu, sharedRoot, toolPaths, toolsRoot } from "../../scripts/tools.js";
+import { hasNvidiaGpu, sharedRoot, toolPaths } from "../../scripts/tools.js";
 
 const present = {
   shared: existsSync(join(sharedRoot, "kernels")),
@@ -12,9 +12,9 @@ const present = {
   nvrtc: existsSync(toolPaths.nvrtc),
   vulkanRegistry: existsSync(toolPaths.vulkanRegistry),
   cxx: spawnSync("g++", ["--version"]).status === 0,
-  chromium: existsSync(process.env.HEDDLE_CHROMIUM ?? "/usr/bin/chromium"),
+  chromium: existsSync(toolPaths.chromium),
   clang: spawnSync("clang++", ["--version"]).status === 0,
-  pocl: existsSync(join(toolsRoot, "pocl", "lib", "libpocl.so")),
+  pocl: existsSync(toolPaths.pocl),
   gpu: hasNvidiaGpu,
 };
 

@@ -1,6 +1,7 @@
 /** Identities of arithmetic, logic and comparison. */
 import { UNCHECKED } from "../../ir/attributes.js";
 import { constant, FALSE, isConstant, splatConstant, TRUE, zeroOf } from "../../ir/constants.js";
+import { evaluateBuilt } from "../../ir/evaluate.js";
 import { definitionOf, type Value } from "../../ir/module.js";
 import type { OpName } from "../../ir/ops/table.js";
 import { isFloat, laneType } from "../../ir/types.js";
@@ -42,6 +43,11 @@ const sub: Rule = (b, [x, y]) => {
   if (x === y) return zeroOf(x.type);
   const [p, q] = operandsOf(x, "add") ?? [];
   if (y === p || y === q) return y === p ? q : p;
+  if (q && isConstant(q) && isConstant(y)) {
+    // Whichever constant is the larger keeps its op, so that neither wraps for a reader to puzzle at.
+    const gains = evaluateBuilt((c) => c.op("all", [c.ge(q, y)])) === TRUE;
+    return gains ? b.add(p!, b.sub(q, y)) : b.sub(p!, b.sub(y, q));
+  }
   return is(x, 0) ? b.neg(y) : undefined;
 };
 

@@ -3,6 +3,7 @@ import { NO_ATTRIBUTES } from "../../ir/attributes.js";
 import type { Builder } from "../../ir/builder.js";
 import { isConstant } from "../../ir/constants.js";
 import {
+  definitionOf,
   type Instruction,
   type Local,
   type Region,
@@ -14,11 +15,18 @@ import { replace, resolve } from "../../ir/rewrite.js";
 import { familyOf } from "../../ir/types.js";
 
 /** An `if` with no more than this many cheap instructions is better as selects. */
-const MAX_SPECULATED = 4;
+const MAX_SPECULATED = 5;
 const CHEAP: ReadonlySet<OpName> = new Set<OpName>([
   ...(["add", "sub", "neg", "min", "max", "and", "or", "xor", "not", "select"] as const),
-  ...(["eq", "ne", "lt", "le", "gt", "ge", "bitcast", "extract"] as const),
+  ...(["eq", "ne", "lt", "le", "gt", "ge", "bitcast", "extract", "member"] as const),
 ]);
+
+function isCheap({ op, args }: Instruction): boolean {
+  if (op !== "load") return CHEAP.has(op);
+  // A member of the push constants is always there, and is as near as a register.
+  const block = definitionOf(args[0]!, "member")?.args[0];
+  return block?.kind === "global" && block.type.space === "push";
+}
 
 function becomeBlock(construct: Instruction, region: Region): void {
   construct.op = "block";
@@ -111,7 +119,7 @@ export class ControlFolder {
     const speculated = construct.regions.flatMap(({ body }) => body.slice(0, -1));
     const [first, second] = [terminatorOf(whenTrue), terminatorOf(whenFalse)];
     if (first.target !== construct || second.target !== construct) return false;
-    if (!speculated.every(({ op }) => CHEAP.has(op))) return false;
+    if (!speculated.every(isCheap)) return false;
     if (construct.results.some(({ type }) => familyOf(type) === undefined)) return false;
     for (const instruction of speculated) this.reveal(instruction, b);
     for (const [index, result] of construct.results.entries()) {
