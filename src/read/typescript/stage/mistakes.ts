@@ -64,7 +64,7 @@ export function describe(value: Staged): string {
   }
   if (value instanceof List) return "a compile-time array";
   if (value instanceof Dictionary) return "an object";
-  if (value instanceof Callable) return "a function";
+  if (value instanceof Callable) return value.name ? `the function ${value.name}` : "a function";
   if (value instanceof Namespace) return `\`${value.name}\``;
   if (value instanceof TypeValue) return `the type ${nameOf(value.type)}`;
   if (value instanceof Text) return "text with run-time values in it";

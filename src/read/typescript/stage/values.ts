@@ -38,7 +38,12 @@ export function now(): number {
 
 /** What was born inside a construct may hold IR values that are not visible after it. */
 abstract class Born {
-  constructor(readonly born = clock) {}
+  // Only declared: defining a field in a base class of many is several times slower in V8.
+  declare readonly born: number;
+
+  constructor(born = clock) {
+    this.born = born;
+  }
 }
 
 /** A scalar, vector or matrix that the device computes. */
@@ -85,7 +90,7 @@ export class Reference extends Born {
 }
 
 /** A variable, an element or a property. Only `Flow` reads and writes one that can change. */
-export class Cell extends Born {
+export class Cell {
   /** When it was last written. */
   time: number;
   /** The type that it last held, or was compared with: what a number in it becomes in a loop. */
@@ -93,10 +98,9 @@ export class Cell extends Born {
 
   constructor(
     public value: Staged,
-    born = clock,
+    readonly born = clock,
     readonly constant = false,
   ) {
-    super(born);
     this.time = born;
   }
 }

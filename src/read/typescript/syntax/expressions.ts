@@ -270,6 +270,8 @@ function update(node: UpdateExpression, scope: Scope): Staged {
   return node.prefix ? updated : old;
 }
 
+const COMPARISONS = new Set(["<", "<=", ">", ">=", "==", "!=", "===", "!=="]);
+
 function binaryExpression(node: BinaryExpression, scope: Scope): Staged {
   const { operator } = node;
   const left = evaluate(node.left, scope);
@@ -280,7 +282,7 @@ function binaryExpression(node: BinaryExpression, scope: Scope): Staged {
     if (!(right instanceof Dictionary)) throw expected("an object", right);
     return usable(propertyOf(scope.stage, right, propertyKey(left))) !== ABSENT;
   }
-  if (/^([<>]=?|[!=]==?)$/.test(operator)) {
+  if (COMPARISONS.has(operator)) {
     noteComparison(node.left, left, right, scope);
     noteComparison(node.right, right, left, scope);
   }
