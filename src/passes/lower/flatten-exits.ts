@@ -136,7 +136,10 @@ class RegionFlattener {
     const blocked = groupByDestination(escaping.filter((j) => !mayCross(j.instruction, construct)));
     if (blocked.length === 0) return true;
 
-    if (own.length === 0) this.pending = [jumpLike(blocked[0]![0]!.instruction, [])];
+    const skipping = blocked.find(([jump]) => isBranch(jump!.instruction.target!));
+    // Nothing reaches the rest, so any jump may stand there. Taking the exit from `owner` first
+    // keeps `sinkRest` from undoing this step.
+    if (own.length === 0) this.pending = [jumpLike((skipping ?? blocked[0]!)[0]!.instruction, [])];
     const following = this.pending.at(-1)!;
     const absorbed = blocked.find(([jump]) => sameDestination(jump!.instruction, following));
     if (absorbed) {
@@ -144,8 +147,7 @@ class RegionFlattener {
       this.pending.push(construct);
       return false;
     }
-    const skipsRest = blocked.some(([jump]) => isBranch(jump!.instruction.target!));
-    if (skipsRest && construct.op !== "loop" && this.avoidFlag(construct, own)) return false;
+    if (skipping && construct.op !== "loop" && this.avoidFlag(construct, own)) return false;
     const tests = deferJumps(construct, own, blocked, (value) => this.defined.has(value));
     this.pending.push(...tests.reverse());
     return true;

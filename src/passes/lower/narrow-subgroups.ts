@@ -22,6 +22,8 @@ export { fixSubgroupSize };
 export interface NarrowingOptions {
   /** The device has `subgroup.reduce` with a `cluster`. */
   readonly clustered?: boolean;
+  /** The device picks any size from `wanted` up to `native`, so the module requires none. */
+  readonly varies?: boolean;
 }
 
 export function narrowSubgroups(
@@ -41,7 +43,7 @@ export function narrowSubgroups(
     }
     if (wanted === native) fixSubgroupSize(native).run(module);
     else narrow(module, native, wanted, options);
-    module.subgroupSize = native;
+    module.subgroupSize = options.varies ? undefined : native;
   };
   return { name: "narrow-subgroups", requires: [INLINED], run };
 }
@@ -50,7 +52,7 @@ function narrow(
   module: Module,
   native: number,
   size: number,
-  { clustered }: NarrowingOptions,
+  { clustered, varies }: NarrowingOptions,
 ): void {
   const { region } = module.entry;
   const invocations = invocationCount(module);
@@ -68,7 +70,8 @@ function narrow(
         return b.and(b.op("laneId", []), size - 1);
       case "subgroupId": {
         const run = b.shr(b.op("laneId", []), Math.log2(size));
-        return b.add(b.mul(b.op("subgroupId", []), native / size), run);
+        const runs = varies ? b.shr(b.op("subgroupSize", []), Math.log2(size)) : native / size;
+        return b.add(b.mul(b.op("subgroupId", []), runs), run);
       }
       case "subgroupCount":
         return constant(u32, Math.ceil(invocations / size));

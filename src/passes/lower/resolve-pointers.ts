@@ -3,7 +3,8 @@
  *
  * Any other pointer becomes an offset and, where it may point into several roots or be null, a tag
  * that says which. An access through it branches on the tag, and `root-access.ts` does the rest.
- * Offsets are u32 and count the largest unit that suits all of a space's pointers.
+ * Offsets are u32 and count the largest unit that suits all of a space's pointers, so such a
+ * pointer is sure to reach only the first 4 GiB of a buffer.
  */
 import { Builder } from "../../ir/builder.js";
 import { type Constant, constant, undefOf, zeroOf } from "../../ir/constants.js";

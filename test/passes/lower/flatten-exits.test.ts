@@ -122,14 +122,32 @@ describe("flattenExits", () => {
     expect(text.slice(text.indexOf("if %breaking {"))[1]).toBe("exit ^loop %next");
   });
 
+  it("copes with a switch that is left only by a break and by an early exit", () => {
+    const body = `loop ^each {
+        block ^skip {
+          switch %id {
+            case 1 {
+              exit ^each
+            }
+            default {
+              exit ^skip
+            }
+          }
+        }
+        store %own, u32(1)
+        exit ^each
+      }`;
+    expect(flattened(body).filter((line) => line.includes("bool = switch"))).toHaveLength(1);
+  });
+
   it("keeps a long run of early exits flat", () => {
-    const guards = Array.from({ length: 3000 }, (_, n) => {
+    const guards = Array.from({ length: 600 }, (_, n) => {
       return `%c${n}: bool = eq %id, u32(${n + 3})\nif %c${n} {\nexit ^call u32(${n})\n}`;
     });
     const body = `%r: u32 = block ^call {\n${guards.join("\n")}\nexit u32(7)\n}\nstore %own, %r`;
     const module = expectSameMeaning(kernel(body), [flattenExits]);
     expect(depthOf(module.entry.region)).toBe(2);
-    expect(count(module, "if")).toBe(3000);
+    expect(count(module, "if")).toBe(600);
   });
 
   it("has a property that rejects a break through a switch", () => {

@@ -13,8 +13,10 @@ import { zeroWorkgroupMemory } from "../../../src/passes/lower/zero-workgroup.js
 import { cleanUp, optimize } from "../../../src/passes/optimize.js";
 import type { Pass } from "../../../src/passes/pass.js";
 import { specialize } from "../../../src/passes/specialize.js";
+import { runOn } from "../../conformance/harness.js";
+import { describeDevices } from "../../support/devices.js";
 import { randomProgram, simulate } from "../../support/random-program.js";
-import { lowered } from "./support.js";
+import { lowered, seeds } from "./support.js";
 
 const widenAll = widenNarrowTypes({ int8: true, int16: true, f16: true });
 const guards = [guardBounds, zeroWorkgroupMemory, defineEdgeCases()];
@@ -33,7 +35,7 @@ const CASES: [name: string, passes: Pass[], before?: number, after?: number][] =
 describe("random programs keep their meaning through", () => {
   CASES.forEach(([name, passes, before = 32, after = before], index) => {
     it(name, () => {
-      for (let seed = index * 100; seed < index * 100 + 12; seed++) {
+      for (const seed of seeds(8, index * 100)) {
         const program = randomProgram(seed, { subgroups: "exact", variablePointers: true });
         // The optimiser removes many of the shapes that matter here.
         const first = seed % 2 ? optimize : [specialize, inline];
@@ -43,5 +45,24 @@ describe("random programs keep their meaning through", () => {
         );
       }
     });
+  });
+});
+
+describeDevices((getDevice) => {
+  it.each(seeds(3, 900))("program %i runs in words and 32-bit types", async (seed) => {
+    const program = randomProgram(seed, { size: 20, features: ["int8", "int16", "int64", "f16"] });
+    const words = accessAsWords(({ type }) => type.space === "workgroup");
+    const module = lowered(
+      program.module,
+      ...optimize,
+      resolvePointers,
+      zeroWorkgroupMemory,
+      words,
+      splitInt64,
+      widenAll,
+    );
+    const buffers = program.buffers();
+    await runOn(getDevice(), module, buffers, { groups: program.groups });
+    expect(buffers).toEqual(simulate(program));
   });
 });

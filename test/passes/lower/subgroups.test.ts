@@ -182,6 +182,10 @@ describe("narrowSubgroups", () => {
     expectEveryOp([narrowSubgroups(native, wanted)], wanted, native);
   });
 
+  it.each([8, 64])("copes with a device that picks %i lanes out of a range", (picked) => {
+    expectEveryOp([narrowSubgroups(128, 8, { varies: true })], 8, picked, [divergent]);
+  });
+
   it("reduces in clusters only if the device can", () => {
     const module = kernel(uniform("%r: u32 = subgroup.reduce %x [combine add]"), { size: 64 });
     expect(count(lowered(module, narrowSubgroups(32, 8)), "subgroup.shuffleXor")).toBe(3);

@@ -73,3 +73,10 @@ export function expectSameMeaning(
   expect(after).toEqual(before);
   return changed;
 }
+
+/** For a longer hunt: HEDDLE_FUZZ=1000-5000 npx vitest run test/passes/lower */
+export function seeds(count: number, start = 0) {
+  const [first = start, end = start + count] =
+    process.env.HEDDLE_FUZZ?.split("-").map(Number) ?? [];
+  return Array.from({ length: end - first }, (_, index) => first + index);
+}
