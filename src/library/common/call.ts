@@ -1,0 +1,161 @@
+/** One library call: it moves arrays to and from the device, lends scratch, and tidies up. */
+import { DeviceBuffer } from "../../devices/buffer.js";
+import { Device } from "../../devices/device.js";
+import { ARRAY_TYPES, elementTypeOf } from "../../devices/element-types.js";
+import { HeddleError } from "../../ir/error.js";
+import type { Kernel } from "../../kernel/kernel.js";
+import { badArgument, checkWhole, describe } from "./checks.js";
+import type { Extent } from "./extent.js";
+import { type Profile, profileOf } from "./profile.js";
+import { makingRoom, returnScratch, takeScratch } from "./scratch.js";
+import type { Data, ElementType, TypedArray } from "./types.js";
+
+/** Indices, and a tile's length past them, then fit in a u32. */
+export const MOST_ELEMENTS = 2 ** 31;
+
+export class Call {
+  readonly profile: Profile;
+  /** Whether the first input was a device buffer, so that results stay on the device. */
+  onDevice = false;
+  private hasInput = false;
+  /** The buffers that this call made, and is to destroy unless it hands them over. */
+  private readonly owned = new Set<DeviceBuffer>();
+  private readonly borrowed: [name: string, buffer: DeviceBuffer][] = [];
+
+  constructor(
+    readonly name: string,
+    readonly device: Device,
+  ) {
+    this.profile = profileOf(device);
+  }
+
+  error(problem: string, hint?: string): HeddleError {
+    return badArgument(this.name, problem, hint);
+  }
+
+  /** Checks a buffer, or uploads an array. `type` names what an array cannot, such as "f16". */
+  input(name: string, data: unknown, type?: ElementType): DeviceBuffer {
+    if (!this.hasInput) this.onDevice = data instanceof DeviceBuffer;
+    this.hasInput = true;
+    if (data instanceof DeviceBuffer) return this.checkBuffer(name, data, type);
+    const given = elementTypeOf(data);
+    if (!given) {
+      throw this.error(`${name} must be a typed array or a device buffer, not ${describe(data)}`);
+    }
+    this.checkLength(name, data as TypedArray);
+    return this.own(() => this.device.buffer(data as TypedArray, { type: type ?? given }));
+  }
+
+  /** Whether the buffer is this call's own, such as an uploaded copy, and so may be overwritten. */
+  owns(buffer: DeviceBuffer): boolean {
+    return this.owned.has(buffer);
+  }
+
+  /** The caller's buffer, which may be longer than `length`, or else a new one. */
+  output(name: string, given: unknown, type: ElementType, length: number): DeviceBuffer {
+    if (given === undefined) return this.own(() => this.device.buffer(length, { type }));
+    if (!(given instanceof DeviceBuffer)) {
+      throw this.error(`${name} must be a device buffer, not ${describe(given)}`);
+    }
+    if (!this.onDevice) {
+      const hint = "upload the input with device.buffer(array), or leave the option out";
+      throw this.error(`${name} is only for a call on device buffers`, hint);
+    }
+    this.checkBuffer(name, given, type);
+    if (given.length >= length) return given;
+    throw this.error(`${name} has ${given.length} elements, but needs room for ${length}`);
+  }
+
+  /** Reads the `count` option: a number, or a buffer whose first u32 is read on the device. */
+  extent(count: unknown, length: number): Extent {
+    if (count === undefined) return { capacity: length };
+    if (!(count instanceof DeviceBuffer)) {
+      return { capacity: checkWhole(this.name, "count", count, 0, length) };
+    }
+    this.checkBuffer("count", count, "u32");
+    if (count.length === 0) throw this.error("count is an empty buffer");
+    return { capacity: length, count };
+  }
+
+  /**
+   * At least `bytes` bytes, until the call ends, holding whatever their last user left. A kernel may
+   * take them as any type, but must not rely on their length. Calls that use one name share memory.
+   */
+  scratch(name: string, bytes: number): DeviceBuffer {
+    const buffer = takeScratch(this.device, name, bytes);
+    this.borrowed.push([name, buffer]);
+    return buffer;
+  }
+
+  /**
+   * Past the device's limit in x the grid grows in y, and may then have a few workgroups too many.
+   * So a kernel finds its place with `groupIndex()`, and does nothing if that is past its work.
+   */
+  run<Args>(
+    kernel: Kernel<Args>,
+    args: { readonly [Name in keyof Args]?: unknown },
+    groups: number,
+  ): Promise<void> {
+    const rows = Math.max(1, Math.ceil(groups / this.device.info.limits.groups[0]));
+    return this.device.run(kernel, args as Args, { groups: [Math.ceil(groups / rows), rows] });
+  }
+
+  /** Reads the start of any buffer, scratch included, as elements of `type`. */
+  async read(buffer: DeviceBuffer, type: ElementType, length: number): Promise<TypedArray> {
+    const ArrayType = ARRAY_TYPES[type];
+    const end = (length * ArrayType.BYTES_PER_ELEMENT) / ARRAY_TYPES[buffer.type].BYTES_PER_ELEMENT;
+    const { buffer: bytes } = await buffer.read(0, end);
+    return new ArrayType(bytes as ArrayBuffer, 0, length);
+  }
+
+  /** Hands over an output: itself in a call on buffers, and else its first `length` elements. */
+  result(buffer: DeviceBuffer, length: number = buffer.length): Data | Promise<Data> {
+    if (!this.onDevice) return buffer.read(0, length);
+    this.owned.delete(buffer);
+    return buffer;
+  }
+
+  end(): void {
+    for (const buffer of this.owned) buffer.destroy();
+    for (const [name, buffer] of this.borrowed) returnScratch(this.device, name, buffer);
+  }
+
+  private own(allocate: () => DeviceBuffer): DeviceBuffer {
+    const buffer = makingRoom(this.device, allocate);
+    this.owned.add(buffer);
+    return buffer;
+  }
+
+  private checkBuffer(name: string, buffer: DeviceBuffer, type?: ElementType): DeviceBuffer {
+    if (buffer.destroyed) throw this.error(`${name} is a buffer that has been destroyed`);
+    if (type !== undefined && buffer.type !== type) {
+      throw this.error(`${name} must hold ${type}, but holds ${buffer.type}`);
+    }
+    this.checkLength(name, buffer);
+    return buffer;
+  }
+
+  private checkLength(name: string, { length }: Data): void {
+    if (length <= MOST_ELEMENTS) return;
+    const reason = `${name} has ${length} elements, past the limit of ${MOST_ELEMENTS}`;
+    throw new HeddleError("limit", `${this.name}: ${reason}`);
+  }
+}
+
+/** Take all memory before the first launch, so that running out of it changes nothing. */
+export async function withCall<Result>(
+  name: string,
+  device: Device,
+  body: (call: Call) => Promise<Result>,
+): Promise<Result> {
+  if (!(device instanceof Device)) {
+    const hint = "get one with `await open()`";
+    throw badArgument(name, `the first argument must be a device, not ${describe(device)}`, hint);
+  }
+  const call = new Call(name, device);
+  try {
+    return await body(call);
+  } finally {
+    call.end();
+  }
+}

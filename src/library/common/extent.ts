@@ -1,0 +1,38 @@
+/** How many elements a call works on, which the host may not know, and which workgroup is which. */
+import type { DeviceBuffer } from "../../devices/buffer.js";
+import {
+  type BufferType,
+  deviceFunction,
+  type ReadonlyDeviceArray,
+  read,
+  u32,
+} from "../../kernel/language/index.js";
+
+/** Spread it into a launch's arguments. Grids and scratch are sized for `capacity`. */
+export interface Extent {
+  readonly capacity: number;
+  /** Its first element, or `capacity` if that is less, is the length. */
+  readonly count?: DeviceBuffer;
+}
+
+/** Spread it into a kernel's `args`. */
+export function extentArgs(): { capacity: typeof u32; count: BufferType<typeof u32, "read"> } {
+  return { capacity: u32, count: read(u32) };
+}
+
+interface ExtentInside {
+  readonly capacity: number;
+  readonly count: ReadonlyDeviceArray<number>;
+}
+
+/** `counted`, a compile-time value, says whether the extent has a `count`. */
+export const lengthOf = /* @__PURE__ */ deviceFunction(
+  (t, { capacity, count }: ExtentInside, counted: boolean): number => {
+    return counted ? t.min(count[0]!, capacity) : capacity;
+  },
+);
+
+/** The workgroup's place in a launch made by `Call.run`. */
+export const groupIndex = /* @__PURE__ */ deviceFunction((t): number => {
+  return t.groupId.y * t.groupCount.x + t.groupId.x;
+});

@@ -1,0 +1,39 @@
+/** What the library needs to know of a device to choose algorithms and tuning rows. */
+import type { Device } from "../../devices/device.js";
+
+/** `software` is a GPU API on a CPU, or `sim`: it gets GPU algorithms with small tiles. */
+export type Family = "nvidia" | "gpu" | "software" | "cpu";
+
+export interface Profile {
+  readonly family: Family;
+  /** What kernels are to fix as their `subgroupSize`. At 1, they must use no subgroup operation. */
+  readonly subgroupSize: number;
+  /** Whether a workgroup may wait without limit for one with a lower index. */
+  readonly forwardProgress: boolean;
+}
+
+const forced = new WeakMap<Device, Partial<Profile>>();
+
+function familyOf({ info }: Device): Family {
+  if (info.name === "cpu") return "cpu";
+  if (!info.gpu) return "software";
+  return info.name === "cuda" || /nvidia/i.test(info.description) ? "nvidia" : "gpu";
+}
+
+export function profileOf(device: Device): Profile {
+  const { name, features, subgroupSize } = device.info;
+  const family = familyOf(device);
+  return {
+    family,
+    subgroupSize: features.includes("subgroups") ? subgroupSize : 1,
+    // NVIDIA's cards start workgroups in order and never starve one, as CUB also assumes. A browser
+    // may hide or misreport the card.
+    forwardProgress: family === "nvidia" && name !== "webgpu",
+    ...forced.get(device),
+  };
+}
+
+/** For tests and benchmarks: makes a device take another's path. `{}` undoes it. */
+export function forceProfile(device: Device, profile: Partial<Profile>): void {
+  forced.set(device, profile);
+}

@@ -1,0 +1,44 @@
+/** Working memory that a device's library calls hand on to one another. */
+import type { DeviceBuffer } from "../../devices/buffer.js";
+import type { Device } from "../../devices/device.js";
+import { HeddleError } from "../../ir/error.js";
+
+/** The buffers that no call is using, by name. */
+const pools = new WeakMap<Device, Map<string, DeviceBuffer>>();
+
+/** Frees the working memory that library calls keep for the next call. */
+export function releaseScratch(device: Device): void {
+  for (const buffer of pools.get(device)?.values() ?? []) buffer.destroy();
+  pools.delete(device);
+}
+
+/** If memory runs out, gives up the idle scratch and tries once more. */
+export function makingRoom<T>(device: Device, allocate: () => T): T {
+  try {
+    return allocate();
+  } catch (error) {
+    const isFull = error instanceof HeddleError && error.code === "out-of-memory";
+    if (!isFull || !pools.get(device)?.size) throw error;
+    releaseScratch(device);
+    return allocate();
+  }
+}
+
+/** The buffer holds bytes, which a kernel may take as any type. */
+export function takeScratch(device: Device, name: string, bytes: number): DeviceBuffer {
+  const pool = pools.get(device);
+  const idle = pool?.get(name);
+  pool?.delete(name);
+  if (idle && idle.byteLength >= bytes) return idle;
+  idle?.destroy();
+  const wholeVectors = Math.max(1, Math.ceil(bytes / 16)) * 16;
+  return makingRoom(device, () => device.buffer(wholeVectors, { type: "u8" }));
+}
+
+/** Queued work may still be using the buffer: whatever takes it next is queued later. */
+export function returnScratch(device: Device, name: string, buffer: DeviceBuffer): void {
+  const pool = pools.get(device) ?? new Map<string, DeviceBuffer>();
+  pools.set(device, pool);
+  pool.get(name)?.destroy();
+  pool.set(name, buffer);
+}

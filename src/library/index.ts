@@ -1,0 +1,2 @@
+/** The library's public names. */
+export { releaseScratch } from "./common/scratch.js";
