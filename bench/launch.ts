@@ -7,6 +7,7 @@ import { type Row, race } from "./suite.js";
 
 const LENGTH = 2 ** 28;
 const LAUNCHES = 500;
+const WARM_UP_MS = 1000;
 
 const saxpy = kernel(
   { workgroupSize: 256, args: { a: f32, x: read(f32), y: readWrite(f32) } },
@@ -39,6 +40,10 @@ async function* bandwidth(driver: Driver, device: Device): AsyncGenerator<Row> {
   if ((await y.read()).some((value, index) => value !== 4 * input[index]!)) {
     throw new Error(`saxpy is wrong on ${device.name}`);
   }
+  // Under Vulkan an NVIDIA card slows down after some idle seconds, such as the check above takes,
+  // and needs a third of a second of work to recover.
+  const warm = performance.now() + WARM_UP_MS;
+  while (performance.now() < warm) await device.time(work[1]!);
   const [copyMs, ...ours] = await race(work.map((step) => () => device.time(step)));
   for (const [index, oursMs] of ours.entries()) {
     yield {

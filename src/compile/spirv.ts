@@ -8,7 +8,7 @@ import { guardBoundsWith } from "../passes/lower/guard-bounds.js";
 import { narrowSubgroups } from "../passes/lower/narrow-subgroups.js";
 import { resolvePointers } from "../passes/lower/resolve-pointers.js";
 import { zeroWorkgroupMemory } from "../passes/lower/zero-workgroup.js";
-import { cleanUp, optimize } from "../passes/optimize.js";
+import { cleanUp, optimizeWith } from "../passes/optimize.js";
 import { type Pass, runPasses } from "../passes/pass.js";
 import { countBitsInWords } from "../passes/spirv/bit-counts.js";
 import { analyzeSharing } from "../passes/spirv/buffer-sharing.js";
@@ -37,6 +37,8 @@ export interface SpirvOptions {
    * without the others or is refused. With none given, it declares just what it needs.
    */
   readonly offered?: ReadonlySet<string> | undefined;
+  /** Leaves the specialisation constants that size nothing for the host to set. */
+  readonly keepSpec?: boolean | undefined;
   /** No memory that is written will be bound twice. */
   readonly distinctBuffers?: boolean | undefined;
   /** Puts each of the reflection's `buffers` in set 0, with its index as its binding. */
@@ -95,7 +97,7 @@ function passes(
   };
   const expand = expandOps((instruction) => needsExpanding(instruction, offered));
   return [
-    ...optimize,
+    ...optimizeWith({ keepSpec: options.keepSpec }),
     resolvePointers,
     ...(wanted && native
       ? [fitClusters(wanted), narrowSubgroups(native, wanted, { clustered })]

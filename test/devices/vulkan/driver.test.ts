@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { describe, expect, it, vi } from "vitest";
 import { generateVulkanApi } from "../../../scripts/generate-vulkan-api.js";
@@ -255,7 +255,7 @@ describe.skipIf(lacks("lavapipe", "validationLayer"))("a device's life", () => {
     const submit = vi.spyOn(driver.context.vk, "vkQueueSubmit");
     driver.allocate(4);
     expect(submit).not.toHaveBeenCalled();
-    await sleep(1);
+    await setImmediate();
     expect(submit).toHaveBeenCalledOnce();
     driver.close();
   });

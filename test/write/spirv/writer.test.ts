@@ -1,7 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { describe, expect, it } from "vitest";
 import { compileSpirv, type SpirvOptions } from "../../../src/compile/spirv.js";
-import { writeSpirv } from "../../../src/write/spirv/index.js";
 import { ir } from "../../devices/vulkan/harness.js";
 import { lacks } from "../../support/needs.js";
 import { complaints } from "./validator.js";
@@ -99,17 +98,15 @@ describe.skipIf(lacks("spirvTools"))("the SPIR-V writer", () => {
     expect(/OpDecorate %\w+ NonUniform/.test(text)).toBe(marked);
   });
 
-  it("keeps a live override as a specialisation constant", () => {
-    const module = ir(
-      kernel(`${CELL}\noverride @gain: f32 id(7) default(1) value(2.5)`, "store @cell, @gain"),
+  it("keeps a specialisation constant live only when asked to", () => {
+    const text = kernel(
+      `${CELL}\noverride @gain: f32 id(7) default(1) value(2.5)`,
+      "store @cell, @gain",
     );
-    const code = writeSpirv(module, {
-      entryPoint: "main",
-      offered: undefined,
-      planOf: () => ({ set: 0, binding: 0, count: undefined, aliased: false, coherent: false }),
-      isUniform: () => false,
-    });
-    expect(listing(code)).toMatch(/%gain SpecId 7[\s\S]*%gain = OpSpecConstant %float 2.5/);
+    expect(written(text, { keepSpec: true })).toMatch(
+      /%gain SpecId 7[\s\S]*%gain = OpSpecConstant %float 2.5/,
+    );
+    expect(written(text)).not.toContain("OpSpecConstant");
   });
 
   it("keeps names as text", () => {
