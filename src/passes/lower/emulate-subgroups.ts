@@ -5,7 +5,7 @@
  */
 import { type Attributes, UNCHECKED } from "../../ir/attributes.js";
 import type { Builder } from "../../ir/builder.js";
-import { constant, TRUE } from "../../ir/constants.js";
+import { constant, TRUE, zeroOf } from "../../ir/constants.js";
 import { HeddleError } from "../../ir/error.js";
 import {
   type Global,
@@ -33,27 +33,38 @@ import { moveAsWords } from "./words.js";
 
 const MEETING: Attributes = { execution: "workgroup", scope: "workgroup", memory: "workgroup" };
 
-export function emulateSubgroups(size: number): Pass {
+export interface EmulationOptions {
+  /** A later pass makes safe the barriers that only some invocations reach, so none is refused. */
+  readonly divergentBarriers?: boolean;
+}
+
+export function emulateSubgroups(size: number, { divergentBarriers }: EmulationOptions = {}): Pass {
   const run = (module: Module): void => {
     const { region } = module.entry;
     module.subgroupSize = undefined;
     if (!someInstruction(region, concernsSubgroups)) return;
-    if (size > 1) checkUniform(module);
+    const divergent = size > 1 ? findDivergent(module, divergentBarriers) : new Set();
     const emulator = new Emulator(module, size);
-    const shape = { size, invocations: invocationCount(module), together: true };
     rewrite(region, (instruction, b) => {
       if (!concernsSubgroups(instruction)) return undefined;
-      return lowerSubgroupOp(b, instruction, shape, (step, inner) => emulator.lower(inner, step));
+      const together = !divergent.has(instruction);
+      const shape = { size, invocations: invocationCount(module), together };
+      return lowerSubgroupOp(b, instruction, shape, (step, inner) =>
+        emulator.lower(inner, step, together),
+      );
     });
   };
   return { name: "emulate-subgroups", requires: [INLINED], establishes: [NO_SUBGROUP_OPS], run };
 }
 
-function checkUniform(module: Module): void {
+/** The subgroup ops that only some lanes of a subgroup may reach. */
+function findDivergent(module: Module, allowed = false): Set<Instruction> {
+  const divergent = new Set<Instruction>();
   const uniformity = analyzeUniformity(module);
   walk(module.entry.region, (instruction) => {
     if (!isSubgroupOp(instruction) && !isSubgroupBarrier(instruction)) return;
-    if (uniformity.at(instruction) === "workgroup") return;
+    if (uniformity.at(instruction) === "invocation") divergent.add(instruction);
+    if (allowed || uniformity.at(instruction) === "workgroup") return;
     const what = isSubgroupOp(instruction) ? instruction.op : "a subgroup barrier";
     const reason = `the target has no subgroups, and ${what} cannot be emulated where only part of the workgroup may reach it`;
     throw new HeddleError("unsupported", reason, {
@@ -61,11 +72,15 @@ function checkUniform(module: Module): void {
       hint: "move it out of the branch or loop, and before any early return",
     });
   });
+  return divergent;
 }
+
+/** `subgroupVotes` holds zeros between uses, so lanes that are not active vote no. */
+type Scratch = "subgroupScratch" | "subgroupVotes";
 
 class Emulator {
   private readonly invocations: number;
-  private scratch: Global | undefined;
+  private readonly scratch = new Map<Scratch, Global>();
 
   constructor(
     private readonly module: Module,
@@ -74,7 +89,7 @@ class Emulator {
     this.invocations = invocationCount(module);
   }
 
-  lower(b: Builder, instruction: Instruction): Value | Value[] | undefined {
+  lower(b: Builder, instruction: Instruction, together: boolean): Value | Value[] | undefined {
     const { op, args, attributes } = instruction;
     const { size } = this;
     if (SHUFFLES.has(op)) return size === 1 ? args[0]! : this.shuffle(b, instruction);
@@ -94,7 +109,9 @@ class Emulator {
       case "subgroupCount":
         return constant(u32, Math.ceil(this.invocations / size));
       case "subgroup.ballot":
-        return size === 1 ? ballotOfWords(b, [b.convert(args[0]!, u32)]) : this.ballot(b, args[0]!);
+        return size === 1
+          ? ballotOfWords(b, [b.convert(args[0]!, u32)])
+          : this.ballot(b, args[0]!, together);
       default:
         return undefined;
     }
@@ -109,39 +126,44 @@ class Emulator {
     if (op === "subgroup.shuffleDown") lane = b.add(own, operand);
     const source = b.or(this.firstLane(b), b.and(lane, this.size - 1));
     return moveAsWords(b, value, (word) => {
-      const [received] = this.trade(b, b.bitcast(word, u32), () => [b.load(this.slot(b, source))]);
+      const [received] = this.trade(b, "subgroupScratch", b.bitcast(word, u32), () => [
+        b.load(this.slot(b, "subgroupScratch", source)),
+      ]);
       return b.bitcast(received!, laneType(word.type));
     });
   }
 
-  private ballot(b: Builder, holds: Value): Value {
+  private ballot(b: Builder, holds: Value, together: boolean): Value {
     const { size, invocations } = this;
     const first = this.firstLane(b);
     const lanes =
       invocations % size === 0 ? constant(u32, size) : b.min(b.sub(invocations, first), size);
-    if (holds === TRUE) return lanesBelow(b, lanes);
+    if (holds === TRUE && together) return lanesBelow(b, lanes);
+    const array = together ? "subgroupScratch" : "subgroupVotes";
     const gatherWord = (_: unknown, word: number): Value => {
       const start = [constant(u32, word * 32), constant(u32, 0)];
       const end = size <= 32 ? lanes : b.min(lanes, word * 32 + 32);
       return b.loop(start, [u32], (parameters, loop) => {
         const [lane, bits] = parameters as [Value, Value] & typeof parameters;
         b.if(b.ge(lane, end), [], () => b.exit(loop, [bits]));
-        const vote = b.load(this.slot(b, b.add(first, lane)));
+        const vote = b.load(this.slot(b, array, b.add(first, lane)));
         return [b.add(lane, 1), b.or(bits, b.shl(vote, lane))];
       })[0]!;
     };
-    const words = this.trade(b, b.convert(holds, u32), () =>
+    const words = this.trade(b, array, b.convert(holds, u32), () =>
       Array.from({ length: Math.ceil(size / 32) }, gatherWord),
     );
     return ballotOfWords(b, words);
   }
 
   /** Runs `read` while every invocation's slot holds its `word`. */
-  private trade(b: Builder, word: Value, read: () => Value[]): Value[] {
-    b.store(this.slot(b, b.op("localIndex", [])), word);
+  private trade(b: Builder, array: Scratch, word: Value, read: () => Value[]): Value[] {
+    const own = this.slot(b, array, b.op("localIndex", []));
+    b.store(own, word);
     b.emit("barrier", [], MEETING);
     const received = read();
     b.emit("barrier", [], MEETING);
+    if (array === "subgroupVotes") b.store(own, constant(u32, 0));
     return received;
   }
 
@@ -149,18 +171,20 @@ class Emulator {
     return b.and(b.op("localIndex", []), -this.size);
   }
 
-  private slot(b: Builder, index: Value): Value {
-    if (!this.scratch) {
-      const type = pointerTo("workgroup", arrayOf(u32, alignUp(this.invocations, this.size)));
-      this.scratch = {
+  private slot(b: Builder, name: Scratch, index: Value): Value {
+    if (!this.scratch.has(name)) {
+      const words = arrayOf(u32, alignUp(this.invocations, this.size));
+      const global: Global = {
         kind: "global",
-        name: "subgroupScratch",
-        type,
+        name,
+        type: pointerTo("workgroup", words),
         access: "readWrite",
+        initializer: name === "subgroupVotes" ? zeroOf(words) : undefined,
         location: b.location,
       };
-      this.module.globals.push(this.scratch);
+      this.scratch.set(name, global);
+      this.module.globals.push(global);
     }
-    return b.element(this.scratch, index, UNCHECKED);
+    return b.element(this.scratch.get(name)!, index, UNCHECKED);
   }
 }

@@ -1,4 +1,6 @@
 import { describe, expect, it } from "vitest";
+import type { Module } from "../../../src/ir/module.js";
+import { walk } from "../../../src/ir/rewrite.js";
 import { emulateSubgroups } from "../../../src/passes/lower/emulate-subgroups.js";
 import { fixSubgroupSize } from "../../../src/passes/lower/fix-subgroup-size.js";
 import { narrowSubgroups } from "../../../src/passes/lower/narrow-subgroups.js";
@@ -214,6 +216,25 @@ describe("emulateSubgroups", () => {
   it("works in any flow, and with no memory, at one lane", () => {
     expectEveryOp([emulateSubgroups(1)], 1, 32);
     expect(lowered(kernel(divergent(ANYWHERE[4]!)), emulateSubgroups(1)).globals).toHaveLength(1);
+  });
+
+  it("works in divergent flow where barriers may be divergent", () => {
+    // The interpreter's subgroup barrier waits for the active lanes only, as those barriers must.
+    const amongActiveLanes = {
+      name: "among-active-lanes",
+      run(module: Module) {
+        walk(module.entry.region, (found) => {
+          if (found.op === "barrier")
+            found.attributes = { ...found.attributes, execution: "subgroup" };
+        });
+      },
+    };
+    const earlier =
+      "%low: bool = lt %id, u32(40)\nif %low {\n%all: vec4<u32> = subgroup.ballot true\n}";
+    const twice = (op: string) => `${earlier}\n${divergent(op)}`;
+    expectEveryOp([emulateSubgroups(16, { divergentBarriers: true }), amongActiveLanes], 16, 64, [
+      twice,
+    ]);
   });
 
   it("refuses divergent flow at its line", () => {
