@@ -61,14 +61,18 @@ function describe(subgroupSize: number, workers: number): DeviceInfo {
 
 export class CpuDriver implements Driver<Block, Pipeline> {
   readonly info: DeviceInfo;
-  private readonly heap: Heap;
-  private readonly launcher: Launcher;
+  /** Dropped on closing, since only the garbage collector can release a WebAssembly memory. */
+  private launcher: Launcher | undefined;
   private readonly queue = new Queue();
 
   constructor(subgroupSize: number, workers: number) {
     this.info = describe(subgroupSize, workers);
-    this.heap = new Heap(workers > 0);
-    this.launcher = new Launcher(this.heap, workers);
+    this.launcher = new Launcher(new Heap(workers > 0), workers);
+  }
+
+  private get heap(): Heap {
+    if (!this.launcher) throw new HeddleError("device", "the cpu device is closed");
+    return this.launcher.heap;
   }
 
   allocate(bytes: number, contents?: Uint8Array): Block {
@@ -115,7 +119,7 @@ export class CpuDriver implements Driver<Block, Pipeline> {
 
   dispatch(pipeline: Pipeline, { buffers, push, groups }: Dispatch<Block>): void {
     const launch = { pipeline, buffers, push: new Uint8Array(push), groups: [...groups] as const };
-    this.queue.push(() => this.launcher.start(launch));
+    this.queue.push(() => this.launcher!.start(launch));
   }
 
   finish(): Promise<void> {
@@ -140,12 +144,13 @@ export class CpuDriver implements Driver<Block, Pipeline> {
     const timer = setTimeout(giveUp, CLOSING_MS);
     this.queue.always(() => {
       clearTimeout(timer);
-      this.launcher.close();
+      this.launcher?.close();
+      this.launcher = undefined;
     });
   }
 
   private cancel(reason: string): void {
-    this.launcher.stop();
+    this.launcher?.stop();
     this.queue.cancel(new HeddleError("device", reason));
   }
 }

@@ -15,8 +15,6 @@ export interface Pipeline {
   readonly module: WasmModule;
   /** For each binding, whether the kernel may write it. */
   readonly writes: readonly boolean[];
-  /** The entry point on the calling thread, once that has needed it. */
-  run?: Run;
   /** A launch of this many workgroups has proved too long for the calling thread. */
   tooLong: number;
 }
@@ -28,9 +26,11 @@ export interface Launch {
   readonly groups: Dimensions;
 }
 
-// A unit of fuel is one instruction for one gang, which takes about a nanosecond.
+// A unit of fuel is one instruction for one gang, which takes a nanosecond or less.
 /** Less work than this gains nothing from waking workers. */
-const BRIEF_FUEL = 200_000;
+const BRIEF_FUEL = 500_000;
+/** The least that is worth one more worker. */
+const THREAD_FUEL = BRIEF_FUEL / 4;
 /** How much a thread does before it looks whether it should stop. */
 const REFILL_FUEL = 2_000_000;
 /** Enough work that taking it from the shared counter costs nothing. */
@@ -48,11 +48,13 @@ export class Launcher {
   private readonly pool: Pool;
   /** The job's record, and then a frame for each thread. */
   private scratch: Block | undefined;
+  /** For the pipelines that have run on the calling thread. */
+  private readonly entries = new WeakMap<Pipeline, Run>();
   private stopped = false;
   private print: Printer = () => {};
 
   constructor(
-    private readonly heap: Heap,
+    readonly heap: Heap,
     private readonly workers: number,
   ) {
     this.pool = new Pool(heap.memory);
@@ -70,7 +72,9 @@ export class Launcher {
     if (this.workers === 0) return this.runInSlices(launch, count, print);
     if (count * kernel.groupFuel < BRIEF_FUEL && this.tryHere(launch, count, print))
       return undefined;
-    const [job, frames] = this.prepare(launch, count, Math.min(this.workers, count), REFILL_FUEL);
+    const useful = kernel.hasLoops ? count : Math.ceil((count * kernel.groupFuel) / THREAD_FUEL);
+    const threads = Math.min(this.workers, count, useful);
+    const [job, frames] = this.prepare(launch, count, threads, REFILL_FUEL);
     return this.pool.run(
       pipeline.module,
       frames.map((frame) => [job, frame, REFILL_FUEL, ALL_CHUNKS]),
@@ -127,14 +131,14 @@ export class Launcher {
   }
 
   private entryOf(pipeline: Pipeline): Run {
-    if (!pipeline.run) {
+    if (!this.entries.has(pipeline)) {
       const print = (format: number, address: number, bytes: number): void => {
         this.print(format, this.heap.view(address >>> 0, bytes));
       };
       const imports = { Math, host: { memory: this.heap.memory, print } };
-      pipeline.run = new engine.Instance(pipeline.module, imports).exports.run as Run;
+      this.entries.set(pipeline, new engine.Instance(pipeline.module, imports).exports.run as Run);
     }
-    return pipeline.run;
+    return this.entries.get(pipeline)!;
   }
 
   /** Writes the job's record, and gives its address and those of the frames. */

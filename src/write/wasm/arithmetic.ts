@@ -65,7 +65,7 @@ export function apply(gang: Gang, name: OpName, first: Lanes, ...rest: Operand[]
   if (COMPARISONS.includes(name)) return compare(gang, name, first, second);
   if (type.family === "int") {
     if (name === "neg") return apply(gang, "sub", literal(type, 0), first);
-    if (name === "div" || name === "rem") args[1] = safeDivisor(gang, first, second);
+    if (name === "div" || name === "rem") return divide(gang, name, first, second);
   }
   return normalize(gang, direct(gang, name, args));
 }
@@ -195,6 +195,15 @@ function shift(gang: Gang, name: string, value: Lanes, given: Lanes): Lanes {
     return op(spelled, lane!, type.bits === 64 ? op("i64.from_i32_u", by!) : by!);
   });
   return normalize(gang, shifted);
+}
+
+function divide(gang: Gang, name: "div" | "rem", dividend: Lanes, divisor: Lanes): Lanes {
+  const bits = divisor.constant?.bits ?? 0n;
+  if (dividend.type.signed || bits === 0n || (bits & (bits - 1n)) !== 0n) {
+    return normalize(gang, direct(gang, name, [dividend, safeDivisor(gang, dividend, divisor)]));
+  }
+  if (name === "rem") return apply(gang, "and", dividend, bits - 1n);
+  return apply(gang, "shr", dividend, Math.log2(Number(bits)));
 }
 
 /** Dividing by 1 gives what the IR defines where WebAssembly would trap. */

@@ -1,4 +1,5 @@
 /** Atomics. One thread runs a whole workgroup, so those on its own memory are plain accesses. */
+import { COMBINERS } from "../../ir/attributes.js";
 import type { OpName } from "../../ir/ops/table.js";
 import { intType, type ScalarType } from "../../ir/types.js";
 import { divertedAddress, inRange, type Path } from "./addresses.js";
@@ -6,13 +7,13 @@ import { apply, bitcast, select } from "./arithmetic.js";
 import { access, branch, type Code, hasOp, op, set } from "./code.js";
 import { type Gang, isUniform, type Lanes, literal, scalar, scalarClass } from "./gang.js";
 import { dump, loadName, storeName } from "./memory.js";
+import { reduce, scan } from "./subgroup.js";
 
 /** What the cell holds afterwards. `action` is the op's name without `atomic.`. */
 function updated(gang: Gang, action: string, old: Lanes, [first, second]: readonly Lanes[]): Lanes {
   if (action === "store" || action === "exchange") return first!;
-  if (action === "compareExchange")
-    return select(gang, apply(gang, "eq", old, first!), second!, old);
-  return apply(gang, action as OpName, old, first!);
+  if (action !== "compareExchange") return apply(gang, action as OpName, old, first!);
+  return select(gang, apply(gang, "eq", old, first!), second!, old);
 }
 
 type Access = (
@@ -76,9 +77,13 @@ export function atomic(
   const perform = (lanes: Lanes[]): Lanes | undefined => {
     return (path.space === "workgroup" ? plain : shared)(gang, action, type, offset, lanes);
   };
-  const old =
-    action === "load" && isUniform(address)
-      ? perform([address])
-      : gang.eachLane([address, ...operands], used ? type : undefined, perform);
+  const combine = action === "sub" ? "add" : COMBINERS.find((combiner) => combiner === action);
+  let old: Lanes | undefined;
+  if (isUniform(address) && action === "load") old = perform([address]);
+  else if (isUniform(address) && combine && type.family === "int" && gang.width > 1) {
+    // The lanes take their turns with nobody in between, so the cell need change only once.
+    old = perform([address, reduce(gang, combine, operands[0]!)]);
+    if (used) old = updated(gang, action, old!, [scan(gang, combine, operands[0]!, true)]);
+  } else old = gang.eachLane([address, ...operands], used ? type : undefined, perform);
   return used ? select(gang, valid, old!, literal(type, 0)) : undefined;
 }

@@ -1,5 +1,6 @@
 /** The WebAssembly binary format. */
 import { HeddleError } from "../../ir/error.js";
+import type { Location } from "../../ir/location.js";
 import {
   type Code,
   type Label,
@@ -42,7 +43,7 @@ const MAX_PAGES = 65_536;
 
 /** What every engine accepts in one function. */
 const MAX_LOCALS = 50_000;
-export const MAX_FUNCTION_BYTES = 7_654_321;
+const MAX_FUNCTION_BYTES = 7_654_321;
 
 /** Bytes, and the tokens that stand between them and are not bytes yet. */
 class Stream {
@@ -178,8 +179,9 @@ function encodeFunction({ code, parameters }: DefinedFunction): Uint8Array {
   return out.bytes;
 }
 
-export function tooLarge(): HeddleError {
+export function tooLarge(location?: Location): HeddleError {
   return new HeddleError("limit", "the kernel is too large for one WebAssembly function", {
+    location,
     hint: "unroll less, or ask for a smaller subgroup size",
   });
 }

@@ -169,8 +169,10 @@ export function range(length: number): number[] {
 /** A function's body, as it is being written. */
 export class Body {
   code: Code[] = [];
+  statements = 0;
 
   emit(...code: Code[]): void {
+    this.statements++;
     this.code.push(code);
   }
 

@@ -2,8 +2,13 @@
 import { alignUp } from "../../ir/types.js";
 import { access, type Code, int, op, Register } from "./code.js";
 
+/** How far one access can reach: over a vec4 of 64-bit numbers, with the lanes interleaved. */
+export function accessBytes(width: number): number {
+  return 4 * 8 * width;
+}
+
 /** The bytes at address 0 stay zero: loads that are out of range go there. */
-export const ZERO_BYTES = 64;
+export const ZERO_BYTES = accessBytes(64);
 
 /** Offsets in the record of one launch, which all its threads share. */
 export const JOB = {
@@ -35,8 +40,15 @@ export class Frame {
   /** Copies the constants to their places. */
   readonly setUp: Code[] = [];
   private readonly constants = new Map<string, number>();
+  /** Where stores that must be lost go. */
+  readonly dump: number;
 
-  constructor(public bytes: number) {}
+  constructor(
+    public bytes: number,
+    width: number,
+  ) {
+    this.dump = this.reserve(accessBytes(width));
+  }
 
   reserve(bytes: number): number {
     const offset = alignUp(this.bytes, 16);

@@ -10,7 +10,7 @@ import { countInstructions, countUses, someInstruction } from "../../ir/rewrite.
 import { alignUp } from "../../ir/types.js";
 import { Addresses, type Binding, pushOffset } from "./addresses.js";
 import { Analysis } from "./analysis.js";
-import { type DefinedFunction, encodeModule } from "./binary.js";
+import { type DefinedFunction, encodeModule, tooLarge } from "./binary.js";
 import {
   access,
   Body,
@@ -63,19 +63,23 @@ export interface WasmKernel {
 
 const MAX_FRAME_BYTES = 2 ** 30;
 
+/** About as many as one function can hold, so that a kernel far past that is refused early. */
+const MAX_STATEMENTS = 500_000;
+
 export function writeWasm(module: Module, options: WasmOptions): WasmKernel {
   const { width, bindings } = options;
   const { region } = module.entry;
   const invocations = invocationCount(module);
   const gangs = Math.ceil(invocations / width);
   const parameterBytes = alignUp(pushOffset(bindings) + options.pushBytes, 16);
-  const frame = new Frame(parameterBytes);
+  const frame = new Frame(parameterBytes, width);
   const gang = new Gang(width, gangs, frame);
   const analysis = new Analysis(region, width, gangs);
   const leavesOf = (instruction: Instruction): readonly Lanes[] => compute(context, instruction);
   const values = new Values(gang, analysis, leavesOf);
   const stretches = new Stretches(gang, values, invocations, analysis.cut);
   const control = new Control(gang, analysis, values, stretches, (instruction) => {
+    if (gang.statements > MAX_STATEMENTS) throw tooLarge(instruction.location);
     const leaves = leavesOf(instruction);
     const [result] = instruction.results;
     if (result && result.type.kind !== "pointer") values.define(result, leaves);

@@ -3,7 +3,9 @@ import { InternalError } from "../../ir/error.js";
 import type { Instruction, Value } from "../../ir/module.js";
 import { OPS, type OpName } from "../../ir/ops/table.js";
 import {
+  f32,
   type IndexedType,
+  i32,
   laneType,
   pointeeOf,
   type ScalarName,
@@ -20,15 +22,24 @@ import {
   compareCounting,
   convert,
   extremum,
+  retype,
   select,
 } from "./arithmetic.js";
 import { atomic } from "./atomics.js";
 import { access, type Code, int, op, range } from "./code.js";
 import { PARAMETERS } from "./frame.js";
-import { type Gang, isUniform, type Lanes, laneZero, scalar, scalarClass } from "./gang.js";
+import {
+  type Gang,
+  isUniform,
+  type Lanes,
+  laneZero,
+  literal,
+  scalar,
+  scalarClass,
+} from "./gang.js";
 import { isPacked, leafRange, pack } from "./leaves.js";
 import { load, store } from "./memory.js";
-import { isVector, lowBits } from "./shapes.js";
+import { isVector, isWord, lowBits, MAX_I32 } from "./shapes.js";
 import { all, any, ballot, permute, reduce, scan, shuffleLanes } from "./subgroup.js";
 import type { Values } from "./values.js";
 
@@ -53,14 +64,10 @@ export interface Context {
   readonly prints: PrintFormat[];
 }
 
-/** Those that have an expansion, and yet are written as they are whatever their types. */
-const KEPT: readonly OpName[] = ["insert"];
-
 /** Whether the writer takes an instruction that could be expanded. */
 export function isSpelled({ op: name, args }: Instruction): boolean {
-  return (
-    KEPT.includes(name) || (OPS[name].lanewise === true && canApply(name, laneType(args[0]!.type)))
-  );
+  if (name === "insert") return true;
+  return OPS[name].lanewise === true && canApply(name, laneType(args[0]!.type));
 }
 
 const MIRRORED: Partial<Record<OpName, OpName>> = {
@@ -167,6 +174,8 @@ function lanewise(context: Context, instruction: Instruction): readonly Lanes[] 
   );
   const counting = isVector(shape) ? compareWithBound(context, instruction) : undefined;
   if (counting) return [counting];
+  const natural = isVector(shape) ? withCheaperSign(context, instruction) : undefined;
+  if (natural) return [natural];
   return operands.at(-1)!.map((_, leaf): Lanes => {
     const [a, b, c] = operands.map((leaves) => leaves[leaf] ?? leaves[0]!) as [Lanes, Lanes, Lanes];
     let value: Lanes;
@@ -179,6 +188,24 @@ function lanewise(context: Context, instruction: Instruction): readonly Lanes[] 
     else throw new InternalError(`${name} must be lowered before it is written as WebAssembly`);
     return shape.offsets ? { ...scalar(value.type, value.parts), offsets: shape.offsets } : value;
   });
+}
+
+/** On numbers below 2 ** 31 the sign makes no difference, except to what vectors do quickly. */
+function withCheaperSign(
+  { gang, values, analysis }: Context,
+  { op: name, args, result }: Instruction,
+): Lanes | undefined {
+  if (!args.every((arg) => isWord(arg.type) && analysis.shape(arg).max <= MAX_I32))
+    return undefined;
+  const divides = name === "div" || name === "rem";
+  const type = divides ? u32 : i32;
+  const [a, b] = args.map((arg) =>
+    arg.kind === "scalar" ? literal(type, arg.value) : retype(values.one(arg), type),
+  );
+  if (name === "convert" && result.type === f32) return convert(gang, a!, f32);
+  return divides || MIRRORED[name]
+    ? retype(apply(gang, name, a!, b!), laneType(result.type))
+    : undefined;
 }
 
 /** The test `index < length`, and its like. */

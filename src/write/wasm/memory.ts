@@ -81,9 +81,8 @@ export function storeName(type: ScalarType): string {
   return type.bits >= 32 ? `${scalarClass(type)}.store` : `i32.store${type.bits}`;
 }
 
-/** Where stores that must be lost go. Each thread has its own. */
 export function dump(gang: Gang): Lanes {
-  return scalar(u32, gang.frame.address(gang.temporary(0)));
+  return scalar(u32, gang.frame.address(gang.frame.dump));
 }
 
 function placesAt(gang: Gang, [address, offset]: [Lanes, number]): Places {

@@ -16,6 +16,12 @@ async function expectAsInterpreted(text: string, arrays: Parameters<typeof run>[
   expect(found).toEqual(wanted);
 }
 
+function codeSize(text: string) {
+  const bindings = [{ set: 0, binding: 0, count: 1 }];
+  const options = { subgroupSize: 4, bindings, pushBytes: 0, sharedMemory: false };
+  return compileWasm(ir(text), options).code.length;
+}
+
 describe("a bad index", () => {
   const INDICES = {
     "that the lanes share": "%index: u32 = add %start, u32(0)",
@@ -76,6 +82,32 @@ describe("a bad index", () => {
   });
 });
 
+it.for([4, 16, 64])(
+  "keeps a variable's wide vectors in bounds, in gangs of %i",
+  async (subgroupSize) => {
+    const text = `
+    global @data: ptr<storage, array<vec4<u64>>> binding(0, 0)
+    kernel @main workgroup_size(64, 1, 1) {
+      %i: u32 = localIndex
+      %own: ptr<private, array<vec4<u64>, 2>> = variable array<vec4<u64>, 2>(zero)
+      %cell: ptr<storage, vec4<u64>> = element @data, %i
+      %given: vec4<u64> = load %cell
+      %one: u32 = subgroup.reduce u32(1) [combine max]
+      %index: u32 = mul %i, %one
+      %chosen: ptr<private, vec4<u64>> = element %own, %index
+      store %chosen, %given
+      %found: vec4<u64> = load %chosen
+      %more: vec4<u64> = add %found, vec4<u64>(1, 2, 3, 4)
+      store %cell, %more
+    }`;
+    const given = new BigUint64Array(256).fill(100n);
+    const [after] = await run(driver(), ir(text), [given], { subgroupSize });
+    expect(new BigUint64Array(after!)).toEqual(
+      given.map((_, at) => BigInt((at < 8 ? 101 : 1) + (at % 4))),
+    );
+  },
+);
+
 it.for([1, 16, 21])("reads and writes arrays of buffers from %i invocations", async (size) => {
   const text = `
     global @many: ptr<storage, buffers<array<u32>>> binding(0, 0)
@@ -95,6 +127,49 @@ it.for([1, 16, 21])("reads and writes arrays of buffers from %i invocations", as
       store %slot, %new
     }`;
   await expectAsInterpreted(text, [[iota(30), iota(40), iota(50)], new Uint32Array(size * 4)], 4);
+});
+
+it.for(["add", "sub", "min", "max", "and", "or", "xor"])(
+  "gives each lane its turn in one atomic.%s",
+  async (op) => {
+    for (const type of ["i32", "u64"]) {
+      const text = `
+      global @cell: ptr<storage, ${type}> binding(0, 0)
+      global @data: ptr<storage, array<${type}>> binding(0, 1)
+      kernel @main workgroup_size(32, 1, 1) {
+        %i: u32 = localIndex
+        %own: ptr<storage, ${type}> = element @data, %i
+        %third: u32 = rem %i, u32(3)
+        %takes: bool = ne %third, u32(0)
+        if %takes {
+          %given: ${type} = load %own
+          %old: ${type} = atomic.${op} @cell, %given ${ATOMIC}
+          store %own, %old
+        }
+      }`;
+      await expectAsInterpreted(text, [
+        Uint32Array.of(0x1234_5678, 0x7fff_0000),
+        iota(64).map((at) => Math.imul(at, 0x9e37_79b9)),
+      ]);
+    }
+  },
+);
+
+it("loads whole vectors through a sum of 64 bits", async () => {
+  const text = `
+    global @data: ptr<storage, array<u32, 64>> binding(0, 0)
+    kernel @main workgroup_size(16, 1, 1) {
+      %i: u32 = localIndex
+      %wide: i64 = convert %i
+      %far: i64 = add %wide, i64(1099511627776)
+      %index: i64 = sub %far, i64(1099511627760)
+      %from: ptr<storage, u32> = element @data, %index
+      %to: ptr<storage, u32> = element @data, %wide
+      %value: u32 = load %from
+      store %to, %value
+    }`;
+  await expectAsInterpreted(text, [iota(64)]);
+  expect(codeSize(text)).toBeLessThan(codeSize(text.replace("@data, %index", "@data, %wide")) + 40);
 });
 
 it("leaves the neighbours of a partial store alone, while other threads write them", async () => {
@@ -165,9 +240,7 @@ describe("large values", () => {
   it("are copied as they were when loaded", () => expectAsInterpreted(text, [iota(5001 * 8)]));
 
   it("take little code", () => {
-    const bindings = [{ set: 0, binding: 0, count: 1 }];
-    const options = { subgroupSize: 4, bindings, pushBytes: 0, sharedMemory: false };
-    expect(compileWasm(ir(text), options).code.length).toBeLessThan(20_000);
+    expect(codeSize(text)).toBeLessThan(20_000);
   });
 });
 

@@ -209,6 +209,7 @@ export function tangle(seed: number): {
         },
       ])();
     };
+    const widened = (at: Value) => b.sub(b.add(b.convert(at, u64), 2n ** 33n - 1n), 2n ** 33n - 1n);
     /** Out of range it would read zero or any element, so that case is selected away. */
     const guardedLoad = (
       array: Value,
@@ -216,7 +217,11 @@ export function tangle(seed: number): {
       at: Value,
       read = (loaded: Value) => loaded,
     ) => {
-      return b.select(b.lt(at, length), read(b.load(b.element(array, at))), 7);
+      return b.select(
+        b.lt(at, length),
+        read(b.load(b.element(array, below(4) ? at : widened(at)))),
+        7,
+      );
     };
 
     for (let steps = depth === 0 ? 4 + below(8) : 1 + below(4); steps > 0; steps--) {
