@@ -3,7 +3,7 @@ import { HeddleError } from "../../ir/error.js";
 import type { Global } from "../../ir/module.js";
 import type { DeviceInfo, Dispatch, Driver, PipelineRequest } from "../driver.js";
 import { compileProgram } from "./compile.js";
-import { allocating, launch } from "./launch.js";
+import { allocating, launch, type Starvation } from "./launch.js";
 import { bindingKey } from "./memory.js";
 import { checkSubgroupSize, printToConsole, SUBGROUP_SIZES } from "./options.js";
 import type { Program } from "./program.js";
@@ -15,6 +15,8 @@ export interface SimOptions {
   readonly subgroupSize?: number | undefined;
   /** How much one workgroup may do, roughly in instructions run by single invocations. */
   readonly stepLimit?: number | undefined;
+  /** For testing that no launch relies on fair scheduling. */
+  readonly starve?: Starvation | undefined;
 }
 
 interface Pipeline {
@@ -59,11 +61,13 @@ function describe(subgroupSize: number): DeviceInfo {
 export class SimDriver implements Driver<Uint8Array, Pipeline> {
   readonly info: DeviceInfo;
   private readonly stepLimit: number;
+  private readonly starve: Starvation | undefined;
   private readonly queue = new Queue();
 
-  constructor({ subgroupSize, stepLimit = DEFAULT_STEP_LIMIT }: SimOptions) {
+  constructor({ subgroupSize, stepLimit = DEFAULT_STEP_LIMIT, starve }: SimOptions) {
     this.info = describe(checkSubgroupSize(subgroupSize));
     this.stepLimit = stepLimit;
+    this.starve = starve;
   }
 
   allocate(bytes: number, contents?: Uint8Array): Uint8Array {
@@ -108,7 +112,7 @@ export class SimDriver implements Driver<Uint8Array, Pipeline> {
       return binding ? (bound.get(bindingKey(binding)) ?? []) : push;
     };
     const grid = { groups: [...dispatch.groups] as const, bindings, print: printToConsole };
-    this.queue.push(launch(program, grid, this.stepLimit));
+    this.queue.push(launch(program, grid, this.stepLimit, this.starve));
   }
 
   finish(): Promise<void> {

@@ -6,16 +6,26 @@ import { type Grid, Workgroup } from "./workgroup.js";
 /** The work between two chances for the caller to do something else: a few milliseconds. */
 const SLICE = 2 ** 20;
 
+/** An unfair schedule: one workgroup is set aside until all the others have finished. */
+export interface Starvation {
+  /** Its place in the launch, with x varying fastest. */
+  readonly group: number;
+  /** How many turns its subgroups get first, each up to a barrier or a poll. The default is none. */
+  readonly after?: number | undefined;
+}
+
 /** Runs the workgroups one after another, with x varying fastest. */
-export function* launch(program: Program, grid: Grid, stepLimit: number): Generator<void> {
-  const workgroup = allocating(() => new Workgroup(program, grid));
-  const [width, height, depth] = grid.groups;
+export function* launch(
+  program: Program,
+  grid: Grid,
+  stepLimit: number,
+  starve?: Starvation,
+): Generator<void> {
+  const create = (): Workgroup => allocating(() => new Workgroup(program, grid));
   let sincePause = 0;
-  for (let index = 0; index < width * height * depth; index++) {
-    const row = Math.floor(index / width);
-    workgroup.start([index % width, row % height, Math.floor(row / height)]);
+  function* run(workgroup: Workgroup, rounds = Infinity): Generator<void> {
     const watchdog = new Watchdog(workgroup, stepLimit);
-    while (!workgroup.done) {
+    for (let round = 0; round < rounds && !workgroup.done; round++) {
       const work = workgroup.runRound();
       if (!workgroup.done) watchdog.watch(work);
       sincePause += work;
@@ -24,6 +34,19 @@ export function* launch(program: Program, grid: Grid, stepLimit: number): Genera
       yield;
     }
   }
+
+  const usual = create();
+  let starved: Workgroup | undefined;
+  const [width, height, depth] = grid.groups;
+  for (let index = 0; index < width * height * depth; index++) {
+    const starves = index === starve?.group;
+    if (starves) starved = create();
+    const workgroup = starves ? starved! : usual;
+    const row = Math.floor(index / width);
+    workgroup.start([index % width, row % height, Math.floor(row / height)]);
+    yield* run(workgroup, starves ? (starve.after ?? 0) : Infinity);
+  }
+  if (starved) yield* run(starved);
 }
 
 /** JavaScript reports a failed allocation as a `RangeError`. */
