@@ -7,6 +7,8 @@ import { bufferValue, pushValue } from "./values.js";
 export interface LaunchOptions {
   readonly groups?: string;
   readonly threads?: string;
+  readonly workgroupSize?: string;
+  readonly offset?: string;
   readonly subgroupSize?: string;
   readonly arg?: readonly string[];
 }
@@ -28,6 +30,8 @@ export function addLaunchOptions(command: Command): Command {
   return command
     .option("--groups <x[,y,z]>", "how many workgroups to run")
     .option("--threads <x[,y,z]>", "how many invocations to run, rounded up to whole workgroups")
+    .option("--workgroup-size <x[,y,z]>", "for a kernel that leaves it to the launch")
+    .option("--offset <x[,y,z]>", "for OpenCL C, what is added to every global id")
     .option("--subgroup-size <n>", "the subgroup size (default: the device's own)")
     .option("--arg <name=value>", "an argument of the kernel (repeatable)", repeated);
 }
@@ -38,14 +42,13 @@ function extent(option: string, text: string | undefined): number[] | undefined 
   throw new UsageError(`${option} takes one to three whole numbers, as in 64,64, not "${text}"`);
 }
 
-export function parseLaunch({ groups, threads, subgroupSize }: LaunchOptions): Launch {
-  if ((groups === undefined) === (threads === undefined)) {
-    throw new UsageError("a launch takes either --groups or --threads");
-  }
+export function parseLaunch(options: LaunchOptions): Launch {
   return {
-    groups: extent("--groups", groups),
-    threads: extent("--threads", threads),
-    subgroupSize: wholeNumber("--subgroup-size", subgroupSize),
+    groups: extent("--groups", options.groups),
+    threads: extent("--threads", options.threads),
+    workgroupSize: extent("--workgroup-size", options.workgroupSize),
+    offset: extent("--offset", options.offset),
+    subgroupSize: wholeNumber("--subgroup-size", options.subgroupSize),
   };
 }
 

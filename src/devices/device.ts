@@ -99,8 +99,15 @@ export class Device {
    * Resolves once the launch is checked and queued. A failure while the kernel runs rejects the
    * next call that waits: `read`, `finish` or `time`.
    */
-  async run<Args>(kernel: Kernel<Args>, args: NoInfer<Args>, launch: Launch): Promise<void> {
+  async run<Args>(kernel: Kernel<Args>, args: NoInfer<Args>, launch: Launch = {}): Promise<void> {
     const { driver } = this.#memories;
+    checkKernel(kernel);
+    const resolved = kernel.resolveLaunch?.(args as KernelArguments, launch);
+    if (resolved) {
+      const { subgroupSize, signal, encoder } = launch;
+      const plain = { ...resolved.grid, subgroupSize, signal, encoder };
+      return this.run(resolved.kernel, resolved.args, plain);
+    }
     const prepared = this.#prepared.get(kernel) ?? this.#prepare(kernel);
     const { buffers, push } = prepared.binder.bind(args as KernelArguments);
     const groups = groupsOf(launch, kernel.reflection.workgroupSize, this.info);
@@ -149,7 +156,6 @@ export class Device {
   }
 
   #prepare(kernel: Kernel<unknown>): Prepared {
-    checkKernel(kernel);
     checkFits(kernel.reflection, this.info);
     const prepared: Prepared = {
       binder: new Binder(kernel, this.#memories, this.info.limits),

@@ -1,17 +1,11 @@
 /** Checks a kernel and a launch against what a device can do. */
 import type { Reflection } from "../compile/reflection.js";
 import { HeddleError } from "../ir/error.js";
+import type { Grid } from "../kernel/kernel.js";
 import type { DeviceInfo, Dimensions } from "./driver.js";
 import { describeValue } from "./push-constants.js";
 
-/** One number, or up to three for x, y and z. */
-export type Extent = number | readonly number[];
-
-export interface Launch {
-  /** How many workgroups to run. Give this or `threads`. */
-  readonly groups?: Extent | undefined;
-  /** The least number of invocations to run. It is rounded up to whole workgroups. */
-  readonly threads?: Extent | undefined;
+export interface Launch extends Grid {
   /** One of `device.info.subgroupSizes`. */
   readonly subgroupSize?: number | undefined;
   /** For `webgpu`: a GPUCommandEncoder to record into, which the caller then submits. */
@@ -22,8 +16,10 @@ export interface Launch {
 
 const AXES = ["x", "y", "z"] as const;
 
-export function groupsOf(launch: Launch, workgroupSize: Dimensions, info: DeviceInfo): Dimensions {
-  const { groups, threads } = launch ?? {};
+export function groupsOf(grid: Grid, workgroupSize: Dimensions, info: DeviceInfo): Dimensions {
+  const { groups, threads } = grid;
+  if (grid.offset !== undefined || grid.workgroupSize !== undefined)
+    checkFixed(grid, workgroupSize);
   if ((groups === undefined) === (threads === undefined)) {
     throw new HeddleError("argument", "a launch takes either groups or threads");
   }
@@ -44,6 +40,16 @@ export function groupsOf(launch: Launch, workgroupSize: Dimensions, info: Device
     }
   }
   return result;
+}
+
+function checkFixed({ offset = 0, workgroupSize }: Grid, fixed: Dimensions): void {
+  if ([offset].flat().some((start) => start !== 0)) {
+    throw new HeddleError("argument", "only a kernel in OpenCL C takes an offset");
+  }
+  const given = [workgroupSize ?? fixed].flat();
+  if (given.length <= 3 && fixed.every((size, axis) => size === (given[axis] ?? 1))) return;
+  const reason = `the kernel's workgroup size is ${fixed.join(" x ")}, not ${given.join(" x ")}`;
+  throw new HeddleError("argument", reason);
 }
 
 function pastLimit(info: DeviceInfo, fact: string, most: number): HeddleError {

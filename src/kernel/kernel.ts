@@ -24,6 +24,30 @@ export interface BufferArgument<T extends TypedArray = TypedArray> {
 /** The arguments of a loaded kernel, by name or by `SET.BINDING`. */
 export type KernelArguments = Readonly<Record<string, unknown>>;
 
+/** The part of a launch that says which invocations run. */
+export interface Grid {
+  /** How many workgroups to run. Give this or `threads`. */
+  readonly groups?: Extent | undefined;
+  /** The least number of invocations to run. It is rounded up to whole workgroups. */
+  readonly threads?: Extent | undefined;
+  /** For a kernel that leaves its workgroup size to the launch, as OpenCL C may. */
+  readonly workgroupSize?: Extent | undefined;
+  /** For OpenCL C: what is added to every global id. */
+  readonly offset?: Extent | undefined;
+}
+
+/** One number, or up to three for x, y and z. */
+export type Extent = number | readonly number[];
+
+/**
+ * For a source that leaves sizes to the launch, or works out its own grid: gives the plain kernel,
+ * arguments and grid that a launch stands for. It returns the same kernel for the same sizes.
+ */
+export type LaunchResolver = (
+  args: KernelArguments,
+  grid: Grid,
+) => { kernel: Kernel; args: KernelArguments; grid: Grid };
+
 /** A compute kernel, ready to run on any device or to compile for any target. It never changes. */
 export class Kernel<Args = KernelArguments> {
   /** Only for the type checker: it is never set. */
@@ -32,10 +56,17 @@ export class Kernel<Args = KernelArguments> {
   readonly entryPoints: readonly string[];
   /** @internal */
   readonly module: Module;
+  /** @internal */
+  readonly resolveLaunch: LaunchResolver | undefined;
   #reflection: Reflection | undefined;
 
   /** @internal */
-  constructor(module: Module, entryPoints: readonly string[] = [module.entry.name]) {
+  constructor(
+    module: Module,
+    entryPoints: readonly string[] = [module.entry.name],
+    resolveLaunch?: LaunchResolver,
+  ) {
+    this.resolveLaunch = resolveLaunch;
     this.module = module;
     this.entryPoints = entryPoints;
   }

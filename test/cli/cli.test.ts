@@ -173,7 +173,7 @@ describe("bad input exits 2 and names the cause", async () => {
     [["compile", SCALE, "--to hlsl"], /no target "hlsl"/],
     [["compile", SCALE, "-o", file("no/such/out.cu")], /cannot write/],
     [["compil"], /Did you mean compile/],
-    [run("--arg data=1 --arg factor=1"), /either --groups or --threads/],
+    [run("--arg data=1 --arg factor=1"), /either groups or threads/],
     [run("--groups 1.5"), /--groups takes one to three whole numbers/],
     [run("--groups 1 --arg data=1"), /argument "factor" is missing/],
     [run("--groups 1 --arg dota=1"), /no argument "dota"/],

@@ -123,6 +123,8 @@ describe("before a driver sees a launch", async () => {
   test.each([
     [{}, /either groups or threads/],
     [{ groups: 1, threads: 1 }, /either groups or threads/],
+    [{ groups: 1, workgroupSize: 8 }, /workgroup size is 4 x 1 x 1, not 8/],
+    [{ groups: 1, offset: [0, 4] }, /takes an offset/],
     [{ groups: 1.5 }, /whole numbers/],
     [{ threads: [1, 1, 1, 1] }, /one to three/],
     [{ groups: 1, subgroupSize: 3 }, /no subgroup size 3/],
