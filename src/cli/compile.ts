@@ -22,6 +22,7 @@ const TARGETS_BY_EXTENSION = new Map<string, Target>([
   [".wgsl", "wgsl"],
   [".glsl", "glsl"],
   [".comp", "glsl"],
+  [".cl", "opencl"],
   [".ir", "ir"],
 ]);
 const TARGETS = [...new Set(TARGETS_BY_EXTENSION.values())].join(", ");
