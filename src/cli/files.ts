@@ -1,4 +1,5 @@
-import { readFile, stat, writeFile } from "node:fs/promises";
+import { createReadStream } from "node:fs";
+import { stat, writeFile } from "node:fs/promises";
 import { getSystemErrorMap } from "node:util";
 import writeFileAtomic from "write-file-atomic";
 import { UsageError } from "./usage.js";
@@ -9,12 +10,19 @@ function failure(action: string, path: string, error: unknown): UsageError {
   return new UsageError(`cannot ${action} ${path}: ${cause}`);
 }
 
-export async function readBytes(path: string): Promise<Uint8Array> {
+/** The limit also holds for a pipe or a device, whose size is not known beforehand. */
+export async function readBytes(path: string, limit = 2 ** 31 - 1): Promise<Uint8Array> {
+  const chunks: Buffer[] = [];
   try {
-    return await readFile(path);
+    const tooLarge = (await stat(path)).size > limit;
+    const stream = tooLarge ? [] : createReadStream(path, { end: limit, highWaterMark: 2 ** 20 });
+    for await (const chunk of stream) chunks.push(chunk);
+    const bytes = Buffer.concat(chunks);
+    if (!tooLarge && bytes.length <= limit) return bytes;
   } catch (error) {
     throw failure("read", path, error);
   }
+  throw new UsageError(`${path} is too large: the limit in bytes is ${limit}`);
 }
 
 /** Leaves the whole new file or else the old one. */

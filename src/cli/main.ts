@@ -4,6 +4,7 @@ import { HeddleError } from "../index.js";
 import { addCompile } from "./compile.js";
 import { addDevices } from "./devices.js";
 import { addInspect } from "./inspect.js";
+import { messageInFile } from "./module-errors.js";
 import { addRun } from "./run.js";
 import { examples, printable, UsageError } from "./usage.js";
 
@@ -39,7 +40,7 @@ export async function main(args: readonly string[]): Promise<number> {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_INPUT;
     if (error instanceof HeddleError || error instanceof UsageError) {
       const located = error instanceof HeddleError && error.line !== undefined;
-      console.error(printable(located ? error.message : `error: ${error.message}`));
+      console.error(printable(located ? messageInFile(error) : `error: ${error.message}`));
       return BAD_INPUT;
     }
     const detail = process.env.HEDDLE_VERIFY ? (error as Error).stack : (error as Error).message;

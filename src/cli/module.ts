@@ -1,7 +1,7 @@
-import { readFile } from "node:fs/promises";
-import { extname, resolve } from "node:path";
+import { extname, relative, resolve } from "node:path";
 import { createJiti } from "jiti";
 import * as heddle from "../index.js";
+import { rememberFile } from "./module-errors.js";
 import type { Source } from "./source.js";
 import { UsageError } from "./usage.js";
 
@@ -9,12 +9,21 @@ function isKernel(value: unknown): value is heddle.Kernel {
   return Object.prototype.toString.call(value) === "[object HeddleKernel]";
 }
 
-async function importModule(file: string): Promise<Record<string, unknown>> {
-  // The module gets this copy of Heddle, whichever one is installed beside it, if any.
-  const options = { virtualModules: { heddle }, fsCache: false, interopDefault: false };
-  const jiti = createJiti(import.meta.url, options);
+async function importModule(file: string, source: string): Promise<Record<string, unknown>> {
   const filename = resolve(file);
-  const source = await readFile(filename, "utf8");
+  const compiler = createJiti(import.meta.url, { fsCache: false });
+  const jiti = createJiti(import.meta.url, {
+    // The module gets this copy of Heddle, whichever one is installed beside it, if any.
+    virtualModules: { heddle },
+    fsCache: false,
+    interopDefault: false,
+    transform(options): { code: string } {
+      const code = compiler.transform({ ...options, retainLines: true });
+      const name = options.filename === filename ? file : relative(".", options.filename ?? "");
+      rememberFile(name, options.source, code);
+      return { code };
+    },
+  });
   try {
     const ext = extname(file).toLowerCase();
     const evaluation = { filename, ext, async: true, forceTranspile: true };
@@ -27,8 +36,12 @@ async function importModule(file: string): Promise<Record<string, unknown>> {
 }
 
 /** Runs a user's module, and picks one of the kernels that it exports. */
-export async function importKernel(file: string, entry: string | undefined): Promise<Source> {
-  const exported = await importModule(file);
+export async function importKernel(
+  file: string,
+  source: string,
+  entry: string | undefined,
+): Promise<Source> {
+  const exported = await importModule(file, source);
   const all = isKernel(exported) ? { default: exported } : (exported ?? {});
   const kernels = new Map(Object.entries(all).filter(([, value]) => isKernel(value)));
   const entryPoints = [...kernels.keys()];

@@ -4,6 +4,8 @@ import { type Format, type Kernel, load } from "../index.js";
 import { readBytes } from "./files.js";
 import { assignments, repeated, UsageError } from "./usage.js";
 
+const MAX_SOURCE_BYTES = 64 * 2 ** 20;
+
 export interface SourceOptions {
   readonly from?: string;
   readonly entry?: string;
@@ -31,10 +33,10 @@ export function addSourceCommand(parent: Command, name: string, description: str
 export async function readSource(file: string, options: SourceOptions): Promise<Source> {
   const { from, entry } = options;
   const spec = Object.fromEntries(assignments("--spec", options.spec));
-  const bytes = await readBytes(file);
+  const bytes = await readBytes(file, MAX_SOURCE_BYTES);
   if (from === undefined && /\.[cm]?[jt]s$/i.test(file)) {
     if (options.spec) throw new UsageError(`${file} is a module, so it has no spec constants`);
-    return (await import("./module.js")).importKernel(file, entry);
+    return (await import("./module.js")).importKernel(file, new TextDecoder().decode(bytes), entry);
   }
   const kernel = load(bytes, { name: file, from: from as Format | undefined, entry, spec });
   return { kernel, entry: entry ?? kernel.name, entryPoints: kernel.entryPoints };

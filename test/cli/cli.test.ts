@@ -156,6 +156,12 @@ describe("bad input exits 2 and names the cause", async () => {
     "fixed.ir",
     kernelText("store @f, u32(1)", "global @f: ptr<storage, u32> binding(0, 1)"),
   );
+  const halves = `import { kernel, readWrite, u32 } from "heddle";
+    type Index = number;
+    export const halves = kernel({ workgroupSize: 4, args: { y: readWrite(u32) } }, (t, { y }) => {
+      const i: Index = t.globalId.x;
+      y[i] = i / 2;
+    });`;
   const cases: [string[], RegExp][] = [
     [["inspect", file("absent.spv")], /cannot read .*absent.spv: no such file/],
     [["inspect", folder], /cannot read .*director/],
@@ -165,6 +171,11 @@ describe("bad input exits 2 and names the cause", async () => {
     [["inspect", file("typo.spvasm", text.replace("OpFMul", "OpFMull"))], /:49:\d+: .*\n.*OpFMull/],
     [["inspect", file("deep.ir", kernelText("block {\n".repeat(999)))], /nested too deeply/],
     [["inspect", file("broken.ts", "export const = 1")], /broken.ts failed to load/],
+    [
+      ["inspect", file("halves.ts", halves)],
+      /halves.ts:5:14: .*\n +5 \| +y\[i\] = i \/ 2;\n +\| +\^{5}\n/,
+    ],
+    [["inspect", "/dev/zero"], /too large/],
     [["inspect", file("none.js", "export const x = 1")], /exports no kernel/],
     [["inspect", SCALE, "--from wat"], /no format "wat"/],
     [["inspect", SCALE, "--spec 3=1"], /no spec constant "3"/],
