@@ -42,9 +42,9 @@ export class Bindings {
       const { buffer } = this.slotOf(global);
       const { name, used } = this.reflection.buffers[buffer]!;
       const count = bufferCounts?.[buffer];
-      if (count !== undefined || !used) return count ?? 1;
+      if (count || !used) return count || 1;
       const reason = `WGSL needs to know how many buffers the array "${name}" holds`;
-      const hint = "give the array a length, or run the kernel on the webgpu device";
+      const hint = "say how many with the bufferCounts option";
       throw new HeddleError("unsupported", reason, { location: global.location, hint });
     };
     return splitBufferArrays(countOf, ({ set, binding, bindings }: SplitBinding) => {

@@ -151,13 +151,14 @@ export function compileWgsl(module: Module, options: WgslOptions = {}): Compiled
 }
 
 function subgroupPasses(module: Module, options: WgslOptions): Pass[] {
+  const emulate = (size: number): Pass => emulateSubgroups(size, { divergentBarriers: true });
   const wanted = options.subgroupSize ?? module.subgroupSize;
-  if (options.subgroups === false) return [emulateSubgroups(wanted ?? 1)];
+  if (options.subgroups === false) return [emulate(wanted ?? 1)];
   // With no device in view, the host must check the size that the reflection asks for.
   const [least, most] = options.nativeSubgroupSizes ?? [wanted, wanted];
   const size = wanted ?? least;
   if (size === undefined) return [buildMissingScans(LARGEST_SUBGROUP)];
-  if (size > least! || (size < 4 && !options.nativeSubgroupSizes)) return [emulateSubgroups(size)];
+  if (size > least! || (size < 4 && !options.nativeSubgroupSizes)) return [emulate(size)];
   return [narrowSubgroups(most!, size, { varies: least !== most }), buildMissingScans(most!)];
 }
 

@@ -1,14 +1,13 @@
 /**
  * WGSL evaluates constant expressions as it compiles, and rejects a whole shader for a zero divisor,
  * an oversized shift, an overflow or a bad index, even in code that never runs. Such an operand goes
- * through a `convert` to its own type, which the writer gives a `let`, and so is left to run time.
+ * through a variable, and so is left to run time. A `let` would do for Tint, but naga sees through it.
  */
-import { NO_ATTRIBUTES } from "../../ir/attributes.js";
 import { isConstant } from "../../ir/constants.js";
 import type { Instruction, Module, Value } from "../../ir/module.js";
 import { OPS, type OpName } from "../../ir/ops/table.js";
 import { rewrite } from "../../ir/rewrite.js";
-import { familyOf, type IndexedType, isFloat, isInt, pointeeOf } from "../../ir/types.js";
+import { type IndexedType, isFloat, isInt, pointeeOf } from "../../ir/types.js";
 import type { Pass } from "../pass.js";
 
 /** These cannot fail, whatever their operands. */
@@ -81,9 +80,7 @@ export const hideConstants: Pass = {
       const { op, args, results } = instruction;
       if (!args.some(isEarly)) return undefined;
       const hide = (index: number): void => {
-        const { type } = args[index]!;
-        if (familyOf(type)) args[index] = b.op("convert", [args[index]!], NO_ATTRIBUTES, type);
-        else args[index] = b.load(b.variable(type, args[index]));
+        args[index] = b.load(b.variable(args[index]!.type, args[index]));
       };
       const suspect = suspectOperand(instruction);
       if (suspect !== undefined && isEarly(args[suspect]!)) hide(suspect);

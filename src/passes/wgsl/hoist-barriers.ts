@@ -13,11 +13,13 @@ import { OPS } from "../../ir/ops/table.js";
 import { INLINED } from "../../ir/properties.js";
 import { walk } from "../../ir/rewrite.js";
 import { pointerTo, u32 } from "../../ir/types.js";
+import { FLAT_EXITS } from "../lower/flatten-exits.js";
 import { PLAIN_POINTERS } from "../lower/resolve-pointers.js";
 import type { Pass } from "../pass.js";
 import { isBarrier } from "./uniformity.js";
 
 const [TAKING_PART, RETURNED] = [0, 1];
+const MEETING = { execution: "workgroup", scope: "workgroup", memory: "workgroup" } as const;
 
 /** The numbers of the points that the jumps to a construct lead to. */
 interface Points {
@@ -27,7 +29,7 @@ interface Points {
 
 export const hoistBarriers: Pass = {
   name: "hoist-barriers",
-  requires: [INLINED, PLAIN_POINTERS],
+  requires: [INLINED, PLAIN_POINTERS, FLAT_EXITS],
   run: (module: Module): void => new Hoister(module).run(),
 };
 
@@ -141,10 +143,12 @@ class Hoister {
       b.if(voting, [], () => void b.emit("atomic.store", [ballot, constant(u32, value)], relaxed));
     };
     vote(b.eq(b.op("localIndex", []), 0), 0);
-    b.emit("barrier", [], { execution: "workgroup", scope: "workgroup", memory: "workgroup" });
+    b.emit("barrier", [], MEETING);
     vote(this.isAt(TAKING_PART), 1);
-    // Making this load uniform puts barriers on both sides of it.
-    return b.eq(b.op("atomic.load", [ballot], relaxed), 0);
+    b.emit("barrier", [], MEETING);
+    const anyone = b.op("atomic.load", [ballot], relaxed);
+    b.emit("barrier", [], MEETING);
+    return b.eq(anyone, 0);
   }
 
   private stretch(instructions: Instruction[]): void {

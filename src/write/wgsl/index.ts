@@ -54,11 +54,9 @@ function dialectFor(context: Context): Dialect {
     return initial ? `var ${name} = ${initial.text}` : `var ${name}: ${context.types.name(type)}`;
   };
   const placement = (instruction: Instruction): Placement | undefined => {
-    const { op, args, results } = instruction;
+    const { op, args } = instruction;
     if (args.length === 0 && OPS[op].effect === "pure" && op !== "construct") return "inPlace";
-    // A conversion to the same type is there to take a constant out of constant evaluation.
-    const hides = op === "convert" && args[0]!.type === results[0]!.type;
-    return hides || context.uniformLoads.has(instruction) ? "named" : undefined;
+    return context.uniformLoads.has(instruction) ? "named" : undefined;
   };
   return {
     names: context.names,

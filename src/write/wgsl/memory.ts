@@ -68,14 +68,14 @@ export const compareExchange: WgslSpelling = ([place, expected, value], instruct
   const cell = parameterize(context, pointer, parameters).text;
   const type = context.types.name(instruction.result.type);
   const signature = `(${[...parameters, `expected_: ${type}`, `value_: ${type}`].join(", ")})`;
+  const attempt = `atomicCompareExchangeWeak(&${cell}, expected_, value_)`;
   const define = (): [string, ...string[]] => [
     `${signature} -> ${type}`,
-    "loop {",
-    `  let found_ = atomicCompareExchangeWeak(&${cell}, expected_, value_);`,
-    "  if found_.exchanged || found_.old_value != expected_ {",
-    "    return found_.old_value;",
-    "  }",
+    `var found_ = ${attempt};`,
+    "while !found_.exchanged && found_.old_value == expected_ {",
+    `  found_ = ${attempt};`,
     "}",
+    "return found_.old_value;",
   ];
   const wanted = `compare_exchange_${context.nameOf(rootOf(pointer) as Global)}`;
   const helper = context.helper(wanted, define, cell + signature);

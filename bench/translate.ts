@@ -1,0 +1,123 @@
+/** How long SPIR-V takes to become WGSL once the code is warm: against naga, and against its size. */
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { translate } from "naga-wasm";
+import { sharedRoot, toolPaths } from "../scripts/tools.js";
+import { compile, load } from "../src/index.js";
+import { type Row, race, type Suite } from "./suite.js";
+
+const MATMUL_LOG = join(sharedRoot, "kernels", "matmul.mvk.log");
+const [WARM_UP, ROUNDS] = [300, 101];
+
+/** Runs each tool on what the one before it wrote. */
+function throughTools(name: string, input: string, ...commands: string[][]): Uint8Array {
+  const folder = mkdtempSync(join(tmpdir(), "heddle-"));
+  try {
+    let path = join(folder, name);
+    writeFileSync(path, input);
+    for (const [tool, ...flags] of commands) {
+      execFileSync(tool!, [...flags, path, "-o", `${path}.spv`], { stdio: "pipe" });
+      path = `${path}.spv`;
+    }
+    return new Uint8Array(readFileSync(path));
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+/** naga refuses spec constants, so they are frozen first, with 128 invocations to a workgroup. */
+function frozenMatmul(): Uint8Array {
+  const lines = readFileSync(MATMUL_LOG, "utf8").split(/\r?\n/);
+  const start = lines.findIndex((line) => line.startsWith("; SPIR-V"));
+  const end = lines.findLastIndex((line) => line.includes("OpFunctionEnd"));
+  const freeze = ["--freeze-spec-const", "--fold-spec-const-op-composite"];
+  return throughTools(
+    "matmul.spvasm",
+    lines.slice(start, end + 1).join("\n"),
+    ["spirv-as", "--target-env", "vulkan1.2"],
+    ["spirv-opt", "--set-spec-const-default-value", "0:128", ...freeze],
+  );
+}
+
+/** A kernel that stages a tile, meets at a barrier and sums over it, `stages` times in turn. */
+function stagedKernel(stages: number): Uint8Array {
+  const stage = (index: number): string => `
+    for (uint k = 0; k < count; k += 64) {
+      tile[lane] = k + lane < count ? data[k + lane + ${index}] * total : 0.0;
+      barrier();
+      for (uint i = 0; i < 64; i++) {
+        float term = tile[(i + lane * ${index}) % 64];
+        if (term > total) total = sqrt(term) + ${index}.5; else total += term;
+      }
+      barrier();
+    }
+    data[gl_GlobalInvocationID.x * ${stages} + ${index}] = total;`;
+  const source = `#version 450
+    layout(local_size_x = 64) in;
+    layout(binding = 0) buffer Data { float data[]; };
+    layout(push_constant) uniform Push { uint count; };
+    shared float tile[64];
+    void main() {
+      uint lane = gl_LocalInvocationIndex;
+      float total = 1.0;
+      ${Array.from({ length: stages }, (_, index) => stage(index)).join("")}
+    }`;
+  return throughTools("staged.comp", source, ["glslangValidator", "-V"]);
+}
+
+function ours(source: Uint8Array): string {
+  return compile(load(source), { to: "wgsl" }).code;
+}
+
+function timed(work: () => unknown): () => Promise<number> {
+  return async (): Promise<number> => {
+    const start = performance.now();
+    work();
+    return performance.now() - start;
+  };
+}
+
+/** Both outputs are checked by having naga read them back. */
+function checked(wgsl: string): void {
+  translate({ from: "wgsl", to: "wgsl", source: wgsl });
+}
+
+async function againstNaga(): Promise<Row> {
+  const source = frozenMatmul();
+  const naga = (): string => translate({ from: "spirv", to: "wgsl", source });
+  checked(ours(source));
+  checked(naga());
+  const contenders = [timed(() => ours(source)), timed(naga)];
+  await race(contenders, WARM_UP);
+  const [oursMs, peerMs] = (await race(contenders, ROUNDS)) as [number, number];
+  const note = `${source.length} bytes`;
+  return { name: "matmul, SPIR-V to WGSL", peer: "naga-wasm", oursMs, peerMs, target: 0.333, note };
+}
+
+async function againstSize(): Promise<Row> {
+  const [small, large] = [stagedKernel(10), stagedKernel(100)];
+  checked(ours(large));
+  const tenSmall = (): unknown => Array.from({ length: 10 }, () => ours(small));
+  const times = await race([timed(() => ours(large)), timed(tenSmall)], 31);
+  const [oursMs, peerMs] = times as [number, number];
+  const note = `${large.length} and ${small.length} bytes`;
+  return {
+    name: "ten times the input",
+    peer: "ten small ones",
+    oursMs,
+    peerMs,
+    target: 0.833,
+    note,
+  };
+}
+
+export const suite: Suite = async function* () {
+  if (!existsSync(toolPaths.spirvTools) || !existsSync(toolPaths.glslang)) {
+    yield "skipped: it needs the reference tools; see scripts/install-tools.sh";
+    return;
+  }
+  yield existsSync(MATMUL_LOG) ? await againstNaga() : "skipped the matmul: it is not here";
+  yield await againstSize();
+};

@@ -1,0 +1,146 @@
+/** The lowerings that the conformance suite does not reach on this driver, against the interpreter. */
+import { afterAll, describe, expect, test } from "vitest";
+import type { WgslTarget } from "../../../src/compile/wgsl.js";
+import { Device } from "../../../src/devices/device.js";
+import { interpret } from "../../../src/devices/sim/index.js";
+import { requestDevice, targetOf } from "../../../src/devices/webgpu/adapter.js";
+import { findImplementation } from "../../../src/devices/webgpu/gpu.node.js";
+import { WebGpuDriver } from "../../../src/devices/webgpu/index.js";
+import { cloneModule } from "../../../src/ir/clone.js";
+import { flattenExits } from "../../../src/passes/lower/flatten-exits.js";
+import { resolvePointers } from "../../../src/passes/lower/resolve-pointers.js";
+import { optimize } from "../../../src/passes/optimize.js";
+import { runPasses } from "../../../src/passes/pass.js";
+import { hoistBarriers } from "../../../src/passes/wgsl/hoist-barriers.js";
+import { runOn } from "../../conformance/harness.js";
+import { kernelModule } from "../../support/ir.js";
+import { lacks } from "../../support/needs.js";
+import { randomProgram, simulate } from "../../support/random-program.js";
+
+const BARRIER = "barrier [execution workgroup, scope workgroup, memory all]";
+const TILE = "global @tile: ptr<workgroup, array<u32, 64>>";
+const [FIRST, END] = (process.env.HEDDLE_FUZZ ?? "0-4").split("-").map(Number) as [number, number];
+const SEEDS = Array.from({ length: END - FIRST }, (_, index) => 500 + FIRST + index);
+
+const opened: Device[] = [];
+afterAll(() => {
+  for (const device of opened) device.close();
+});
+
+/** lavapipe, told to do without some of what it has. */
+async function deviceWith(changes: WgslTarget): Promise<Device> {
+  const { gpu, zeroesWorkgroupMemory } = await findImplementation("llvmpipe");
+  const device = await requestDevice(gpu, "llvmpipe");
+  const target = { ...targetOf(device, gpu), zeroesWorkgroupMemory, ...changes };
+  opened.push(new Device(new WebGpuDriver(device, target, false)));
+  return opened.at(-1)!;
+}
+
+async function output(body: string, declarations: string, changes: WgslTarget = {}) {
+  const o = Uint32Array.from({ length: 64 }, (_, index) => index + 3);
+  await runOn(await deviceWith(changes), kernelModule(body, declarations), { o });
+  return o;
+}
+
+async function expectAsInterpreted(body: string, declarations = TILE) {
+  const o = Uint32Array.from({ length: 64 }, (_, index) => index + 3);
+  interpret(kernelModule(body, declarations), { buffers: { o }, groups: [1, 1, 1] });
+  expect(await output(body, declarations)).toEqual(o);
+}
+
+/** Passes each value to the next invocation, `%trips` times. */
+const ROTATE = `%mine: ptr<workgroup, u32> = element @tile, %i
+  %after: u32 = add %i, u32(1)
+  %wrapped: u32 = and %after, u32(31)
+  %next: ptr<workgroup, u32> = element @tile, %wrapped
+  %r: u32 = loop ^turn %k: u32 = u32(0), %v: u32 = %i {
+    %done: bool = ge %k, %trips
+    if %done {
+      exit ^turn %v
+    }
+    store %mine, %v
+    ${BARRIER}
+    %got: u32 = load %next
+    ${BARRIER}
+    %k1: u32 = add %k, u32(1)
+    continue %k1, %got
+  }
+  store %out, %r`;
+
+describe.skipIf(lacks("lavapipe"))("barriers that WGSL cannot prove uniform", () => {
+  test("in a loop whose bound is in a buffer that is also written", async () => {
+    await expectAsInterpreted(`%p: ptr<storage, u32> = element @o, u32(2)
+      %trips: u32 = load %p
+      ${ROTATE}`);
+  });
+
+  test("in a loop whose bound comes from an atomic", async () => {
+    await expectAsInterpreted(
+      `%0: u32 = atomic.max @most, %i [scope workgroup, order relaxed]
+      ${BARRIER}
+      %largest: u32 = load @most
+      %trips: u32 = shr %largest, u32(4)
+      ${ROTATE}`,
+      `${TILE}\nglobal @most: ptr<workgroup, u32> = u32(0)`,
+    );
+  });
+
+  test("in a loop whose bound only looks as if it varied", async () => {
+    await expectAsInterpreted(`%own: u32 = load %out\n%trips: u32 = sub %own, %i\n${ROTATE}`);
+  });
+
+  test("after a return that half of the workgroup takes, as GPUs allow in practice", async () => {
+    const body = `%late: bool = ge %i, u32(32)
+      if %late {
+        return
+      }
+      %trips: u32 = add u32(2), u32(3)
+      ${ROTATE}`;
+    const expected = Array.from({ length: 64 }, (_, i) => (i < 32 ? (i + 5) % 32 : i + 3));
+    expect([...(await output(body, TILE))]).toEqual(expected);
+  });
+
+  test("subgroup barriers in a branch that only some subgroups take", async () => {
+    const body = `%group: u32 = subgroupId
+      %odd: u32 = and %group, u32(1)
+      %chosen: bool = ne %odd, u32(0)
+      if %chosen {
+        %mine: ptr<workgroup, u32> = element @tile, %i
+        store %mine, %i
+        barrier [execution subgroup, scope subgroup, memory workgroup]
+        %other: u32 = xor %i, u32(1)
+        %theirs: ptr<workgroup, u32> = element @tile, %other
+        %v: u32 = load %theirs
+        store %out, %v
+      }`;
+    const size = (await deviceWith({})).info.subgroupSize;
+    const expected = Array.from({ length: 64 }, (_, i) => (i & size ? i ^ 1 : i + 3));
+    expect([...(await output(body, TILE))]).toEqual(expected);
+  });
+});
+
+test.each(SEEDS)("hoisting the barriers of program %i keeps its meaning", (seed) => {
+  const program = randomProgram(seed, { size: 40 });
+  const module = cloneModule(program.module);
+  runPasses(module, [...optimize, resolvePointers, flattenExits, hoistBarriers]);
+  expect(simulate(program, module)).toEqual(simulate(program));
+});
+
+const POORER: Record<string, WgslTarget> = {
+  "no optional feature": { f16: false, subgroups: false, immediateBytes: 0, workgroupBytes: 0 },
+  "subgroups of unknown size": { nativeSubgroupSizes: [4, 128] },
+  "no subgroup_id": { languageFeatures: new Set() },
+};
+
+describe.skipIf(lacks("lavapipe")).each(Object.keys(POORER))("with %s", (name) => {
+  test.each(SEEDS)("program %i gives what the interpreter does", async (seed) => {
+    const device = await deviceWith(POORER[name]!);
+    const exact = name !== "no subgroup_id" && seed % 2 === 0;
+    const subgroups = exact ? "exact" : "portable";
+    const subgroupSize = exact ? 4 : undefined;
+    const program = randomProgram(seed, { features: device.info.features, subgroups, size: 20 });
+    const buffers = program.buffers();
+    await runOn(device, program.module, buffers, { groups: program.groups, subgroupSize });
+    expect(buffers).toEqual(simulate(program, program.module, subgroupSize));
+  });
+});
