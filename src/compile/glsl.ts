@@ -1,0 +1,99 @@
+/** The GLSL target: version 450, for Vulkan 1.1 and later. Bindings stay as the source has them. */
+import type { Global, Instruction, Module } from "../ir/module.js";
+import { f32, pointeeOf } from "../ir/types.js";
+import { dce } from "../passes/dce.js";
+import { expandOps } from "../passes/expand.js";
+import { simplifyBitcasts } from "../passes/glsl/simplify-bitcasts.js";
+import { switchOnWords } from "../passes/glsl/switch-on-words.js";
+import { flattenExits } from "../passes/lower/flatten-exits.js";
+import { emulateFloatAtomics } from "../passes/lower/float-atomics.js";
+import { guardBoundsWith } from "../passes/lower/guard-bounds.js";
+import { narrowSubgroups } from "../passes/lower/narrow-subgroups.js";
+import { zeroWorkgroupMemory } from "../passes/lower/zero-workgroup.js";
+import { type Pass, runPasses } from "../passes/pass.js";
+import { scalarize } from "../passes/scalarize.js";
+import { countBitsInWords } from "../passes/spirv/bit-counts.js";
+import { analyzeSharing } from "../passes/spirv/buffer-sharing.js";
+import { fitClusters } from "../passes/spirv/fit-clusters.js";
+import { fitLayouts } from "../passes/text/fit-layouts.js";
+import type { LayoutRules } from "../passes/text/layout-plan.js";
+import { separateFences } from "../passes/text/separate-fences.js";
+import { needsExpanding, needsScalars, writeGlsl } from "../write/glsl/index.js";
+import { reflect } from "./reflect.js";
+import {
+  bufferIndexOf,
+  type CompiledText,
+  guardAndReduce,
+  needsOf,
+  prepare,
+  type TextOptions,
+} from "./text.js";
+
+export interface GlslOptions extends TextOptions {
+  /** The size that the device will run it at. Where that is wider, subgroups are split. */
+  readonly nativeSubgroupSize?: number | undefined;
+  /** For each of the reflection's `buffers`, how many will be bound. */
+  readonly bufferCounts?: readonly number[] | undefined;
+}
+
+const STD430: LayoutRules = {
+  vector: ({ size, alignment }) => ({ size, alignment }),
+  column: ({ element: { size, alignment } }) => ({ size, alignment }),
+  aggregateAlignment: 1,
+  outerOffsets: true,
+};
+
+const STD140: LayoutRules = { ...STD430, aggregateAlignment: 16 };
+
+/** That of a `dvec4`. Offsets count from the start of the block, wherever that is bound. */
+const WIDEST_ALIGNMENT = 32;
+
+/** Few devices have the others. */
+function isRareFloatAtomic({ op, args }: Instruction): boolean {
+  return op === "atomic.min" || op === "atomic.max" || pointeeOf(args[0]!.type) !== f32;
+}
+
+function subgroupPasses(module: Module, options: GlslOptions): Pass[] {
+  const wanted = options.subgroupSize ?? module.subgroupSize;
+  const native = options.nativeSubgroupSize ?? wanted;
+  if (!wanted || !native) return [];
+  return [fitClusters(wanted), narrowSubgroups(native, wanted, { clustered: true })];
+}
+
+/** It changes `module`. */
+export function compileGlsl(module: Module, options: GlslOptions = {}): CompiledText {
+  const reflection = reflect(module);
+  const std140 = new Set<Global>();
+  const bufferCount = (global: Global): number | undefined => {
+    return options.bufferCounts?.[bufferIndexOf(reflection, global)] || undefined;
+  };
+  runPasses(module, [
+    ...prepare(options),
+    ...subgroupPasses(module, options),
+    guardBoundsWith({ bufferCount }),
+    zeroWorkgroupMemory,
+    emulateFloatAtomics(isRareFloatAtomic),
+    separateFences,
+    fitLayouts({
+      alignment: WIDEST_ALIGNMENT,
+      choices: ({ type }) => (type.space === "uniform" ? [STD140, STD430] : [STD430]),
+      chosen: (global, rules) => rules === STD140 && std140.add(global),
+    }),
+    ...guardAndReduce([
+      expandOps(needsExpanding),
+      countBitsInWords,
+      scalarize(needsScalars),
+      simplifyBitcasts,
+    ]),
+    flattenExits,
+    switchOnWords,
+    dce,
+  ]);
+  const sharingOf = analyzeSharing(module, false);
+  const { code, extensions } = writeGlsl(module, (block) => ({
+    packing: std140.has(block) ? "std140" : "std430",
+    coherent: sharingOf(block).coherent,
+  }));
+  const face = { entryPoint: "main", languageVersion: "450", extensions };
+  return { code, reflection: { ...needsOf(module, reflection), ...face } };
+}

@@ -1,0 +1,107 @@
+/** The OpenCL C target. The reflection's `parameters` are the kernel's arguments. */
+import { HeddleError } from "../ir/error.js";
+import type { Global, Module } from "../ir/module.js";
+import type { VectorType } from "../ir/types.js";
+import { dce } from "../passes/dce.js";
+import { expandOps } from "../passes/expand.js";
+import { flattenExits } from "../passes/lower/flatten-exits.js";
+import { emulateFloatAtomics } from "../passes/lower/float-atomics.js";
+import { guardBounds } from "../passes/lower/guard-bounds.js";
+import { splitBufferArrays } from "../passes/lower/split-buffer-arrays.js";
+import { zeroWorkgroupMemory } from "../passes/lower/zero-workgroup.js";
+import { chooseSubgroups } from "../passes/opencl/choose-subgroups.js";
+import { runPasses } from "../passes/pass.js";
+import { scalarize } from "../passes/scalarize.js";
+import { composeSubgroupOps } from "../passes/text/compose-subgroups.js";
+import { fitLayouts } from "../passes/text/fit-layouts.js";
+import type { Extent, LayoutRules } from "../passes/text/layout-plan.js";
+import { markPunnedBuffers } from "../passes/text/mark-punned.js";
+import { promoteHalves } from "../passes/text/promote-halves.js";
+import { separateFences } from "../passes/text/separate-fences.js";
+import { splitAccesses } from "../passes/text/split-accesses.js";
+import { wrapSigned } from "../passes/text/wrap-signed.js";
+import {
+  lacksSubgroupOp,
+  needsExpanding,
+  needsPromoting,
+  needsScalars,
+  needsSplitting,
+  writeOpenCl,
+} from "../write/opencl/index.js";
+import type { BufferPosition } from "../write/text/c-family/parameters.js";
+import { bindingName, reflect } from "./reflect.js";
+import {
+  bufferIndexOf,
+  type CompiledText,
+  guardAndReduce,
+  needsOf,
+  prepare,
+  type TextOptions,
+} from "./text.js";
+
+export interface OpenClOptions extends TextOptions {
+  /** For each of the reflection's `buffers`, how many will be bound. */
+  readonly bufferCounts?: readonly number[] | undefined;
+}
+
+/** Loads and stores of three lanes touch a fourth, so those become arrays. */
+function vectorExtent({ length, size }: VectorType): Extent | undefined {
+  return length === 3 ? undefined : { size, alignment: size };
+}
+
+const RULES: LayoutRules = {
+  vector: vectorExtent,
+  column: ({ element }) => vectorExtent(element),
+  aggregateAlignment: 1,
+  outerOffsets: false,
+};
+
+/** It changes `module`. */
+export function compileOpenCl(module: Module, options: OpenClOptions = {}): CompiledText {
+  const reflection = reflect(module);
+  const countOf = (global: Global): number => {
+    const index = bufferIndexOf(reflection, global);
+    if (options.bufferCounts?.[index]) return options.bufferCounts[index];
+    if (!reflection.buffers[index]!.used) return 1;
+    const reason = `OpenCL C takes each buffer as an argument, and "${reflection.buffers[index]!.name}" is an array of buffers with no length`;
+    throw new HeddleError("unsupported", reason, {
+      location: global.location,
+      hint: "declare its length",
+    });
+  };
+  const elements = new Map<string, BufferPosition>();
+  const subgroupSize = options.subgroupSize ?? module.subgroupSize;
+  const expand = expandOps(needsExpanding);
+  runPasses(module, [
+    ...prepare(options),
+    chooseSubgroups(subgroupSize),
+    splitBufferArrays(countOf, ({ set, binding, bindings }) => {
+      const buffer = bufferIndexOf(reflection, { binding: { set, binding } });
+      for (const [element, binding] of bindings.entries()) {
+        elements.set(bindingName({ set, binding }), { buffer, element });
+      }
+    }),
+    guardBounds,
+    zeroWorkgroupMemory,
+    emulateFloatAtomics(),
+    separateFences,
+    fitLayouts({ alignment: 32, pushMultiple: 16, choices: () => [RULES] }),
+    markPunnedBuffers,
+    splitAccesses(needsSplitting),
+    expand,
+    // Every reduction and scan has a function, so the size is never used.
+    composeSubgroupOps(lacksSubgroupOp, subgroupSize ?? 1),
+    ...guardAndReduce([expand, promoteHalves(needsPromoting), scalarize(needsScalars)], {
+      floatToInt: true,
+    }),
+    flattenExits,
+    wrapSigned,
+    dce,
+  ]);
+  const { code, ...face } = writeOpenCl(module, (global) => {
+    return (
+      elements.get(bindingName(global.binding!)) ?? { buffer: bufferIndexOf(reflection, global) }
+    );
+  });
+  return { code, reflection: { ...needsOf(module, reflection, "f16"), ...face } };
+}

@@ -1,0 +1,35 @@
+/**
+ * Leaves the casts that GLSL has functions for: those that keep the number of lanes, and those
+ * between one unsigned integer and a vector of smaller ones.
+ */
+import type { Builder } from "../../ir/builder.js";
+import type { Module, Value } from "../../ir/module.js";
+import { rewriteModule } from "../../ir/rewrite.js";
+import { laneCount, laneType, type Type, vectorOf, withSign } from "../../ir/types.js";
+import { fromLanes, lanesOf } from "../lower/words.js";
+import type { Pass } from "../pass.js";
+
+export const simplifyBitcasts: Pass = {
+  name: "simplify-bitcasts",
+  run(module: Module): void {
+    rewriteModule(module, ({ op, args, results }, b) => {
+      if (op !== "bitcast") return undefined;
+      const [[value], { type }] = [args as [Value], results[0]!];
+      if (laneCount(type) === laneCount(value.type)) return undefined;
+      return b.bitcast(regroup(b, b.asUnsigned(value), withSign(type, false)), type);
+    });
+  },
+};
+
+function regroup(b: Builder, value: Value, type: Type): Value {
+  if (value.type.kind === "scalar" || type.kind === "scalar") return b.bitcast(value, type);
+  const [lanes, lane] = [lanesOf(b, value), laneType(type)];
+  if (lanes.length < laneCount(type)) {
+    const pairs = lanes.map((wide) => b.parts(b.bitcast(wide, vectorOf(lane, 2))));
+    return b.construct(type, pairs.flat());
+  }
+  const pair = vectorOf(laneType(value.type), 2);
+  return fromLanes(b, type, (at) => {
+    return b.bitcast(b.construct(pair, lanes.slice(2 * at, 2 * at + 2)), lane);
+  });
+}

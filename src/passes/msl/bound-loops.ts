@@ -1,0 +1,134 @@
+/**
+ * Metal may assume that a loop ends, and so drop the bounds checks after one that would not. In a
+ * kernel that is promised such checks, each loop that is not plainly finite counts down from 2^64
+ * and leaves at zero, which no run lives to see. Run it before `guardBounds`.
+ */
+
+import { constant, FALSE, TRUE, undefOf } from "../../ir/constants.js";
+import {
+  definitionOf,
+  type Instruction,
+  Local,
+  type Module,
+  terminatorOf,
+  type Value,
+} from "../../ir/module.js";
+import type { OpName } from "../../ir/ops/table.js";
+import { INLINED } from "../../ir/properties.js";
+import { jumpsByTarget, rewrite, someInstruction, walk } from "../../ir/rewrite.js";
+import { maxOf } from "../../ir/scalar.js";
+import { isInt, laneType, u64 } from "../../ir/types.js";
+import { isAtomic } from "../lower/pointers.js";
+import type { Pass } from "../pass.js";
+import { countTrips } from "../trip-count.js";
+
+const MOST_TRIPS_TRIED = 65;
+
+export const boundLoops: Pass = {
+  name: "bound-loops",
+  requires: [INLINED],
+  run({ entry: { region } }: Module): void {
+    if (!someInstruction(region, isCheckedIndex)) return;
+    const fuels = new Map<Instruction | undefined, Local>();
+    for (const [loop, jumps] of jumpsByTarget(region)) {
+      const repeats = jumps.filter(({ op }) => op === "continue");
+      if (repeats.length === 0 || synchronizes(loop) || mustEnd(loop, repeats)) continue;
+      fuels.set(loop, new Local(u64, undefined, "fuel"));
+    }
+    for (const [loop, fuel] of fuels) {
+      loop!.regions[0]!.parameters.push(fuel);
+      loop!.args.push(constant(u64, -1));
+    }
+    rewrite(region, ({ op, target, args }, b) => {
+      const fuel = op === "continue" ? fuels.get(target) : undefined;
+      if (!fuel) return undefined;
+      const results = target!.results.map(({ type }) => undefOf(type));
+      b.if(b.eq(fuel, 0), [], () => b.exit(target!, results));
+      args.push(b.sub(fuel, 1));
+      return undefined;
+    });
+  },
+};
+
+function isCheckedIndex({ op, args, attributes }: Instruction): boolean {
+  return op === "element" && !attributes.unchecked && args[1]!.kind !== "scalar";
+}
+
+/** C++ lets a loop run for ever if each turn has an atomic or a barrier. */
+function synchronizes(loop: Instruction): boolean {
+  return loop.regions[0]!.body.some((found) => isAtomic(found) || found.op === "barrier");
+}
+
+interface Fact {
+  readonly lesser: Value;
+  readonly greater: Value;
+  readonly strict: boolean;
+}
+
+function mustEnd(loop: Instruction, repeats: readonly Instruction[]): boolean {
+  const region = loop.regions[0]!;
+  const inside = new Set<Value>(region.parameters);
+  walk(region, ({ results, regions }) => {
+    for (const local of [...results, ...regions.flatMap((r) => r.parameters)]) inside.add(local);
+  });
+  const stops = ({ lesser, greater, strict }: Fact): boolean => {
+    const [counter, limit] = inside.has(greater) ? [greater, lesser] : [lesser, greater];
+    const index = region.parameters.indexOf(counter as Local);
+    if (index < 0 || inside.has(limit) || !isInt(counter.type)) return false;
+    const [step, ...others] = repeats.map(({ args }) => stepOf(args[index]!, counter));
+    if (!step || others.some((other) => other !== step)) return false;
+    // An odd step visits every value, and so also the one that nothing lies beyond.
+    if (strict && step % 2n !== 0n) return true;
+    if (counter !== lesser || limit.kind !== "scalar" || step < 0n) return false;
+    return BigInt(limit.value) + step <= maxOf(laneType(limit.type));
+  };
+  return factsOnRepeating(loop).some(stops) || countTrips(loop, MOST_TRIPS_TRIED) !== undefined;
+}
+
+function stepOf(next: Value, counter: Value): bigint | undefined {
+  const { op, args: [base, step] = [] } = definitionOf(next) ?? {};
+  if ((op !== "add" && op !== "sub") || base !== counter || step?.kind !== "scalar")
+    return undefined;
+  return op === "add" ? BigInt(step.value) : -BigInt(step.value);
+}
+
+/** What must hold for the loop to get past its first test. */
+function factsOnRepeating(loop: Instruction): Fact[] {
+  for (const found of loop.regions[0]!.body) {
+    const leaving =
+      found.op === "if"
+        ? found.regions.findIndex((branch) => {
+            const { op, target } = terminatorOf(branch);
+            const flat = branch.body.every(({ regions }) => regions.length === 0);
+            return flat && (op === "return" || (op === "exit" && target === loop));
+          })
+        : -1;
+    if (leaving >= 0) return factsOf(found.args[0]!, leaving === 1);
+    if (found.regions.some((inner) => someInstruction(inner, ({ op }) => op === "continue"))) break;
+  }
+  return [];
+}
+
+const OPPOSITES: Partial<Record<OpName, OpName>> = { lt: "ge", le: "gt", gt: "le", ge: "lt" };
+
+function factsOf(condition: Value, holds: boolean): Fact[] {
+  const definition = definitionOf(condition);
+  if (!definition) return [];
+  const [left, right] = definition.args as [Value, Value];
+  if (definition.op === "not") return factsOf(left, !holds);
+  if (definition.op === (holds ? "and" : "or"))
+    return [...factsOf(left, holds), ...factsOf(right, holds)];
+  if (definition.op === "if") {
+    // This is `a && b` or `a || b`, if the branch that skips `b` gives the other answer.
+    const [exit] = definition.regions[holds ? 1 : 0]!.body as [Instruction];
+    const given =
+      exit.target === definition
+        ? exit.args[definition.results.indexOf(condition as Local)]
+        : undefined;
+    return given === (holds ? FALSE : TRUE) || given === left ? factsOf(left, holds) : [];
+  }
+  const op = holds ? definition.op : OPPOSITES[definition.op];
+  if (op === "lt" || op === "le") return [{ lesser: left, greater: right, strict: op === "lt" }];
+  if (op === "gt" || op === "ge") return [{ lesser: right, greater: left, strict: op === "gt" }];
+  return [];
+}

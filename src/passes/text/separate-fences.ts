@@ -1,0 +1,69 @@
+/**
+ * For targets whose atomics are all relaxed and whose barriers order memory only within the
+ * workgroup: any further ordering becomes a fence. A fence that a barrier makes needless is dropped.
+ */
+import { type Attributes, type Order, ordersMemory } from "../../ir/attributes.js";
+import type { Builder } from "../../ir/builder.js";
+import type { Instruction, Module, Region } from "../../ir/module.js";
+import { everyInstruction, INLINED } from "../../ir/properties.js";
+import { rewrite } from "../../ir/rewrite.js";
+import type { PointerType } from "../../ir/types.js";
+import { isAtomic } from "../lower/pointers.js";
+import type { Pass } from "../pass.js";
+
+/** Whether it orders accesses as other workgroups see them. */
+export function ordersDevice({ scope, memory }: Attributes): boolean {
+  return scope === "device" && ordersMemory(memory, "storage");
+}
+
+function needsFences(instruction: Instruction): boolean {
+  const { op, attributes } = instruction;
+  if (op === "barrier") return ordersDevice(attributes);
+  return isAtomic(instruction) && attributes.order !== "relaxed";
+}
+
+export const separateFences: Pass = {
+  name: "separate-fences",
+  requires: [INLINED],
+  establishes: [everyInstruction("fences-separate", (found) => !needsFences(found))],
+  run({ entry }: Module): void {
+    rewrite(entry.region, (instruction, b) => {
+      if (!needsFences(instruction)) return undefined;
+      const { op, args, attributes } = instruction;
+      const { order = "acquireRelease", scope } = attributes;
+      const memory = attributes.memory ?? ((args[0]!.type as PointerType).space as "storage");
+      if (order !== "acquire") fence(b, { scope, memory }, "release");
+      const weaker: Attributes =
+        op === "barrier" ? { ...attributes, scope: "workgroup" } : { scope, order: "relaxed" };
+      const { results } = b.emit(op, args, weaker);
+      if (order !== "release") fence(b, { scope, memory }, "acquire");
+      return results;
+    });
+    foldIntoBarriers(entry.region);
+  },
+};
+
+function fence(b: Builder, attributes: Attributes, order: Order): void {
+  b.emit("fence", [], { ...attributes, order });
+}
+
+function foldIntoBarriers(region: Region): void {
+  const kept: Instruction[] = [];
+  for (const instruction of region.body) {
+    const { op, attributes, regions } = instruction;
+    regions.forEach(foldIntoBarriers);
+    if (op === "fence" && (attributes.memory === "none" || attributes.order === "relaxed"))
+      continue;
+    while (attributes.execution === "workgroup" && isLocalFence(kept.at(-1))) {
+      const [own, added] = [instruction.attributes.memory, kept.pop()!.attributes.memory];
+      const memory = own === "none" || own === added ? added : "all";
+      instruction.attributes = { ...attributes, scope: "workgroup", memory };
+    }
+    kept.push(instruction);
+  }
+  region.body = kept;
+}
+
+function isLocalFence(instruction: Instruction | undefined): boolean {
+  return instruction?.op === "fence" && !ordersDevice(instruction.attributes);
+}

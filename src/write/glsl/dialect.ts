@@ -1,0 +1,157 @@
+/** Types and constants in Vulkan GLSL. */
+import { type Constant, type ScalarConstant, zeroOf } from "../../ir/constants.js";
+import { InternalError } from "../../ir/error.js";
+import type { Global, Instruction, Module, Override } from "../../ir/module.js";
+import {
+  type ArrayType,
+  f64,
+  type ScalarName,
+  type ScalarType,
+  type Type,
+  typeName,
+} from "../../ir/types.js";
+import { CFamilyDialect, memberLines } from "../text/c-family/base.js";
+import { floatLiteral, integerLiteral } from "../text/c-family/literals.js";
+import { distinctParts } from "../text/c-family/ops.js";
+import { C_SYNTAX, type Declaration, type OpMap, type Syntax, spellWith } from "../text/dialect.js";
+import { atom, call, type Expression } from "../text/expression.js";
+import { isReserved } from "./reserved.js";
+
+interface ScalarSpelling {
+  readonly name: string;
+  /** What goes before `vec` and `mat`. */
+  readonly prefix: string;
+  readonly suffix?: string;
+  readonly extension?: string;
+}
+
+const SCALARS: Readonly<Record<ScalarName, ScalarSpelling>> = {
+  bool: { name: "bool", prefix: "b" },
+  i8: { name: "int8_t", prefix: "i8", extension: "int8" },
+  u8: { name: "uint8_t", prefix: "u8", extension: "int8" },
+  i16: { name: "int16_t", prefix: "i16", extension: "int16" },
+  u16: { name: "uint16_t", prefix: "u16", extension: "int16" },
+  i32: { name: "int", prefix: "i", suffix: "" },
+  u32: { name: "uint", prefix: "u", suffix: "u" },
+  i64: { name: "int64_t", prefix: "i64", suffix: "l", extension: "int64" },
+  u64: { name: "uint64_t", prefix: "u64", suffix: "ul", extension: "int64" },
+  f16: { name: "float16_t", prefix: "f16", suffix: "hf", extension: "float16" },
+  f32: { name: "float", prefix: "", suffix: "" },
+  f64: { name: "double", prefix: "d", suffix: "lf" },
+};
+
+/** An array of more zeros than this is filled by a loop. */
+const MOST_LISTED_ZEROS = 4;
+
+export class GlslDialect extends CFamilyDialect {
+  protected readonly helperQualifier = "";
+  readonly syntax: Syntax = {
+    ...C_SYNTAX,
+    unrollHint: (unroll) => {
+      this.extensions.add("GL_EXT_control_flow_attributes");
+      return unroll ? "[[unroll]]" : "[[dont_unroll]]";
+    },
+  };
+
+  constructor(
+    module: Module,
+    private readonly ops: OpMap<GlslDialect>,
+  ) {
+    super(module, isReserved);
+  }
+
+  typeName(type: Type): string {
+    switch (type.kind) {
+      case "scalar":
+        return this.use(type).name;
+      case "vector":
+        return `${this.use(type.element).prefix}vec${type.length}`;
+      case "matrix": {
+        const { length: rows, element } = type.element;
+        const shape = rows === type.length ? rows : `${type.length}x${rows}`;
+        return `${this.use(element).prefix}mat${shape}`;
+      }
+      case "array":
+        return this.declarator(type, "").replace(" ", "");
+      case "struct":
+        return this.structName(type);
+      default:
+        throw new InternalError(`a value of ${typeName(type)} reached the GLSL writer`);
+    }
+  }
+
+  declarator(type: Type, name: string): string {
+    if (type.kind !== "array") return `${this.typeName(type)} ${name}`;
+    return this.declarator(type.element, `${name}[${type.length ?? ""}]`);
+  }
+
+  declare({ type, name, initial }: Declaration): string {
+    return this.declarator(type, name) + (initial ? ` = ${initial.text}` : "");
+  }
+
+  cast(type: Type, value: Expression): Expression {
+    return call(this.typeName(type), value);
+  }
+
+  construct(type: Type, parts: readonly Expression[]): Expression {
+    const given = parts.length === 0 ? [atom("0")] : distinctParts(type, parts);
+    return atom(`${this.typeName(type)}(${given.map(({ text }) => text).join(", ")})`);
+  }
+
+  override constant(value: Constant): Expression {
+    const { kind, type } = value;
+    if (kind === "composite" || type.kind === "scalar") return super.constant(value);
+    if (type.kind === "array" && type.length! > MOST_LISTED_ZEROS) return this.zeros(type);
+    if (type.kind !== "matrix") return super.constant(value);
+    return this.cast(type, this.constant(zeroOf(type.element.element)));
+  }
+
+  global(value: Global | Override): Expression {
+    return atom(this.nameOf(value));
+  }
+
+  spell(instruction: Instruction, operands: readonly Expression[]): Expression {
+    return spellWith(this.ops, instruction, operands, this);
+  }
+
+  /** Enables the extension that a type needs. */
+  use({ name }: ScalarType): ScalarSpelling {
+    const { extension } = SCALARS[name];
+    if (extension) this.extensions.add(`GL_EXT_shader_explicit_arithmetic_types_${extension}`);
+    return SCALARS[name];
+  }
+
+  protected scalar(constant: ScalarConstant): Expression {
+    const { type, value, bits } = constant;
+    const { name, suffix } = this.use(type);
+    if (type.family === "bool") return atom(value ? "true" : "false");
+    if (suffix === undefined) return atom(`${name}(${value})`);
+    if (type.family === "int") return atom(integerLiteral(constant, suffix));
+    // A shorter decimal would stand for the same number only once rounded, and glslang folds first.
+    if (type.bits === 16 && Number.isFinite(value)) {
+      return atom(floatLiteral({ ...constant, type: f64 }, suffix));
+    }
+    if (Number.isFinite(value)) return atom(floatLiteral(constant, suffix));
+    if (type.bits === 32) return atom(`uintBitsToFloat(0x${bits.toString(16)}u)`);
+    if (type.bits === 16) return atom(`unpackFloat2x16(0x${bits.toString(16)}u).x`);
+    const [low, high] = [bits & 0xffffffffn, bits >> 32n].map((word) => `0x${word.toString(16)}u`);
+    return atom(`packDouble2x32(uvec2(${low}, ${high}))`);
+  }
+
+  protected structDefinition(name: string, members: readonly string[]): string {
+    return `struct ${name} ${memberLines(members)};`;
+  }
+
+  private zeros(type: ArrayType): Expression {
+    const name = this.typeName(type);
+    const zero = this.constant(zeroOf(type.element)).text;
+    return call(
+      this.helper(
+        `${name} hd_zero_${name.replace(/\W+/g, "_").replace(/_$/, "")}()`,
+        `${this.declarator(type, "hd_zeros")};`,
+        `for (int i = 0; i < ${type.length}; i++) hd_zeros[i] = ${zero};`,
+        "return hd_zeros;",
+      ),
+    );
+  }
+}

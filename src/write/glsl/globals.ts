@@ -1,0 +1,78 @@
+/** The declarations above `main`. */
+import { type Constant, zeroOf } from "../../ir/constants.js";
+import type { Global, Override } from "../../ir/module.js";
+import { alignUp, leavesOf, type StructType } from "../../ir/types.js";
+import { capitalized, memberLines } from "../text/c-family/base.js";
+import type { GlslDialect } from "./dialect.js";
+
+/** What the passes have decided about a buffer or the push constants. */
+export interface BlockPlan {
+  readonly packing: "std140" | "std430";
+  readonly coherent: boolean;
+}
+
+export function declareOverride(dialect: GlslDialect, override: Override): string {
+  const declared = dialect.declarator(override.type, dialect.nameOf(override));
+  const { text } = dialect.constant(override.value);
+  return `layout(constant_id = ${override.specId}) const ${declared} = ${text};`;
+}
+
+/** Workgroup memory, or a table. */
+export function declareVariable(dialect: GlslDialect, global: Global): string {
+  const { space, pointee } = global.type;
+  const declared = dialect.declarator(pointee, dialect.nameOf(global));
+  if (space === "workgroup") return `shared ${declared};`;
+  const initializer: Constant = global.initializer ?? zeroOf(pointee);
+  const { text } = dialect.constant(initializer);
+  // Calls make infinities and long runs of zeros, and a constant's value may hold none.
+  return `${/\b(hd_|uintBitsTo|(un)?pack)\w+\(/.test(text) ? "" : "const "}${declared} = ${text};`;
+}
+
+export function declareBlock(dialect: GlslDialect, global: Global, plan: BlockPlan): string {
+  const { pointee } = global.type;
+  const name = dialect.nameOf(global);
+  const contents = pointee.kind === "buffers" ? pointee.element : pointee;
+  for (const { size } of leavesOf(contents)) {
+    if (size < 4) dialect.extensions.add(`GL_EXT_shader_${size * 8}bit_storage`);
+  }
+  const head = `${layoutOf(dialect, global, plan)} ${qualifiersOf(dialect, global, plan)}`;
+  const wanted = (contents.kind === "struct" && contents.name) || `${name}Block`;
+  const block = dialect.names.claim(capitalized(wanted), "Block");
+  if (contents.kind !== "struct") {
+    return `${head} ${block} { ${dialect.declarator(contents, name)}; };`;
+  }
+  if (pointee.kind === "buffers" && !pointee.length) {
+    dialect.extensions.add("GL_EXT_nonuniform_qualifier");
+  }
+  const count = pointee.kind === "buffers" ? `[${pointee.length ?? ""}]` : "";
+  return `${head} ${block} ${memberLines(blockMembers(dialect, contents))} ${name}${count};`;
+}
+
+function layoutOf(dialect: GlslDialect, { binding, type }: Global, { packing }: BlockPlan): string {
+  if (!binding) return "layout(push_constant)";
+  if (type.space === "uniform" && packing === "std430") {
+    dialect.extensions.add("GL_EXT_scalar_block_layout");
+  }
+  return `layout(set = ${binding.set}, binding = ${binding.binding}, ${packing})`;
+}
+
+function qualifiersOf({ usage }: GlslDialect, global: Global, plan: BlockPlan): string {
+  if (global.type.space !== "storage") return "uniform";
+  const qualifiers = [
+    !usage.written.has(global) && "readonly",
+    global.restrict && "restrict",
+    global.volatile ? "volatile" : plan.coherent && "coherent",
+    "buffer",
+  ];
+  return qualifiers.filter(Boolean).join(" ");
+}
+
+function blockMembers(dialect: GlslDialect, type: StructType): string[] {
+  const names = dialect.membersOf(type);
+  let end = 0;
+  return type.members.map(({ type: member, offset }, at) => {
+    const follows = offset === alignUp(end, member.kind === "vector" ? member.alignment : 1);
+    end = offset + member.size;
+    return (follows ? "" : `layout(offset = ${offset}) `) + dialect.declarator(member, names[at]!);
+  });
+}

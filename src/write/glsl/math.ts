@@ -1,0 +1,162 @@
+/** Spellings of arithmetic in GLSL. */
+import type { Instruction } from "../../ir/module.js";
+import {
+  bool,
+  f64,
+  i32,
+  isBool,
+  laneCount,
+  laneType,
+  type ScalarType,
+  withLanes,
+} from "../../ir/types.js";
+import { plain } from "../text/c-family/literals.js";
+import {
+  comparison,
+  floatOr,
+  named,
+  operandLane,
+  operator,
+  refuse,
+  vectorOr,
+} from "../text/c-family/ops.js";
+import type { OpEntry, Spelling } from "../text/dialect.js";
+import { atom, call, type Expression, infix } from "../text/expression.js";
+import type { GlslDialect } from "./dialect.js";
+
+export type GlslSpelling = Spelling<GlslDialect>;
+
+const PARAMETERS = ["a", "b", "c"].map(atom);
+
+/** `precise` reaches back through a whole function, so each such op gets a function of its own. */
+export function mayBePrecise(spell: GlslSpelling): GlslSpelling {
+  return (operands, instruction, dialect) => {
+    if (!instruction.attributes.precise) return spell(operands, instruction, dialect);
+    const type = dialect.typeName(instruction.result.type);
+    const parameters = PARAMETERS.slice(0, operands.length) as unknown as typeof operands;
+    const list = parameters.map(({ text }) => `${type} ${text}`).join(", ");
+    const name = dialect.helper(
+      `${type} hd_precise_${instruction.op}(${list})`,
+      `precise ${type} result = ${spell(parameters, instruction, dialect).text};`,
+      "return result;",
+    );
+    return call(name, ...operands);
+  };
+}
+
+export function ring(symbol: "+" | "-" | "*" | "/"): GlslSpelling {
+  return mayBePrecise(operator(symbol));
+}
+
+export function compared(symbol: Parameters<typeof comparison>[0], vectors: string): GlslSpelling {
+  return vectorOr(named(vectors), comparison(symbol));
+}
+
+/** GLSL's own may give either operand for a NaN. */
+export function extremum(name: "min" | "max"): GlslSpelling {
+  return floatOr((operands, { attributes, result }, dialect) => {
+    if (attributes.unchecked) return call(name, ...operands);
+    const type = dialect.typeName(result.type);
+    const helper = dialect.helper(
+      `${type} hd_${name}(${type} a, ${type} b)`,
+      `return mix(mix(${name}(a, b), a, isnan(b)), b, isnan(a));`,
+    );
+    return call(helper, ...operands);
+  }, named(name));
+}
+
+/** A function that GLSL does not have for `double`. */
+export function notOnDoubles(name: string): GlslSpelling {
+  return (operands, instruction) => {
+    if (operandLane(instruction) !== f64) return call(name, ...operands);
+    return refuse(instruction, `GLSL has no ${instruction.op} of f64`, "convert it to f32 first");
+  };
+}
+
+export const mulHigh: GlslSpelling = (operands, instruction, dialect) => {
+  const type = dialect.typeName(instruction.result.type);
+  const name = dialect.helper(
+    `${type} hd_mul_high(${type} a, ${type} b)`,
+    `${type} high, low;`,
+    `${operandLane(instruction).signed ? "i" : "u"}mulExtended(a, b, high, low);`,
+    "return high;",
+  );
+  return call(name, ...operands);
+};
+
+/** A function whose result is signed, whatever its operand is. */
+export function counting(name: string): GlslSpelling {
+  return ([value], { result: { type } }, dialect) => {
+    return laneType(type).signed ? call(name, value) : dialect.cast(type, call(name, value));
+  };
+}
+
+export function bitField(name: string): OpEntry<GlslDialect> {
+  const when = (instruction: Instruction): boolean => {
+    return Boolean(instruction.attributes.unchecked) && operandLane(instruction).bits === 32;
+  };
+  const spell: GlslSpelling = (operands, { args }, dialect) => {
+    const bounds = operands.slice(-2).map((bound, at) => {
+      return plain(args.at(at - 2)!, dialect.cast(i32, bound));
+    });
+    return call(name, ...operands.slice(0, -2), ...bounds);
+  };
+  return { when, spell };
+}
+
+export function frexp(part: "fraction" | "exponent"): GlslSpelling {
+  return ([value], { args, result }, dialect) => {
+    const { type } = args[0]!;
+    const name = dialect.helper(
+      `${dialect.typeName(result.type)} hd_${part}(${dialect.declarator(type, "a")})`,
+      `${dialect.declarator(withLanes(type, i32), "exponent")};`,
+      `${dialect.declarator(type, "fraction")} = frexp(a, exponent);`,
+      `return ${part};`,
+    );
+    return call(name, value);
+  };
+}
+
+/** Rounds on the bits, as a driver may drop a conversion to f16 and back. */
+export const quantizeToF16: GlslSpelling = ([value], _, dialect) => {
+  const name = dialect.helper(
+    "float hd_quantize(float a)",
+    "uint bits = floatBitsToUint(a), size = bits & 0x7fffffffu;",
+    "if (size > 0x7f800000u) return a;",
+    "size = (size + 0xfffu + ((size >> 13) & 1u)) & ~0x1fffu;",
+    "size = size >= 0x47800000u ? 0x7f800000u : size < 0x38800000u ? 0u : size;",
+    "return uintBitsToFloat(size | (bits & 0x80000000u));",
+  );
+  return call(name, value);
+};
+
+export const convert: GlslSpelling = ([value], { result: { type } }, dialect) => {
+  return dialect.cast(type, value);
+};
+
+function bitsName({ family, bits, signed }: ScalarType): string {
+  if (family === "float") return { 16: "float16", 32: "float", 64: "double" }[bits]!;
+  return `${signed ? "int" : "uint"}${bits === 32 ? "" : bits}`;
+}
+
+/** `simplifyBitcasts` has run. */
+export const bitcast: GlslSpelling = ([value], { args, result: { type } }, dialect) => {
+  const [from, to] = [laneType(args[0]!.type), laneType(type)];
+  for (const lane of [from, to]) dialect.use(lane);
+  if (laneCount(type) !== laneCount(args[0]!.type)) {
+    // These functions come with the extensions for other widths, so they are there.
+    return call(`${type.kind === "scalar" ? "pack" : "unpack"}${to.bits}`, value);
+  }
+  if (from.family === to.family) return dialect.cast(type, value);
+  const target = bitsName(to).replace(/^./, (letter) => letter.toUpperCase());
+  return call(`${bitsName(from)}BitsTo${target}`, value);
+};
+
+export function across(name: "all" | "any"): OpEntry<GlslDialect> {
+  return { when: ({ args }) => args[0]!.type !== bool, spell: named(name) };
+}
+
+export const xor: GlslSpelling = ([left, right], { result: { type } }): Expression => {
+  if (!isBool(type)) return infix(left, "^", right);
+  return type === bool ? infix(left, "!=", right) : call("notEqual", left, right);
+};

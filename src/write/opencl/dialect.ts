@@ -1,0 +1,113 @@
+/**
+ * Types and constants in OpenCL C. Few devices compute in `half`, so an f16 is held as its bits.
+ * There are no vectors of `bool`, so those are vectors of `int` that hold 0 or 1.
+ */
+import type { ScalarConstant } from "../../ir/constants.js";
+import type { Global, Instruction, Module } from "../../ir/module.js";
+import { shortestDecimal } from "../../ir/scalar.js";
+import { bool, f16, f64, type ScalarType, type Type, type VectorType } from "../../ir/types.js";
+import { memberLines } from "../text/c-family/base.js";
+import { C_SCALARS, dereference, KernelDialect } from "../text/c-family/kernel-dialect.js";
+import { floatLiteral } from "../text/c-family/literals.js";
+import { distinctParts } from "../text/c-family/ops.js";
+import type { Locate } from "../text/c-family/parameters.js";
+import { isBarePointer } from "../text/c-family/places.js";
+import { type OpMap, type Placement, spellWith } from "../text/dialect.js";
+import { atom, call, type Expression, list, prefix } from "../text/expression.js";
+import { isReserved } from "./reserved.js";
+
+export class OpenClDialect extends KernelDialect {
+  protected readonly helperQualifier = "static inline ";
+  protected readonly zeros = "{0}";
+  // `constant` memory is scarce, so uniform buffers are `global` too.
+  protected readonly spaces = {
+    private: "private",
+    workgroup: "local",
+    storage: "global",
+    uniform: "global",
+    push: "private",
+  };
+  /** Fences with a scope, and subgroups, came with version 2.0. */
+  needsVersion2 = false;
+
+  constructor(
+    module: Module,
+    locate: Locate,
+    private readonly ops: OpMap<OpenClDialect>,
+  ) {
+    super(module, isReserved, locate);
+  }
+
+  cast(type: Type, value: Expression): Expression {
+    const name = this.typeName(type);
+    return type.kind === "vector" ? call(`convert_${name}`, value) : prefix(`(${name})`, value);
+  }
+
+  spell(instruction: Instruction, operands: readonly Expression[]): Expression {
+    return spellWith(this.ops, instruction, operands, this);
+  }
+
+  override placement(instruction: Instruction): Placement | undefined {
+    return instruction.op === "localIndex" ? undefined : super.placement(instruction);
+  }
+
+  override laneName({ element }: VectorType): string {
+    return element === bool ? "int" : this.typeName(element);
+  }
+
+  outArgument(name: string): string {
+    return `&${name}`;
+  }
+
+  /** The library's name for a scalar or a vector, as in `as_float4`. */
+  libraryName(type: Type): string {
+    return this.typeName(type).replace(/^f16x?/, "ushort");
+  }
+
+  protected scalarName(type: ScalarType): string {
+    if (type === f64) this.extensions.add("cl_khr_fp64");
+    if (type !== f16) return C_SCALARS[type.name];
+    return this.definitions.require("f16", () => "typedef ushort f16; // The bits of a half.");
+  }
+
+  protected vectorName(type: VectorType): string {
+    if (type.element !== f16) return this.laneName(type) + type.length;
+    const name = `f16x${type.length}`;
+    return this.definitions.require(name, () => `typedef ushort${type.length} ${name};`);
+  }
+
+  protected matrixName(): undefined {}
+
+  protected literal(name: string, braced: string): Expression {
+    return atom(`((${name})${braced})`);
+  }
+
+  protected vector(type: VectorType, lanes: readonly Expression[]): Expression {
+    // A vector made from one `bool` has all its bits set.
+    const parts = type.element === bool ? lanes : distinctParts(type, lanes);
+    return prefix(`(${this.typeName(type)})`, atom(`(${list(parts)})`));
+  }
+
+  protected float(constant: ScalarConstant, isStatic: boolean): Expression {
+    const { type, value, bits } = constant;
+    const [name, hex] = [this.typeName(type), `0x${bits.toString(16)}`];
+    if (type === f16) {
+      const decimal = Number.isFinite(value) ? shortestDecimal(type, value as number) : value;
+      return prefix("(f16)", atom(`${hex} /* ${decimal} */`));
+    }
+    if (Number.isFinite(value)) return atom(floatLiteral(constant, type === f64 ? "" : "f"));
+    if (Number.isNaN(value) && !isStatic)
+      return atom(`as_${name}(${hex}${type === f64 ? "ul" : "u"})`);
+    const single = atom(Number.isNaN(value) ? "NAN" : `${value < 0 ? "-" : ""}INFINITY`);
+    return type === f64 ? this.cast(type, single) : single;
+  }
+
+  protected buffer(global: Global): Expression {
+    const name = atom(this.nameOf(global));
+    return isBarePointer(global) ? name : dereference(name);
+  }
+
+  protected structDefinition(name: string, members: readonly string[]): string {
+    return `typedef struct ${memberLines(members)} ${name};`;
+  }
+}

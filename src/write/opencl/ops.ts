@@ -1,0 +1,103 @@
+/** What OpenCL C calls each op. */
+import { f16, laneType } from "../../ir/types.js";
+import { KERNEL_OPS } from "../text/c-family/kernel-ops.js";
+import { choose, named, swizzleOrConstruct } from "../text/c-family/ops.js";
+import { element, store } from "../text/c-family/places.js";
+import type { OpEntry, OpMap } from "../text/dialect.js";
+import { bitcast, convert, quantizeToF16 } from "./conversions.js";
+import type { OpenClDialect } from "./dialect.js";
+import {
+  atomic,
+  atomicLoad,
+  barrier,
+  combining,
+  extract,
+  fence,
+  ids,
+  localIndex,
+  print,
+  subgroup,
+} from "./invocation.js";
+
+function geometric(name: string): OpEntry<OpenClDialect> {
+  return {
+    when: ({ args: [first] }) => {
+      const lane = laneType(first!.type);
+      return first!.type !== lane && lane.family === "float" && lane !== f16;
+    },
+    spell: named(name),
+  };
+}
+
+export const OPENCL_OPS: OpMap<OpenClDialect> = {
+  ...KERNEL_OPS,
+  mulHigh: named("mul_hi"),
+  addSaturate: named("add_sat"),
+  ctz: "expand",
+  reverseBits: "expand",
+  extractBits: "expand",
+  insertBits: "expand",
+  quantizeToF16,
+  convert,
+  bitcast,
+
+  construct: swizzleOrConstruct,
+  extract,
+  extractAt: "expand",
+  select: choose,
+
+  all: "expand",
+  any: "expand",
+  dot: geometric("dot"),
+  length: geometric("length"),
+  distance: geometric("distance"),
+  normalize: geometric("normalize"),
+  cross: geometric("cross"),
+  matrixProduct: "expand",
+  transpose: "expand",
+  determinant: "expand",
+
+  element,
+  load: ([place]) => place,
+  store,
+  "atomic.load": atomicLoad,
+  "atomic.store": atomic("xchg"),
+  "atomic.exchange": atomic("xchg"),
+  "atomic.compareExchange": atomic("cmpxchg"),
+  "atomic.add": atomic("add"),
+  "atomic.sub": atomic("sub"),
+  "atomic.min": atomic("min"),
+  "atomic.max": atomic("max"),
+  "atomic.and": atomic("and"),
+  "atomic.or": atomic("or"),
+  "atomic.xor": atomic("xor"),
+  fence,
+  barrier,
+
+  localId: ids("get_local_id"),
+  localIndex,
+  globalId: ids("get_global_id"),
+  groupId: ids("get_group_id"),
+  groupCount: ids("get_num_groups"),
+  subgroupSize: subgroup("get_max_sub_group_size"),
+  subgroupCount: subgroup("get_num_sub_groups"),
+  subgroupId: subgroup("get_sub_group_id"),
+  laneId: subgroup("get_sub_group_local_id"),
+  print,
+
+  "subgroup.elect": subgroup("sub_group_elect", "non_uniform_vote"),
+  "subgroup.all": subgroup("sub_group_non_uniform_all", "non_uniform_vote"),
+  "subgroup.any": subgroup("sub_group_non_uniform_any", "non_uniform_vote"),
+  "subgroup.ballot": subgroup("sub_group_ballot", "ballot"),
+  "subgroup.broadcast": subgroup("sub_group_non_uniform_broadcast", "ballot"),
+  "subgroup.broadcastFirst": subgroup("sub_group_broadcast_first", "ballot"),
+  "subgroup.shuffle": subgroup("sub_group_shuffle", "shuffle"),
+  "subgroup.shuffleXor": subgroup("sub_group_shuffle_xor", "shuffle"),
+  "subgroup.shuffleUp": subgroup("sub_group_shuffle_up", "shuffle_relative"),
+  "subgroup.shuffleDown": subgroup("sub_group_shuffle_down", "shuffle_relative"),
+  "subgroup.quadBroadcast": "expand",
+  "subgroup.quadSwap": "expand",
+  "subgroup.reduce": combining("reduce"),
+  "subgroup.inclusiveScan": combining("scan_inclusive"),
+  "subgroup.exclusiveScan": combining("scan_exclusive"),
+};

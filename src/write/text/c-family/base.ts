@@ -1,0 +1,151 @@
+/** What the dialects for GLSL, OpenCL C and MSL have in common. */
+import { type Constant, constantPart, type ScalarConstant, zeroOf } from "../../../ir/constants.js";
+import { checkLimit } from "../../../ir/limits.js";
+import type { Global, Instruction, Module, Override } from "../../../ir/module.js";
+import { partCount, type StructType, scalarCount, type Type } from "../../../ir/types.js";
+import { Definitions } from "../definitions.js";
+import type { Declaration, Dialect, Placement, Syntax } from "../dialect.js";
+import type { Expression } from "../expression.js";
+import { Names } from "../names.js";
+import { findUsage, type Usage } from "./usage.js";
+
+export const LANE_NAMES = ["x", "y", "z", "w"] as const;
+
+/** The start of the name of every helper. No name from a source may have it. */
+export const HELPER_PREFIX = "hd_";
+
+const BUILT_INS = /^(local|global|group|lane|subgroup[A-Z])/;
+
+export abstract class CFamilyDialect implements Dialect {
+  abstract readonly syntax: Syntax;
+  readonly names: Names;
+  readonly definitions = new Definitions();
+  readonly usage: Usage;
+  readonly extensions = new Set<string>();
+  private readonly isReserved: (name: string) => boolean;
+  private readonly globalNames = new Map<Global | Override, string>();
+  private readonly structNames = new Map<StructType | string, string>();
+  private readonly memberNames = new Map<StructType, readonly string[]>();
+
+  constructor(
+    readonly module: Module,
+    isReserved: (name: string) => boolean,
+  ) {
+    this.isReserved = (name) => name.startsWith(HELPER_PREFIX) || isReserved(name);
+    this.names = new Names(this.isReserved);
+    this.usage = findUsage(module);
+    // These go first, as a host knows them by name.
+    for (const value of [...this.usage.globals, ...this.usage.overrides]) {
+      this.globalNames.set(value, this.names.claim(...wantedName(value)));
+    }
+  }
+
+  abstract typeName(type: Type): string;
+  /** `name` with its type, as a variable or as a member. */
+  abstract declarator(type: Type, name: string): string;
+  /** Converts a scalar or a vector, keeping its value. */
+  abstract cast(type: Type, value: Expression): Expression;
+  /** A vector of one part has it in every lane. */
+  abstract construct(type: Type, parts: readonly Expression[]): Expression;
+  abstract declare(declaration: Declaration): string;
+  abstract global(value: Global | Override): Expression;
+  abstract spell(instruction: Instruction, operands: readonly Expression[]): Expression;
+  protected abstract scalar(value: ScalarConstant): Expression;
+  protected abstract structDefinition(name: string, members: readonly string[]): string;
+  protected abstract readonly helperQualifier: string;
+
+  /** Cuts the result of an operator back to `type`, where the language has promoted it. */
+  narrowed(_type: Type, value: Expression): Expression {
+    return value;
+  }
+
+  constant(value: Constant): Expression {
+    if (value.kind === "scalar") return this.scalar(value);
+    if (value.type.kind === "scalar") return this.constant(zeroOf(value.type));
+    return this.construct(
+      value.type,
+      partsOf(value).map((part) => this.constant(part)),
+    );
+  }
+
+  discard({ text }: Expression, _instruction: Instruction): string {
+    return text;
+  }
+
+  placement({ op, args }: Instruction): Placement | undefined {
+    if (args.length === 0 && BUILT_INS.test(op)) return "inPlace";
+    return op === "print" ? "repeatsOperands" : undefined;
+  }
+
+  nameOf(value: Global | Override): string {
+    return this.globalNames.get(value)!;
+  }
+
+  /** Defines a function on first use, and gives its name. `signature` tells overloads apart. */
+  helper(signature: string, ...body: string[]): string {
+    const head = `${this.helperQualifier}${signature} {`;
+    const define = (): string => [head, ...indented(body), "}"].join("\n");
+    return this.definitions.require(/(\w+)\(/.exec(signature)![1]!, define, signature);
+  }
+
+  membersOf(type: StructType): readonly string[] {
+    let members = this.memberNames.get(type);
+    if (!members) {
+      // A member must not hide a type that the struct mentions.
+      const types = type.members.flatMap((member) => this.declarator(member.type, "").split(/\W+/));
+      const mentioned = new Set(types);
+      const names = new Names((name) => this.isReserved(name) || mentioned.has(name));
+      members = type.members.map(({ name }) => names.claim(name, "m"));
+      this.memberNames.set(type, members);
+    }
+    return members;
+  }
+
+  /** Types that differ only in layout share one struct. */
+  protected structName(type: StructType): string {
+    const known = this.structNames.get(type);
+    if (known) return known;
+    const names = this.membersOf(type);
+    const members = type.members.map((member, at) => this.declarator(member.type, names[at]!));
+    // None of the three languages has empty structs.
+    if (members.length === 0) members.push("int unused");
+    const key = [type.name, ...members].join(";");
+    // The libraries' own names start with a small letter.
+    const name = this.structNames.get(key) ?? this.names.claim(capitalized(type.name), "Struct");
+    this.structNames.set(key, name).set(type, name);
+    return this.definitions.require(name, () => this.structDefinition(name, members));
+  }
+}
+
+export function partsOf(value: Constant): Constant[] {
+  if (value.kind !== "composite") checkLimit("valueScalars", scalarCount(value.type));
+  return Array.from({ length: partCount(value.type) }, (_, at) => constantPart(value, at));
+}
+
+export function indented(lines: readonly string[]): string[] {
+  return lines.map((line) => (line === "" ? line : `  ${line}`));
+}
+
+/** What goes between the braces of a struct or a block. */
+export function memberLines(members: readonly string[]): string {
+  return `{\n${members.map((member) => `  ${member};\n`).join("")}}`;
+}
+
+export function capitalized(name: string): string {
+  return name.replace(/[A-Za-z]/, (letter) => letter.toUpperCase());
+}
+
+/** A file of these parts, with a blank line between those that are there. */
+export function joinSections(sections: readonly (string | readonly string[])[]): string {
+  const texts = sections.map((lines) => (typeof lines === "string" ? lines : lines.join("\n")));
+  return `${texts.filter((text) => text !== "").join("\n\n")}\n`;
+}
+
+function wantedName(value: Global | Override): [wanted: string, fallback: string] {
+  if (value.kind === "override") return [value.name || `spec${value.specId}`, "spec"];
+  const { space, pointee } = value.type;
+  if (space === "push") return [value.name || "push", "push"];
+  if (!value.binding) return [value.name, space === "private" ? "table" : "shared"];
+  const block = pointee.kind === "struct" ? pointee.name : "";
+  return [value.name || block.replace(/^[A-Z]+/, (start) => start.toLowerCase()), "buffer"];
+}

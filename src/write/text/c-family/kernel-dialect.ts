@@ -1,0 +1,273 @@
+/** What OpenCL C and MSL share: a kernel is a function of pointers into address spaces. */
+import { type Constant, type ScalarConstant, zeroOf } from "../../../ir/constants.js";
+import { InternalError } from "../../../ir/error.js";
+import {
+  type Global,
+  type Instruction,
+  type Module,
+  type Override,
+  rootOf,
+  type Value,
+} from "../../../ir/module.js";
+import { walk } from "../../../ir/rewrite.js";
+import {
+  type ArrayType,
+  type MatrixType,
+  type PointerType,
+  type ScalarName,
+  type ScalarType,
+  type Space,
+  type Type,
+  typeName,
+  type VectorType,
+} from "../../../ir/types.js";
+import { C_SYNTAX, type Declaration } from "../dialect.js";
+import { atom, type Expression, list, postfix, prefix, subscript } from "../expression.js";
+import { CFamilyDialect, capitalized, partsOf } from "./base.js";
+import { integerLiteral } from "./literals.js";
+import { type Locate, Parameters } from "./parameters.js";
+
+export const C_SCALARS: Readonly<Record<ScalarName, string>> = {
+  bool: "bool",
+  i8: "char",
+  u8: "uchar",
+  i16: "short",
+  u16: "ushort",
+  i32: "int",
+  u32: "uint",
+  i64: "long",
+  u64: "ulong",
+  f16: "half",
+  f32: "float",
+  f64: "double",
+};
+
+const SUFFIXES: Partial<Record<ScalarName, string>> = { u32: "u", i64: "l", u64: "ul" };
+
+/** A value that has a shorter or a constant form where it initialises a variable. */
+interface Initializable extends Expression {
+  readonly initializer: () => string;
+}
+
+/** Whether each access must really happen. */
+export function isVolatile(pointer: Value): boolean {
+  const root = rootOf(pointer);
+  if (root.kind !== "global") return false;
+  return Boolean(root.volatile || (root.coherent && root.type.space === "storage"));
+}
+
+export abstract class KernelDialect extends CFamilyDialect {
+  readonly syntax = C_SYNTAX;
+  readonly parameters: Parameters;
+  /** An array that is ever a value lies in a struct, as C cannot copy a bare one. */
+  private readonly arrayValues = new Set<Type>();
+  private readonly wrapperNames = new Map<string, string>();
+
+  constructor(module: Module, isReserved: (name: string) => boolean, locate: Locate) {
+    super(module, isReserved);
+    this.parameters = new Parameters(this, locate);
+    walk(module.entry.region, ({ op, args, results }) => {
+      const values = op === "variable" ? args.filter(({ kind }) => kind === "local") : args;
+      for (const { type } of [...values, ...results]) {
+        if (type.kind === "array") this.arrayValues.add(type);
+      }
+    });
+  }
+
+  protected abstract readonly spaces: Readonly<Record<Space, string>>;
+  protected abstract scalarName(type: ScalarType): string;
+  protected abstract vectorName(type: VectorType): string;
+  /** Undefined where the language has no such matrix. */
+  protected abstract matrixName(type: MatrixType): string | undefined;
+  /** A struct's value, from the list in braces that would initialise it. */
+  protected abstract literal(name: string, braced: string): Expression;
+  protected abstract vector(type: VectorType, lanes: readonly Expression[]): Expression;
+  protected abstract float(value: ScalarConstant, isStatic: boolean): Expression;
+  /** The place that a buffer's parameter stands for. */
+  protected abstract buffer(global: Global): Expression;
+  /** How a function of the library is given a variable to write to. */
+  abstract outArgument(name: string): string;
+
+  typeName(type: Type): string {
+    switch (type.kind) {
+      case "scalar":
+        return this.scalarName(type);
+      case "vector":
+        return this.vectorName(type);
+      case "matrix":
+        return this.matrixName(type) ?? this.wrapperName(type);
+      case "array":
+        return this.wrapperName(type);
+      case "struct":
+        return this.structName(type);
+      default:
+        throw new InternalError(`a value of ${typeName(type)} reached a writer`);
+    }
+  }
+
+  /** The type of a member, of an element, or of what a buffer holds. */
+  storedName(type: Type): string {
+    return this.typeName(type);
+  }
+
+  /** The type of a lane as it lies in its vector. */
+  laneName({ element }: VectorType): string {
+    return this.typeName(element);
+  }
+
+  isWrapped(type: Type): boolean {
+    return type.kind === "matrix" ? !this.matrixName(type) : this.arrayValues.has(type);
+  }
+
+  declarator(type: Type, name: string): string {
+    if (type.kind !== "array" || this.isWrapped(type)) return `${this.storedName(type)} ${name}`;
+    // Neither language has flexible members, and compilers take a last one of length 1 for that.
+    return this.declarator(type.element, `${name}[${type.length ?? 1}]`);
+  }
+
+  variable(type: Type, name: string): string {
+    return type.kind === "array" ? this.declarator(type, name) : `${this.typeName(type)} ${name}`;
+  }
+
+  declare({ type, name, mutable, initial }: Declaration): string {
+    const declared = `${mutable ? "" : "const "}${this.variable(type, name)}`;
+    if (!initial) return declared;
+    return `${declared} = ${(initial as Partial<Initializable>).initializer?.() ?? initial.text}`;
+  }
+
+  construct(type: Type, parts: readonly Expression[]): Expression {
+    if (type.kind === "vector") return this.vector(type, parts);
+    const name = this.typeName(type);
+    if (type.kind === "matrix" && !this.isWrapped(type)) return atom(`${name}(${list(parts)})`);
+    const braced = this.braced(type, list(parts));
+    const built: Initializable = { ...this.literal(name, braced), initializer: () => braced };
+    return built;
+  }
+
+  override constant(value: Constant): Expression {
+    if (!this.takesBraces(value.type)) return super.constant(value);
+    const initializer = (): string => this.initializer(value, false);
+    const text = (): string => this.literal(this.typeName(value.type), initializer()).text;
+    // A bare array has no literal, and is never asked for one.
+    const spelled: Initializable = {
+      initializer,
+      rank: atom("").rank,
+      get text(): string {
+        return text();
+      },
+    };
+    return spelled;
+  }
+
+  global(value: Global | Override): Expression {
+    const isBuffer = value.kind === "global" && value.binding;
+    return isBuffer ? this.buffer(value) : atom(this.nameOf(value));
+  }
+
+  override narrowed(type: Type, value: Expression): Expression {
+    const promoted = type.kind === "scalar" && type.family === "int" && type.bits < 32;
+    return promoted ? this.cast(type, value) : value;
+  }
+
+  override discard({ text }: Expression, { op }: Instruction): string {
+    return op.startsWith("atomic.") ? text : `(void)(${text})`;
+  }
+
+  /** The qualifiers of what a pointer points to. */
+  qualifiers(pointer: Value): string {
+    const root = rootOf(pointer);
+    const { space } = root.type as PointerType;
+    if (root.kind !== "global") return this.spaces.private;
+    if (space === "private") return "constant";
+    const keyword = this.spaces[space];
+    const readOnly = root.binding && keyword !== "constant" && !this.parameters.isWritten(root);
+    return `${readOnly ? "const " : ""}${isVolatile(root) ? "volatile " : ""}${keyword}`;
+  }
+
+  /** An element or a column. `whole` is a value, or a place that is no bare pointer. */
+  indexed(type: Type, whole: Expression, index: Expression): Expression {
+    if (!this.isWrapped(type)) return subscript(whole, index);
+    return subscript(postfix(whole, type.kind === "matrix" ? ".columns" : ".items"), index);
+  }
+
+  /** The declarations of the tables, which go above the kernel. */
+  tables(): string[] {
+    const tables = this.usage.globals.filter(({ type }) => type.space === "private");
+    return tables.map((table) => {
+      const { pointee } = table.type;
+      const value = this.initializer(table.initializer ?? zeroOf(pointee), true);
+      return `constant ${this.variable(pointee, this.nameOf(table))} = ${value};`;
+    });
+  }
+
+  workgroupVariables(): string[] {
+    const shared = this.usage.globals.filter(({ type }) => type.space === "workgroup");
+    return shared.map((global) => {
+      const declared = this.workgroupVariable(global, this.nameOf(global));
+      return `${this.spaces.workgroup} ${isVolatile(global) ? "volatile " : ""}${declared};`;
+    });
+  }
+
+  protected workgroupVariable({ type }: Global, name: string): string {
+    return this.variable(type.pointee, name);
+  }
+
+  protected scalar(constant: ScalarConstant, isStatic = false): Expression {
+    const { type, value } = constant;
+    if (type.family === "bool") return atom(value ? "true" : "false");
+    if (type.family === "float") return this.float(constant, isStatic);
+    return this.narrowed(type, atom(integerLiteral(constant, SUFFIXES[type.name] ?? "")));
+  }
+
+  /** `isStatic` asks for a constant expression. */
+  protected initializer(value: Constant, isStatic: boolean): string {
+    const { type } = value;
+    if (type.kind === "scalar") {
+      return this.scalar(
+        (value.kind === "scalar" ? value : zeroOf(type)) as ScalarConstant,
+        isStatic,
+      ).text;
+    }
+    if (this.takesBraces(type) && value.kind !== "composite") return this.zeros;
+    const parts = partsOf(value).map((part) => atom(this.initializer(part, isStatic)));
+    return this.takesBraces(type)
+      ? this.braced(type, list(parts))
+      : this.construct(type, parts).text;
+  }
+
+  /** What initialises any struct or array to zeros. */
+  protected abstract readonly zeros: string;
+
+  private takesBraces(type: Type): boolean {
+    return type.kind === "struct" || type.kind === "array" || this.isWrapped(type);
+  }
+
+  private braced(type: Type, parts: string): string {
+    if (parts === "") return this.zeros;
+    return this.isWrapped(type) ? `{{${parts}}}` : `{${parts}}`;
+  }
+
+  private wrapperName(type: ArrayType | MatrixType): string {
+    const { kind, element, length } = type;
+    const member =
+      kind === "array"
+        ? this.declarator(element, `items[${length}]`)
+        : `${this.typeName(element)} columns[${length}]`;
+    let name = this.wrapperNames.get(member);
+    if (!name) {
+      const stem = capitalized(member.slice(0, member.indexOf(" ")));
+      name = this.names.claim(`${stem}${kind === "array" ? "Array" : "Columns"}${length}`, "Array");
+      this.wrapperNames.set(member, name);
+    }
+    return this.definitions.require(name, () => this.structDefinition(name, [member]));
+  }
+}
+
+/** A place that is reached through a pointer, so that a member of it takes `->`. */
+export interface Dereference extends Expression {
+  readonly pointer: Expression;
+}
+
+export function dereference(pointer: Expression): Dereference {
+  return { ...prefix("*", pointer), pointer };
+}

@@ -1,0 +1,38 @@
+/** Numbers and strings as the languages descended from C write them. */
+import type { ScalarConstant } from "../../../ir/constants.js";
+import type { Value } from "../../../ir/module.js";
+import { minOf, shortestDecimal } from "../../../ir/scalar.js";
+import { atom, type Expression } from "../expression.js";
+
+/** Large unsigned numbers that are not round are usually masks, and come out in hexadecimal. */
+export function integerLiteral({ type, value, bits }: ScalarConstant, suffix: string): string {
+  // The digits of the least number would have a wider type before they were negated.
+  if (type.bits >= 32 && type.signed && BigInt(value) === minOf(type)) {
+    return `(${minOf(type) + 1n}${suffix} - 1)`;
+  }
+  const pattern = !type.signed && bits >= 0xffffn && bits % 1000n !== 0n;
+  return (pattern ? `0x${bits.toString(16)}` : String(value)) + suffix;
+}
+
+/** Of a finite float. */
+export function floatLiteral({ type, value }: ScalarConstant, suffix: string): string {
+  const decimal = shortestDecimal(type, value as number);
+  return (/[.e]/.test(decimal) ? decimal : `${decimal}.0`) + suffix;
+}
+
+/** An index or a count, where a constant needs no suffix. */
+export function plain(value: Value, spelled: Expression): Expression {
+  const small = value.kind === "scalar" && value.value >= 0 && value.value < 2 ** 31;
+  return small ? atom(String(value.value)) : spelled;
+}
+
+/** Any text as part of a format: only plain ASCII stands for itself, and `?` could be a trigraph. */
+export function escapeFormat(text: string): string {
+  const bytes = new TextEncoder().encode(text.replaceAll("\0", " "));
+  return Array.from(bytes, (byte) => {
+    const character = String.fromCharCode(byte);
+    if (character === "%") return "%%";
+    if ('"\\?'.includes(character)) return `\\${character}`;
+    return byte >= 32 && byte < 127 ? character : `\\${byte.toString(8).padStart(3, "0")}`;
+  }).join("");
+}

@@ -1,0 +1,32 @@
+/** What a kernel's body does with the things that are declared outside it. */
+import { ordersMemory } from "../../../ir/attributes.js";
+import { type Global, type Module, type Override, rootOf, type Value } from "../../../ir/module.js";
+import { walk } from "../../../ir/rewrite.js";
+
+export interface Usage {
+  /** Those that are used, in the module's order. */
+  readonly globals: readonly Global[];
+  readonly overrides: readonly Override[];
+  /** Roots that a store or any atomic reaches. */
+  readonly written: ReadonlySet<Value>;
+  readonly atomic: ReadonlySet<Value>;
+  /** Some op on floats must not be fused with another. */
+  readonly precise: boolean;
+  /** Some fence orders buffers as other workgroups see them. */
+  readonly fencesDevice: boolean;
+}
+
+export function findUsage(module: Module): Usage {
+  const [used, written, atomic] = [new Set<Value>(), new Set<Value>(), new Set<Value>()];
+  let [precise, fencesDevice] = [false, false];
+  walk(module.entry.region, ({ op, args, attributes: { scope, memory, ...attributes } }) => {
+    for (const arg of args) if (arg.kind === "global" || arg.kind === "override") used.add(arg);
+    if (op.startsWith("atomic.")) atomic.add(rootOf(args[0]!));
+    if (op.startsWith("atomic.") || op === "store") written.add(rootOf(args[0]!));
+    precise ||= Boolean(attributes.precise);
+    fencesDevice ||= op === "fence" && scope === "device" && ordersMemory(memory, "storage");
+  });
+  const globals = module.globals.filter((global) => used.has(global));
+  const overrides = module.overrides.filter((override) => used.has(override));
+  return { globals, overrides, written, atomic, precise, fencesDevice };
+}

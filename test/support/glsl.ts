@@ -1,0 +1,45 @@
+/** Runs kernels as GLSL: through glslang and spirv-val, and then on lavapipe. */
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { toolPaths } from "../../scripts/tools.js";
+import { compileGlsl } from "../../src/compile/glsl.js";
+import type { PipelineRequest } from "../../src/devices/driver.js";
+import { openContext } from "../../src/devices/vulkan/context.js";
+import { VulkanDriver, type VulkanPipeline } from "../../src/devices/vulkan/index.js";
+
+function run(tool: string, args: string[], input = ""): void {
+  const { status, stdout, stderr, error } = spawnSync(tool, args, { input, encoding: "utf8" });
+  if (status !== 0) throw error ?? new Error(`${stdout}${stderr}`.trim());
+}
+
+/** Throws what glslang or spirv-val says against the code. */
+export function glslToSpirv(code: string): Uint32Array {
+  const folder = mkdtempSync(join(tmpdir(), "heddle-glsl-"));
+  const output = join(folder, "kernel.spv");
+  const target = ["--target-env", "vulkan1.2"];
+  try {
+    const glslang = join(toolPaths.glslang, "glslangValidator");
+    run(glslang, ["--stdin", "-S", "comp", "--quiet", ...target, "-o", output], code);
+    const layout = code.includes("GL_EXT_scalar_block_layout");
+    const flags = layout ? ["--uniform-buffer-standard-layout"] : [];
+    run(join(toolPaths.spirvTools, "spirv-val"), [...target, ...flags, output]);
+    return new Uint32Array(new Uint8Array(readFileSync(output)).buffer);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+export class GlslDriver extends VulkanDriver {
+  constructor(private readonly options: { keepSpec?: boolean } = {}) {
+    super(openContext("llvmpipe", false));
+  }
+
+  override createPipeline({ module, subgroupSize, bufferCounts }: PipelineRequest): VulkanPipeline {
+    const nativeSubgroupSize = this.info.subgroupSize;
+    const options = { ...this.options, subgroupSize, nativeSubgroupSize, bufferCounts };
+    const { code, reflection } = compileGlsl(module, options);
+    return this.pipelineFromSpirv(glslToSpirv(code), reflection, { bufferCounts });
+  }
+}
