@@ -203,8 +203,9 @@ export async function contender(
   await run();
   const result = await read();
   for (const [index, wanted] of workload.expected()) {
-    if (Math.abs(result[index]! - wanted) <= workload.tolerance * Math.max(1, Math.abs(wanted)))
+    if (Math.abs(result[index]! - wanted) <= workload.tolerance * Math.max(1, Math.abs(wanted))) {
       continue;
+    }
     throw new Error(
       `${workload.name} on ${device.name}: [${index}] is ${result[index]}, not ${wanted}`,
     );

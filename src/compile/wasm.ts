@@ -17,8 +17,9 @@ import { isPacked } from "../write/wasm/leaves.js";
 import { bestWidth, requiredWidth } from "../write/wasm/width.js";
 
 export { JOB, PARAMETERS, ZERO_BYTES } from "../write/wasm/frame.js";
-export { Outcome, type WasmKernel } from "../write/wasm/index.js";
+export type { WasmKernel } from "../write/wasm/index.js";
 export type { PrintFormat } from "../write/wasm/instructions.js";
+export { Outcome } from "../write/wasm/run.js";
 
 export interface CompileWasmOptions extends Omit<WasmOptions, "width"> {
   /** A power of two from 4 to 64. */

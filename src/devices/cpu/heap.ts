@@ -58,8 +58,9 @@ export class Heap {
     let index = this.holes.findLastIndex(({ address }) => address < start) + 1;
     if (this.holes[index]?.address === end) end += this.holes.splice(index, 1)[0]!.bytes;
     const before = this.holes[index - 1];
-    if (before && before.address + before.bytes === start)
+    if (before && before.address + before.bytes === start) {
       start = this.holes.splice(--index, 1)[0]!.address;
+    }
     if (end === this.top) this.top = start;
     else this.holes.splice(index, 0, { address: start, bytes: end - start });
   }

@@ -70,8 +70,9 @@ export class Launcher {
     };
     this.stopped = false;
     if (this.workers === 0) return this.runInSlices(launch, count, print);
-    if (count * kernel.groupFuel < BRIEF_FUEL && this.tryHere(launch, count, print))
+    if (count * kernel.groupFuel < BRIEF_FUEL && this.tryHere(launch, count, print)) {
       return undefined;
+    }
     const useful = kernel.hasLoops ? count : Math.ceil((count * kernel.groupFuel) / THREAD_FUEL);
     const threads = Math.min(this.workers, count, useful);
     const [job, frames] = this.prepare(launch, count, threads, REFILL_FUEL);
@@ -112,8 +113,9 @@ export class Launcher {
       for (const line of lines) print(...line);
       return true;
     }
-    for (const [index, { address, bytes }] of written.entries())
+    for (const [index, { address, bytes }] of written.entries()) {
       this.heap.view(address, bytes).set(before[index]!);
+    }
     pipeline.tooLong = count;
     return false;
   }

@@ -86,8 +86,9 @@ export class Pool {
   /** Calls the module's `run` on one thread for each list of arguments, and waits for them all. */
   async run(module: WasmModule, calls: number[][], print: Printer): Promise<void> {
     const running = calls.map(async (args, index) => {
-      if (this.workers[index]?.failed !== false)
+      if (this.workers[index]?.failed !== false) {
         this.workers[index] = new PooledWorker(this.memory);
+      }
       await this.workers[index]!.run(module, args, print);
     });
     const failed = (await Promise.allSettled(running)).find(({ status }) => status === "rejected");

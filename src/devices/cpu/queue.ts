@@ -63,8 +63,9 @@ export class Queue {
     this.busy = true;
     while (this.head < this.steps.length) {
       const { run } = this.steps[this.head++]!;
-      if (this.head * 2 > this.steps.length)
+      if (this.head * 2 > this.steps.length) {
         [this.steps, this.head] = [this.steps.slice(this.head), 0];
+      }
       try {
         const outcome = run();
         if (outcome instanceof Promise) await outcome;

@@ -135,6 +135,31 @@ function pow(b: Builder, x: Value, y: Value): Value {
   return orFromHost(b, valid, exp2(b, b.mul(y, log2(b, x))), "pow", [x, y]);
 }
 
+function atan2(b: Builder, y: Value, x: Value): Value {
+  const [across, up] = [b.op("abs", [x]), b.op("abs", [y])];
+  const steep = b.gt(up, across);
+  const [small, large] = [b.select(steep, across, up), b.select(steep, up, across)];
+  // Past half of an eighth of a turn, the series is for the distance from the diagonal.
+  const past = b.gt(small, b.mul(large, Math.SQRT2 - 1));
+  const slope = b.div(
+    b.select(past, b.sub(small, large), small),
+    b.select(past, b.add(small, large), large),
+  );
+  const series = Array.from({ length: 9 }, (_, term) => (-1) ** term / (2 * term + 1));
+  const near = b.mul(slope, polynomial(b, b.mul(slope, slope), series));
+  const eighth = b.add(near, b.select(past, b.constant(f32, Math.PI / 4), 0));
+  const quarter = b.select(steep, b.sub(Math.PI / 2, eighth), eighth);
+  const half = b.select(b.lt(x, 0), b.sub(Math.PI, quarter), quarter);
+  const signed = b.bitcast(b.or(b.bitcast(half, i32), b.and(b.bitcast(y, i32), 2 ** 31)), f32);
+  const ordinary = b.and(b.gt(large, 2 ** -100), b.lt(large, 2 ** 126));
+  return orFromHost(b, ordinary, signed, "atan2", [y, x]);
+}
+
+/** The other side of a right triangle whose longest is 1. */
+function otherSide(b: Builder, x: Value): Value {
+  return b.op("sqrt", [b.mul(b.sub(1, x), b.add(1, x))]);
+}
+
 const IN_SINGLES: Partial<Record<OpName, Recipe>> = {
   exp,
   exp2,
@@ -142,6 +167,10 @@ const IN_SINGLES: Partial<Record<OpName, Recipe>> = {
   log2,
   pow,
   tanh,
+  atan2,
+  atan: (b, x): Value => atan2(b, x, b.constant(f32, 1)),
+  asin: (b, x): Value => atan2(b, x, otherSide(b, x)),
+  acos: (b, x): Value => atan2(b, otherSide(b, x), x),
   sin: (b, x): Value => circular(b, "sin", x),
   cos: (b, x): Value => circular(b, "cos", x),
   tan: (b, x): Value => circular(b, "tan", x),

@@ -65,15 +65,18 @@ export class Addresses {
     if (!definition || definition.op === "variable") return this.root(pointer);
     const [parent, given] = definition.args as [Value, Value];
     const whole = pointeeOf(parent.type) as IndexedType;
-    if (pointeeOf(parent.type).kind === "buffers")
+    if (pointeeOf(parent.type).kind === "buffers") {
       return this.buffer(parent as Global, this.index(given));
+    }
     const path = this.pathOf(parent);
-    if (definition.op === "member")
+    if (definition.op === "member") {
       return advance(path, partOffset(whole, definition.attributes.index!));
+    }
     const proven = this.analysis.inRange.get(definition);
     const index = this.index(proven?.[0] ?? given);
-    if (proven && index.constant)
+    if (proven && index.constant) {
       return advance(path, (Number(index.constant.value) + proven[1]) * whole.stride);
+    }
     const length = proven ? undefined : this.lengthOf(path, whole);
     const steps = [...path.steps, { index, stride: whole.stride * path.scale, length }];
     return { ...advance(path, (proven?.[1] ?? 0) * whole.stride), steps };

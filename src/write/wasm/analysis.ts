@@ -218,8 +218,9 @@ export class Analysis {
         const receivers = op === "exit" ? target.results : target.regions[0]!.parameters;
         const together = arrivals.level === LANE && arrivals.times === 1 ? GANG : arrivals.level;
         this.merge(receivers, args, together, op === "continue");
-        if (op === "continue" && arrivals.times === 1)
+        if (op === "continue" && arrivals.times === 1) {
           flow.maxTrips = this.countTrips(receivers, args);
+        }
         return;
       }
       level = highest(level, flow.exits.level);
@@ -267,8 +268,9 @@ export class Analysis {
       return { level: perLane, offsets, known, low: 0, max: this.gangs * this.width - 1 };
     }
     if (op === "element") this.checkRange(instruction, second);
-    if (op === "load")
+    if (op === "load") {
       return unknown(highest(level, isConstantMemory(args[0]!) ? WORKGROUP : GANG));
+    }
     if (op === "atomic.load") return unknown(highest(level, GANG));
     if (effect === "convergent") {
       const sameSource = op === "subgroup.shuffle" && second.level !== LANE;

@@ -2,7 +2,7 @@
 import type { OpName } from "../../ir/ops/table.js";
 import { maxOf, minOf, type Scalar } from "../../ir/scalar.js";
 import { bool, f16, f32, f64, i32, intType, type ScalarType, u32 } from "../../ir/types.js";
-import { type Code, hasOp, int, long, op, shuffle } from "./code.js";
+import { type Code, hasOp, int, long, op, range, shuffle } from "./code.js";
 import {
   type Gang,
   isUniform,
@@ -33,6 +33,10 @@ export function canApply(name: OpName, { family, bits }: ScalarType): boolean {
   return ALWAYS.includes(name);
 }
 
+export function callsHost(name: OpName): boolean {
+  return HOST_FUNCTIONS.includes(name);
+}
+
 /** A number stands for a constant of the first operand's type. */
 type Operand = Lanes | Scalar;
 
@@ -43,7 +47,7 @@ export function apply(gang: Gang, name: OpName, first: Lanes, ...rest: Operand[]
     return literal(name === "shl" || name === "shr" ? u32 : type, arg);
   });
   const [args, second] = [[first, ...others], others[0]!];
-  if (HOST_FUNCTIONS.includes(name)) return callHost(gang, name, args);
+  if (callsHost(name)) return callHost(gang, name, args);
   switch (name) {
     case "select":
       return select(gang, first, second, others[1]!);
@@ -59,6 +63,8 @@ export function apply(gang: Gang, name: OpName, first: Lanes, ...rest: Operand[]
     case "shl":
     case "shr":
       return shift(gang, name, first, second);
+    case "popcount":
+      return countOnes(gang, first);
     case "quantizeToF16":
       return quantize(gang, first);
   }
@@ -190,11 +196,51 @@ function shift(gang: Gang, name: string, value: Lanes, given: Lanes): Lanes {
       gang.vector(type, (at) => op(spelled, parts[at]!, count.parts)),
     );
   }
+  if (!isUniform(count) && type.bits <= 32)
+    return normalize(gang, shiftByProduct(gang, name, value, count));
   const shifted = byLane(gang, type, [value, count], ([lane, by]) => {
     const spelled = spelling(scalarClass(type), name, type)!;
     return op(spelled, lane!, type.bits === 64 ? op("i64.from_i32_u", by!) : by!);
   });
   return normalize(gang, shifted);
+}
+
+/** Looks up each byte of `2 ** count`. The table gives 0 to the three that the bit is not in. */
+function powersOfTwo(gang: Gang, count: Lanes): Lanes {
+  const counts = gang.vectors(apply(gang, "and", count, 31));
+  const table = gang.keep("v128", gang.words([0x0804_0201, 0x8040_2010, 0, 0]));
+  const firstBits = gang.keep("v128", gang.words(Array(4).fill(0x1810_0800)));
+  return gang.vector(u32, (at) => {
+    const repeated = [
+      op("v128.shuffle", counts[at]!, counts[at]!),
+      range(16).map((byte) => byte & 12),
+    ];
+    return op("i8x16.swizzle", table, op("i8x16.sub", repeated, firstBits));
+  });
+}
+
+/** Vectors shift all lanes by one count, but they can multiply each by its own power of two. */
+function shiftByProduct(gang: Gang, name: string, value: Lanes, count: Lanes): Lanes {
+  const [{ type }, word] = [value, retype(value, i32)];
+  if (name === "shl") return retype(apply(gang, "mul", word, powersOfTwo(gang, count)), type);
+  const sign = type.signed ? apply(gang, "shr", word, 31) : undefined;
+  const bits = gang.vectors(sign ? apply(gang, "xor", word, sign) : word);
+  const { parts } = powersOfTwo(gang, apply(gang, "not", count));
+  const shifted = gang.vector(i32, (at) => {
+    const half = (which: string): Code => {
+      return op("i64x2.shr_u", op(`i64x2.extmul_${which}_u`, bits[at]!, parts[at]!), int(31));
+    };
+    return shuffle(half("low"), half("high"), [0, 2, 4, 6]);
+  });
+  return retype(sign ? apply(gang, "xor", shifted, sign) : shifted, type);
+}
+
+function countOnes(gang: Gang, value: Lanes): Lanes {
+  if (isUniform(value) || value.type.bits !== 32) return direct(gang, "popcount", [value]);
+  const parts = gang.vectors(value);
+  return gang.vector(value.type, (at) => {
+    return op("i32x4.add_pairs", op("i16x8.add_pairs", op("i8x16.popcount", parts[at]!)));
+  });
 }
 
 function divide(gang: Gang, name: "div" | "rem", dividend: Lanes, divisor: Lanes): Lanes {
@@ -290,14 +336,19 @@ function quantize(gang: Gang, value: Lanes): Lanes {
 
 const F32_INFINITY = 0x7f80_0000;
 
+/** Puts the fields where an f32 has them. A product then corrects the exponent, of subnormals too. */
 function halfFromBits(gang: Gang, value: Lanes): Lanes {
   const bits = retype(value, i32);
-  const moved = apply(gang, "shl", apply(gang, "and", bits, 0x7fff), 13);
+  const moved = apply(
+    gang,
+    "and",
+    apply(gang, "shr", apply(gang, "shl", bits, 16), 3),
+    0x8fff_ffff,
+  );
   const finite = bitcast(gang, apply(gang, "mul", bitcast(gang, moved, f32), 2 ** 112), i32);
-  const special = apply(gang, "gt", moved, (0x7c00 << 13) - 1);
-  const magnitude = select(gang, special, apply(gang, "or", moved, F32_INFINITY), finite);
-  const sign = apply(gang, "shl", apply(gang, "and", bits, 0x8000), 16);
-  return retype(bitcast(gang, apply(gang, "or", magnitude, sign), f32), f16);
+  const special = apply(gang, "eq", apply(gang, "and", bits, 0x7c00), 0x7c00);
+  const exponent = select(gang, special, literal(i32, F32_INFINITY), literal(i32, 0));
+  return retype(bitcast(gang, apply(gang, "or", finite, exponent), f32), f16);
 }
 
 function halfToBits(gang: Gang, value: Lanes): Lanes {

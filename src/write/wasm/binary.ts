@@ -174,8 +174,9 @@ function encodeFunction({ code, parameters }: DefinedFunction): Uint8Array {
     }
   }
   out.copy(bytes, copied);
-  if (parameters.length + declared.length > MAX_LOCALS || out.length > MAX_FUNCTION_BYTES)
+  if (parameters.length + declared.length > MAX_LOCALS || out.length > MAX_FUNCTION_BYTES) {
     throw tooLarge();
+  }
   return out.bytes;
 }
 

@@ -94,29 +94,32 @@ define([0xfd], [
     "v128",
     "load - - load16x4_s load16x4_u - - - - load32_splat load64_splat store const shuffle",
   ],
+  [14, "i8x16", "swizzle"],
   [17, "i32x4 i64x2 f32x4 f64x2", "splat"],
   [27, "i32x4 i64x2 f32x4 f64x2", "extract_lane replace_lane"],
   [55, "i32x4", INT_COMPARISONS],
   [65, "f32x4 f64x2", FLOAT_COMPARISONS],
   [77, "v128", "not and - or xor bitselect - load8_lane load16_lane load32_lane load64_lane"],
   [88, "v128", "store8_lane store16_lane store32_lane store64_lane load32_zero load64_zero"],
-  [100, "i8x16", "bitmask narrow"],
+  [98, "i8x16", "popcount - bitmask narrow"],
   [103, "f32x4", "ceil floor trunc round"],
+  [113, "i8x16", "sub"],
   [116, "f64x2", "ceil floor - - - - trunc"],
+  [125, "i16x8", "add_pairs"],
+  [127, "i32x4", "add_pairs"],
   [133, "i16x8", "narrow - extend_low_s - extend_low_u"],
   [148, "f64x2", "round"],
   [161, "i32x4", "neg - - bitmask - - extend_low_s - extend_low_u - shl shr_s shr_u add - - sub"],
   [181, "i32x4", "mul min_s min_u max_s max_u"],
   [199, "i64x2", "extend_low_s extend_high_s extend_low_u extend_high_u shl shr_s shr_u add"],
-  [209, "i64x2", "sub - - - mul eq ne lt_s gt_s le_s ge_s"],
+  [209, "i64x2", "sub - - - mul eq ne lt_s gt_s le_s ge_s - - extmul_low_u extmul_high_u"],
   [224, "f32x4 f64x2", "abs neg - sqrt add sub mul div - - pmin pmax"],
   [248, "i32x4", "from_f32x4_s from_f32x4_u"],
   [250, "f32x4", "from_i32x4_s from_i32x4_u"],
 ]);
 define([0xfe], [[3, "atomic", "fence"]]);
-for (const [index, name] of "load store add sub and or xor exchange compareExchange"
-  .split(" ")
-  .entries()) {
+const ATOMICS = "load store add sub and or xor exchange compareExchange".split(" ");
+for (const [index, name] of ATOMICS.entries()) {
   define([0xfe], [[0x10 + 7 * index, "i32 i64", `atomic.${name}`]]);
 }
 

@@ -8,7 +8,7 @@ import type { Instruction, Local, Region, Value } from "../../ir/module.js";
 import { OPS } from "../../ir/ops/table.js";
 import { bool } from "../../ir/types.js";
 import { type Analysis, type Arrivals, type Flow, isWorkgroupBarrier } from "./analysis.js";
-import { apply, select } from "./arithmetic.js";
+import { apply, callsHost, select } from "./arithmetic.js";
 import { branch, type Code, END, Label, long, op } from "./code.js";
 import { fueledLoop } from "./fuel.js";
 import { fromConstant, type Gang, type Lanes, literal, ZERO_VECTOR } from "./gang.js";
@@ -75,10 +75,8 @@ export class Control {
     const { op: name, results, regions } = instruction;
     const { effect } = OPS[name];
     const shared = (effect === "pure" || effect === "read") && this.values.isShared(results[0]!);
-    if (
-      isWorkgroupBarrier(instruction) ||
-      (regions.length > 0 && this.analysis.flow(instruction).outer)
-    ) {
+    const outer = regions.length > 0 && this.analysis.flow(instruction).outer;
+    if (outer || isWorkgroupBarrier(instruction)) {
       this.stretches.end();
       this.instruction(instruction);
     } else if (effect === "terminator" || shared) this.instruction(instruction);
@@ -105,15 +103,13 @@ export class Control {
     const ends = regions.map(({ body }) => body.at(-1)!);
     const work = regions.flatMap(({ body }) => body.slice(0, -1));
     if (work.length > MAX_SPECULATED || ends.some((end) => end.target !== construct)) return false;
-    if (work.some((instruction) => OPS[instruction.op].effect !== "pure")) return false;
+    if (work.some((step) => OPS[step.op].effect !== "pure" || callsHost(step.op))) return false;
     for (const instruction of work) this.perform(instruction);
     const condition = this.values.one(args[0]!);
     for (const [index, result] of results.entries()) {
       const [yes, no] = ends.map((end) => this.values.get(end.args[index]!));
-      this.values.define(
-        result,
-        yes!.map((leaf, at) => select(this.gang, condition, leaf, no![at]!)),
-      );
+      const chosen = yes!.map((leaf, at) => select(this.gang, condition, leaf, no![at]!));
+      this.values.define(result, chosen);
     }
     return true;
   }
@@ -122,6 +118,7 @@ export class Control {
     return level >= (outer ? GANG : LANE);
   }
 
+  /** With `counts`, it notes which lanes have arrived. */
   private landing(
     label: Label,
     flow: Flow,

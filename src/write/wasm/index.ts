@@ -10,36 +10,16 @@ import { countInstructions, countUses, someInstruction } from "../../ir/rewrite.
 import { alignUp } from "../../ir/types.js";
 import { Addresses, type Binding, pushOffset } from "./addresses.js";
 import { Analysis } from "./analysis.js";
-import { type DefinedFunction, encodeModule, tooLarge } from "./binary.js";
-import {
-  access,
-  Body,
-  branch,
-  type Code,
-  int,
-  long,
-  op,
-  Register,
-  range,
-  set,
-  unsigned,
-} from "./code.js";
+import { encodeModule, tooLarge } from "./binary.js";
+import { Register, range } from "./code.js";
 import { Control } from "./control.js";
-import { Frame, JOB, PARAMETERS } from "./frame.js";
+import { Frame } from "./frame.js";
 import { burnFuel } from "./fuel.js";
 import { Gang, type Lanes } from "./gang.js";
 import { type Context, compute, type PrintFormat } from "./instructions.js";
+import { writeRun } from "./run.js";
 import { Stretches } from "./stretches.js";
 import { Values } from "./values.js";
-
-export const Outcome = {
-  /** It used up its fuel, perhaps in the middle of a workgroup, and the job gave no more. */
-  stopped: 0,
-  /** Every workgroup has been handed out. */
-  finished: 1,
-  /** It has run as many chunks as it was allowed. */
-  paused: 2,
-} as const;
 
 export interface WasmOptions {
   /** 1 for a workgroup of one invocation, or else a power of two from 4 to 64. */
@@ -104,10 +84,8 @@ export function writeWasm(module: Module, options: WasmOptions): WasmKernel {
   burnFuel(gang, groupFuel);
   const frameBytes = control.write(region);
   if (frameBytes > MAX_FRAME_BYTES) {
-    throw new HeddleError(
-      "limit",
-      `a workgroup needs ${frameBytes} bytes for its variables, and may have ${MAX_FRAME_BYTES}`,
-    );
+    const reason = `a workgroup's variables take ${frameBytes} bytes, and may take ${MAX_FRAME_BYTES}`;
+    throw new HeddleError("limit", reason, { location: module.entry.location });
   }
   // A function of its own lets the engine switch to optimised code between workgroups.
   const workgroup = {
@@ -126,60 +104,5 @@ export function writeWasm(module: Module, options: WasmOptions): WasmKernel {
     groupFuel,
     hasLoops,
     prints: context.prints,
-  };
-}
-
-function writeRun(
-  frame: Frame,
-  frameBytes: number,
-  parameterBytes: number,
-  workgroup: number,
-): DefinedFunction {
-  const body = new Body();
-  const [job, fuel, chunks] = range(3).map(() => new Register("i32")) as [
-    Register,
-    Register,
-    Register,
-  ];
-  const wide = (word: Code): Register => body.keep("i64", op("i64.from_i32_u", word));
-  const returnIf = (condition: Code, outcome: number): void => {
-    body.if(condition, () => body.emit(op("return", int(outcome))));
-  };
-  const parameters = op("i32.add", job, int(JOB.parameters));
-  // What is known of a saved value's inactive lanes holds only if they start as zeros.
-  body.emit(op("memory.fill", frame.base, int(0), int(frameBytes)), 0);
-  body.emit(op("memory.copy", frame.base, parameters, int(parameterBytes)), 0, 0, frame.setUp);
-  const [x, y, z] = range(3).map((axis) => wide(frame.word(PARAMETERS.groups + axis * 4))) as [
-    Code,
-    Code,
-    Code,
-  ];
-  const total = body.keep("i64", op("i64.mul", op("i64.mul", x, y), z));
-  const chunk = wide(access("i32.load", JOB.chunk, job));
-  body.loop((nextChunk) => {
-    const group = body.keep("i64", access("i64.atomic.add", JOB.next, job, chunk));
-    returnIf(op("i64.ge_u", group, total), Outcome.finished);
-    const end = body.keep("i64", op("i64.add", group, chunk));
-    body.loop((nextGroup) => {
-      const row = body.keep("i64", op("i64.div_u", group, x));
-      const id = [op("i64.rem_u", group, x), op("i64.rem_u", row, y), op("i64.div_u", row, y)];
-      const call = op(
-        "call",
-        frame.base,
-        id.map((axis) => op("i32.from_i64", axis)),
-        fuel,
-      );
-      body.emit(set(fuel, [call, unsigned(workgroup)]));
-      returnIf(op("i32.eqz", fuel), Outcome.stopped);
-      body.emit(set(group, op("i64.add", group, long(1n))));
-      returnIf(op("i64.eq", group, total), Outcome.finished);
-      body.emit(branch(nextGroup, op("i64.lt_u", group, end)));
-    });
-    body.emit(set(chunks, op("i32.sub", chunks, int(1))), branch(nextChunk, chunks));
-  });
-  return {
-    name: "run",
-    parameters: [job, frame.base, fuel, chunks],
-    code: [body.code, int(Outcome.paused)],
   };
 }

@@ -89,8 +89,9 @@ export function compute(context: Context, instruction: Instruction): readonly La
     case "member":
       return [];
     case "variable":
-      if (first && first.kind !== "undef")
+      if (first && first.kind !== "undef") {
         store(gang, addresses.pathOf(result), first.type, values.get(first));
+      }
       return [];
     case "load":
       return load(gang, addresses.pathOf(first), result.type);
@@ -101,8 +102,9 @@ export function compute(context: Context, instruction: Instruction): readonly La
       return [addresses.lengthOf(addresses.pathOf(first), pointeeOf(first.type) as IndexedType)];
     case "barrier":
     case "fence":
-      if (attributes.scope === "device" && attributes.memory !== "none")
+      if (attributes.scope === "device" && attributes.memory !== "none") {
         gang.emit(op("atomic.fence"), 0);
+      }
       return [];
     case "localIndex":
       return [
@@ -169,6 +171,7 @@ function lanewise(context: Context, instruction: Instruction): readonly Lanes[] 
   const { gang, values, analysis } = context;
   const { op: name, args, attributes, result } = instruction;
   const shape = analysis.shape(result);
+  const unchecked = attributes.unchecked === true;
   const operands = args.map((arg) =>
     isVector(shape) ? values.get(arg) : values.get(arg).map(laneZero),
   );
@@ -182,8 +185,7 @@ function lanewise(context: Context, instruction: Instruction): readonly Lanes[] 
     if (name === "select") value = select(gang, a, b, c);
     else if (name === "convert") value = convert(gang, a, laneType(result.type));
     else if (name === "bitcast") value = bitcast(gang, a, laneType(result.type));
-    else if (name === "min" || name === "max")
-      value = extremum(gang, name, a, b, attributes.unchecked === true);
+    else if (name === "min" || name === "max") value = extremum(gang, name, a, b, unchecked);
     else if (canApply(name, a.type)) value = b ? apply(gang, name, a, b) : apply(gang, name, a);
     else throw new InternalError(`${name} must be lowered before it is written as WebAssembly`);
     return shape.offsets ? { ...scalar(value.type, value.parts), offsets: shape.offsets } : value;
@@ -195,8 +197,9 @@ function withCheaperSign(
   { gang, values, analysis }: Context,
   { op: name, args, result }: Instruction,
 ): Lanes | undefined {
-  if (!args.every((arg) => isWord(arg.type) && analysis.shape(arg).max <= MAX_I32))
+  if (!args.every((arg) => isWord(arg.type) && analysis.shape(arg).max <= MAX_I32)) {
     return undefined;
+  }
   const divides = name === "div" || name === "rem";
   const type = divides ? u32 : i32;
   const [a, b] = args.map((arg) =>

@@ -40,7 +40,6 @@ import {
   literal,
   scalar,
   scalarClass,
-  vectorClass,
   ZERO_VECTOR,
 } from "./gang.js";
 import { isPacked, leafRange } from "./leaves.js";
@@ -137,14 +136,19 @@ function readVector(type: ScalarType, places: Places, first: number, extra: numb
     );
   }
   if (type.bits < 32) {
-    return range(count).reduce((vector: Code, lane) => {
-      return [op(`${vectorClass(type)}.replace_lane`, vector, read(loadName(type), lane)), lane];
+    // Each goes to the bottom of its word, or if it has a sign to extend, to the top.
+    const perWord = 4 / type.size;
+    const placed = range(count).reduce((vector: Code, lane) => {
+      const position = lane * perWord + (type.signed ? perWord - 1 : 0);
+      return [read(`v128.load${type.bits}_lane`, lane, vector), position];
     }, ZERO_VECTOR);
+    return type.signed ? op("i32x4.shr_s", placed, int(32 - type.bits)) : placed;
   }
   if (spaced(places, first, count, 0)) return read(`v128.load${type.bits}_splat`, 0);
   let vector = read(`v128.load${type.bits}_zero`, 0);
-  for (let lane = 1; lane < count; lane++)
+  for (let lane = 1; lane < count; lane++) {
     vector = [read(`v128.load${type.bits}_lane`, lane, vector), lane];
+  }
   return vector;
 }
 
@@ -221,8 +225,9 @@ function isSamePlace({ base, steps }: Path): boolean {
 function loadOnce(gang: Gang, path: Path, type: Type): Lanes[] {
   const { type: lane, components, stride } = unitOf(type, path);
   const [{ parts }, offset] = divertedAddress(gang, path, inRange(gang, path), literal(u32, 0));
-  if (isPacked(type, gang.width))
+  if (isPacked(type, gang.width)) {
     return [gang.vector(lane, () => access("v128.load", offset, parts))];
+  }
   return range(components).map((component): Lanes => {
     const at = offset + component * stride;
     if (lane !== f32) return gang.scalar(lane, access(loadName(lane), at, parts));

@@ -65,8 +65,9 @@ export function permute(
 
 export function shuffleLanes(gang: Gang, value: Lanes, given: Lanes): Lanes {
   if (isUniform(value)) return value;
-  if (given.constant)
+  if (given.constant) {
     return gang.scalar(value.type, gang.lane(value, Number(given.constant.value) % gang.width));
+  }
   const source = apply(gang, "and", given, gang.width - 1);
   const read = gang.indexable(value, 0);
   if (isUniform(source)) return read(source.parts);

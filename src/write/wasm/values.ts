@@ -122,8 +122,9 @@ export class Values {
     if (this.isShared(value)) return 0;
     const { definition } = value as Local;
     const pure = definition && OPS[definition.op].effect === "pure";
-    if (budget < 1 || !pure || isVector(this.analysis.shape(value)))
+    if (budget < 1 || !pure || isVector(this.analysis.shape(value))) {
       return Number.POSITIVE_INFINITY;
+    }
     return definition.args.reduce(
       (cost, arg) => cost + this.recomputingCost(arg, budget - cost),
       1,

@@ -33,17 +33,16 @@ export function bestWidth(module: Module): number {
   walk(region, (loop) => {
     if (loop.op !== "loop" || analysis.flow(loop).outer) return;
     const varying = loop.regions[0]!.parameters.filter((value) => isVector(analysis.shape(value)));
-    carried = Math.max(
-      carried,
-      varying.reduce((sum, { type }) => sum + scalarCount(type), 0),
-    );
+    const scalars = varying.reduce((sum, { type }) => sum + scalarCount(type), 0);
+    carried = Math.max(carried, scalars);
   });
   const row = module.workgroupSize.find((size) => size > 1)!;
   const instructions = countInstructions(region);
   const suits = (width: number): boolean => {
     const vectors = width / 4;
-    if (carried * vectors > CARRIED_VECTORS || instructions * vectors > MAX_VECTOR_INSTRUCTIONS)
+    if (carried * vectors > CARRIED_VECTORS || instructions * vectors > MAX_VECTOR_INSTRUCTIONS) {
       return false;
+    }
     return row % width === 0 || (row === invocations && row >= 4 * width);
   };
   return [16, 8].find(suits) ?? 4;

@@ -280,6 +280,9 @@ it.for([
   ["sin", Math.sin, -9000, 9000],
   ["cos", Math.cos, -20, 20],
   ["tan", Math.tan, -20, 20],
+  ["atan", Math.atan, -6, 6],
+  ["asin", Math.asin, -1, 1],
+  ["acos", Math.acos, -1, 1],
   ["tanh", Math.tanh, -3, 3],
 ] as const)(
   "computes %s of f32 to within 4 units in the last place",

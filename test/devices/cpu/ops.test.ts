@@ -1,4 +1,5 @@
 /** Every pure op on every type, in each way that a gang can hold it, against the interpreter. */
+import { setFlagsFromString } from "node:v8";
 import { expect, it } from "vitest";
 import { openSim } from "../../../src/devices/sim/index.js";
 import { Builder } from "../../../src/ir/builder.js";
@@ -94,6 +95,9 @@ function buffer(name: string, element: types.Type, binding: number): Global {
   const type = types.pointerTo("storage", arrayOf(element, undefined));
   return { kind: "global", name, type, access: "readWrite", binding: { set: 0, binding } };
 }
+
+// Other tests are over before V8 has optimised their kernels.
+setFlagsFromString("--no-liftoff");
 
 const driver = useCpu();
 
