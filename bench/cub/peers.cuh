@@ -82,6 +82,10 @@ template <class T> void fillRandom(T *array, int length) {
   sumOver(wordsIn<T>(length), [=] __device__(u32 i) { return words[i] = mix(i + 1); });
 }
 
+template <class T> void fillSteps(T *array, int length, u32 step) {
+  sumOver(length, [=] __device__(u32 i) { return array[i] = i * step; });
+}
+
 template <class T> u32 checksum(const T *array, int length) {
   const u32 *words = reinterpret_cast<const u32 *>(array);
   return sumOver(wordsIn<T>(length), [=] __device__(u32 i) { return mix(words[i] + mix(~i)); });
@@ -129,8 +133,7 @@ template <class Key> struct Sorting {
   explicit Sorting(int length)
       : length(length), keys(length), sorted(length), values(length), moved(length) {
     fillRandom(keys.data, length);
-    u32 *indices = values.data;
-    sumOver(length, [=] __device__(u32 i) { return indices[i] = i; });
+    fillSteps(values.data, length, 1);
   }
 
   Result verified(float ms, bool pairs, u32 row) const {

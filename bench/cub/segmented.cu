@@ -9,7 +9,7 @@ bool segmentedPeer(const Case &wanted, Result &result) {
   Sorting<u32> s(n);
   Array<int> offsetArray(rows + 1);
   int *offsets = offsetArray.data;
-  sumOver(rows + 1, [=] __device__(u32 i) { return offsets[i] = i * row; });
+  fillSteps(offsets, rows + 1, row);
   float ms = timeCub([&](void *scratch, size_t &bytes) {
     return cub::DeviceSegmentedSort::SortKeys(scratch, bytes, s.keys.data, s.sorted.data, n, rows,
                                               offsets, offsets + 1);
