@@ -1,4 +1,5 @@
 /** Inputs and plain JavaScript references for the library's tests. */
+import { expect } from "vitest";
 
 export function randomWords(length: number, seed = 1): Uint32Array {
   const words = new Uint32Array(length);
@@ -36,4 +37,16 @@ export function plainScan(values, { combine, identity }, inclusive = false) {
     if (inclusive) result[at] = running;
   }
   return result;
+}
+
+/** As `toEqual` for typed arrays, bit for bit, but quick, and brief about a difference. */
+export function expectSame(actual, expected): void {
+  expect([actual.constructor, actual.length]).toEqual([expected.constructor, expected.length]);
+  const [found, wanted] = [actual, expected].map(({ buffer, byteOffset, byteLength }) => {
+    return Buffer.from(buffer, byteOffset, byteLength);
+  });
+  if (found.equals(wanted)) return;
+  const byte = found.findIndex((value, index) => value !== wanted[index]);
+  const at = Math.floor(byte / actual.BYTES_PER_ELEMENT);
+  expect.fail(`element ${at} of ${actual.length} is ${actual[at]}, not ${expected[at]}`);
 }

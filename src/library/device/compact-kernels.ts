@@ -1,0 +1,115 @@
+/** Moves the elements that each tile keeps to their places. */
+import { kernel, read, readWrite, u32 } from "../../kernel/language/index.js";
+import { extentArgs, groupIndex, lengthOf } from "../common/extent.js";
+import { cached } from "../common/kernel-cache.js";
+import type { NumberType } from "../common/types.js";
+import { subgroupCount } from "../subgroup/ballot.js";
+import { scanSubgroupTotals } from "../workgroup/scan.js";
+import { loadTile, tileAt } from "../workgroup/tile.js";
+import { type Carrying, carriesArg, carryInto } from "./scan-kernels.js";
+
+export interface CompactVariant extends Carrying {
+  readonly type: NumberType;
+  /** The type of the flags that `test` is given. Without flags, it is given the elements. */
+  readonly flag: NumberType | undefined;
+  readonly test: (value: number, index: number) => unknown;
+}
+
+function argsOf(job: CompactVariant) {
+  const inputs = { x: read(job.type), flags: read(job.flag ?? u32), ...extentArgs() };
+  return { ...inputs, out: readWrite(job.type), kept: readWrite(u32), carries: carriesArg(job) };
+}
+
+/**
+ * Each subgroup packs what it keeps into its own part of workgroup memory. That needs nothing from
+ * the others, frees its registers for the wait, and lets it store whole lines afterwards.
+ */
+export const compactTiles = /* @__PURE__ */ cached((job: CompactVariant) => {
+  const tiles = { groupIndex, lengthOf, tileAt, loadTile };
+  return kernel(
+    {
+      name: "compact_tiles",
+      workgroupSize: job.tiling.shape!.threads,
+      subgroupSize: job.tiling.subgroupSize,
+      args: argsOf(job),
+      uses: { job, ...tiles, subgroupCount, scanSubgroupTotals, carryInto },
+      unchecked: true,
+    },
+    (t, args, uses) => {
+      const { job } = uses;
+      const { type, flag, tiling } = job;
+      const [index, length] = [uses.groupIndex(), uses.lengthOf(args, job.counted)];
+      if (index > 0 && index * tiling.length >= length) return;
+      const tile = uses.tileAt(tiling.shape!, index, length);
+      const values = uses.loadTile(args.x, tile, type());
+      const tested = flag ? uses.loadTile(args.flags, tile, flag()) : values;
+
+      const packed = t.workgroupArray(type, tiling.length);
+      const first = tile.subgroup * (tile.rows * tile.width * t.subgroupSize);
+      let end = first;
+      for (const row of t.range(tile.rows)) {
+        const keeps = tested[row]!.map((value, item) => {
+          const at = tile.indexAt(row, item);
+          // A flag of zero pads the end, but a predicate might accept the padding.
+          return Boolean(job.test(value, at)) && (flag !== undefined || at < length);
+        });
+        const counts = keeps.map((keep) => uses.subgroupCount(keep));
+        let place = counts.reduce((sum, { exclusive }) => sum + exclusive, end);
+        end = counts.reduce((sum, { total }) => sum + total, end);
+        for (const item of t.range(tile.width)) {
+          if (keeps[item]) packed[place] = values[row]![item]!;
+          place += t.u32(keeps[item] ? 1 : 0);
+        }
+      }
+
+      const count = end - first;
+      const { before, total } = uses.scanSubgroupTotals(count, { once: true });
+      const carried = uses.carryInto(job, args.carries, index, total);
+      if (t.localIndex === 0 && (index + 1) * tiling.length >= length) {
+        args.kept[0] = carried + total;
+      }
+      // Starting a little early aligns each step with the lines of the output.
+      const start = carried + before;
+      const skew = start % t.subgroupSize;
+      for (let step = t.u32(tile.lane); step < count + skew; step += t.subgroupSize) {
+        if (step >= skew) args.out[start - skew + step] = packed[first - skew + step]!;
+      }
+    },
+  );
+});
+
+/** Few enough to stay in the first-level cache. */
+const CPU_BATCH = 1024;
+
+/** Packs a batch with no branch to mispredict, and then copies it: a stray store would be a race. */
+export const compactChunks = /* @__PURE__ */ cached((job: CompactVariant) =>
+  kernel(
+    {
+      name: "compact_chunks",
+      workgroupSize: 1,
+      args: argsOf(job),
+      uses: { job, groupIndex, lengthOf, carryInto, CPU_BATCH },
+      unchecked: true,
+    },
+    (t, args, uses) => {
+      const { job, CPU_BATCH } = uses;
+      const [index, length] = [uses.groupIndex(), uses.lengthOf(args, job.counted)];
+      const start = index * job.tiling.length;
+      if (index > 0 && start >= length) return;
+      const end = t.min(start + job.tiling.length, length);
+      const packed = t.workgroupArray(job.type, CPU_BATCH);
+      let place = uses.carryInto(job, args.carries, index);
+      for (const batch of t.range(start, end, CPU_BATCH)) {
+        let count = t.u32(0);
+        for (const at of t.range(batch, t.min(batch + CPU_BATCH, end))) {
+          const value = args.x[at]!;
+          packed[count] = value;
+          count += t.u32(job.test(job.flag ? args.flags[at]! : value, at) ? 1 : 0);
+        }
+        for (const at of t.range(count)) args.out[place + at] = packed[at]!;
+        place += count;
+      }
+      if (end === length) args.kept[0] = place;
+    },
+  ),
+);

@@ -1,0 +1,2 @@
+/** Device functions that all invocations of a workgroup call together. */
+export { rank, workgroupReduce as reduce, workgroupScan as scan } from "./scan.js";
