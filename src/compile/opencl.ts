@@ -12,6 +12,7 @@ import { zeroWorkgroupMemory } from "../passes/lower/zero-workgroup.js";
 import { chooseSubgroups } from "../passes/opencl/choose-subgroups.js";
 import { runPasses } from "../passes/pass.js";
 import { scalarize } from "../passes/scalarize.js";
+import { fitClusters } from "../passes/spirv/fit-clusters.js";
 import { composeSubgroupOps } from "../passes/text/compose-subgroups.js";
 import { fitLayouts } from "../passes/text/fit-layouts.js";
 import type { Extent, LayoutRules } from "../passes/text/layout-plan.js";
@@ -74,6 +75,7 @@ export function compileOpenCl(module: Module, options: OpenClOptions = {}): Comp
   const expand = expandOps(needsExpanding);
   runPasses(module, [
     ...prepare(options),
+    ...(subgroupSize ? [fitClusters(subgroupSize)] : []),
     chooseSubgroups(subgroupSize),
     splitBufferArrays(countOf, ({ set, binding, bindings }) => {
       const buffer = bufferIndexOf(reflection, { binding: { set, binding } });

@@ -13,9 +13,7 @@ export function checkOpenCl(codes: readonly string[]): (string | undefined)[] {
   const errors: (string | undefined)[] = codes.map(() => "the first line names no version");
   for (const version of ["1.2", "2.0"]) {
     const chosen = [...codes.keys()].filter((at) => codes[at].startsWith(`// OpenCL C ${version}`));
-    // The device has no f16 arithmetic.
-    const target = ["--target=spir64", "-Xclang", "-cl-ext=-cl_khr_fp16"];
-    const flags = ["-x", "cl", `-cl-std=CL${version}`, ...target, "-w"];
+    const flags = ["-x", "cl", `-cl-std=CL${version}`, "--target=spir64", "-w"];
     const found = checkWithClang(
       flags,
       chosen.map((at) => codes[at]),
@@ -75,13 +73,18 @@ function connect() {
 
 let connection: ReturnType<typeof connect> | undefined;
 
+function connected() {
+  connection ??= connect();
+  return connection;
+}
+
 interface Pipeline {
   readonly kernel: number;
   readonly reflection: Reflection;
 }
 
 export class OpenClDriver extends HostDriver<Pipeline> {
-  private readonly pocl = (connection ??= connect());
+  private readonly pocl = connected();
 
   /** `defines` are options for PoCL's compiler. */
   constructor(private readonly options: { keepSpec?: boolean; defines?: string } = {}) {

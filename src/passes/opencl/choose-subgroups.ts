@@ -9,7 +9,6 @@ import { emulateSubgroups } from "../lower/emulate-subgroups.js";
 import { fixSubgroupSize } from "../lower/fix-subgroup-size.js";
 import { isSubgroupBarrier, isSubgroupOp } from "../lower/subgroup-shuffles.js";
 import type { Pass } from "../pass.js";
-import { fitClusters } from "../spirv/fit-clusters.js";
 import { analyzeUniformity } from "../uniformity.js";
 
 const USUAL_SIZE = 32;
@@ -19,7 +18,6 @@ export function chooseSubgroups(wanted: number | undefined): Pass {
     if (wanted === 1 || !diverges(module)) {
       emulateSubgroups(wanted ?? USUAL_SIZE).run(module);
     } else if (wanted) {
-      fitClusters(wanted).run(module);
       fixSubgroupSize(wanted).run(module);
       module.subgroupSize = wanted;
     }

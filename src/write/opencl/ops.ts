@@ -44,7 +44,11 @@ export const OPENCL_OPS: OpMap<OpenClDialect> = {
   construct: swizzleOrConstruct,
   extract,
   extractAt: "expand",
-  select: choose,
+  select: (operands, instruction, dialect) => {
+    // C promotes both branches.
+    const [chosen, { type }] = [choose(operands, instruction, dialect), instruction.result];
+    return type === f16 ? dialect.cast(type, chosen) : dialect.narrowed(type, chosen);
+  },
 
   all: "expand",
   any: "expand",

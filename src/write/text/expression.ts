@@ -98,11 +98,18 @@ export function subscript(operand: Expression, index: Expression): Expression {
 
 /** Operands between commas. In `a < b, c > d` a parser could see a template's arguments. */
 export function list(operands: readonly Expression[]): string {
-  const texts = operands.map(({ text, binary }, index) => {
-    const opens = binary?.operator.startsWith("<") && index < operands.length - 1;
-    return opens ? `(${text})` : text;
+  const texts = operands.map((operand, index) => {
+    const opens = index < operands.length - 1 && opensTemplate(operand);
+    return opens ? `(${operand.text})` : operand.text;
   });
   return texts.join(", ");
+}
+
+function opensTemplate({ binary }: Expression): boolean {
+  if (!binary) return false;
+  const { left, operator, right } = binary;
+  if (operator.startsWith("<")) return true;
+  return BINDINGS[operator] === LOGICAL && (opensTemplate(left) || opensTemplate(right));
 }
 
 export function call(name: string, ...operands: Expression[]): Expression {

@@ -76,7 +76,7 @@ export const arrayLength: Shared = ([place], { args }, dialect) => {
   const [pointer] = args as [Value];
   const step = definitionOf(pointer, "member");
   const struct = step && (pointeeOf(step.args[0]!.type) as StructType);
-  const offset = struct?.members[step!.attributes.index!]!.offset ?? 0;
+  const offset = struct ? struct.members[step.attributes.index!]!.offset : 0;
   const { bufferIndex } = place as Place;
   const hidden = dialect.parameters.hidden(rootOf(pointer) as Global, "byteLength");
   const bytes = bufferIndex ? subscript(hidden, bufferIndex) : hidden;

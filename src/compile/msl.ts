@@ -1,0 +1,82 @@
+/** The MSL target. Each of the reflection's `parameters` is bound at the buffer index of its position. */
+import type { Module } from "../ir/module.js";
+import type { VectorType } from "../ir/types.js";
+import { dce } from "../passes/dce.js";
+import { expandOps } from "../passes/expand.js";
+import { flattenExits } from "../passes/lower/flatten-exits.js";
+import { emulateFloatAtomics } from "../passes/lower/float-atomics.js";
+import { guardBounds } from "../passes/lower/guard-bounds.js";
+import { narrowSubgroups } from "../passes/lower/narrow-subgroups.js";
+import { zeroWorkgroupMemory } from "../passes/lower/zero-workgroup.js";
+import { boundLoops } from "../passes/msl/bound-loops.js";
+import { runPasses } from "../passes/pass.js";
+import { scalarize } from "../passes/scalarize.js";
+import { composeSubgroupOps } from "../passes/text/compose-subgroups.js";
+import { fitLayouts } from "../passes/text/fit-layouts.js";
+import type { Extent, LayoutRules } from "../passes/text/layout-plan.js";
+import { markPunnedBuffers } from "../passes/text/mark-punned.js";
+import { separateFences } from "../passes/text/separate-fences.js";
+import { splitAccesses } from "../passes/text/split-accesses.js";
+import { wrapSigned } from "../passes/text/wrap-signed.js";
+import {
+  isPacked,
+  lacksSubgroupOp,
+  needsExpanding,
+  needsScalars,
+  needsSplitting,
+  writeMsl,
+} from "../write/msl/index.js";
+import { reflect } from "./reflect.js";
+import {
+  bufferIndexOf,
+  type CompiledText,
+  guardAndReduce,
+  needsOf,
+  prepare,
+  type TextOptions,
+} from "./text.js";
+
+/** That of every Apple GPU. A kernel that relies on it says so in its reflection. */
+const SIMD_GROUP_SIZE = 32;
+
+/** Loads and stores of three lanes that are not packed touch a fourth. */
+function wholeExtent({ length, size }: VectorType): Extent | undefined {
+  return length === 3 ? undefined : { size, alignment: size };
+}
+
+const RULES: LayoutRules = {
+  vector: (type) =>
+    isPacked(type) ? { size: type.size, alignment: type.stride } : wholeExtent(type),
+  column: ({ element }) => wholeExtent(element),
+  aggregateAlignment: 1,
+  outerOffsets: false,
+};
+
+/** It changes `module`. */
+export function compileMsl(module: Module, options: TextOptions = {}): CompiledText {
+  const reflection = reflect(module);
+  const wanted = options.subgroupSize ?? module.subgroupSize;
+  const expand = expandOps(needsExpanding);
+  runPasses(module, [
+    ...prepare(options),
+    ...(wanted ? [narrowSubgroups(SIMD_GROUP_SIZE, wanted)] : []),
+    boundLoops,
+    guardBounds,
+    zeroWorkgroupMemory,
+    emulateFloatAtomics(),
+    separateFences,
+    fitLayouts({ alignment: 16, choices: () => [RULES] }),
+    markPunnedBuffers,
+    splitAccesses(needsSplitting),
+    expand,
+    composeSubgroupOps(lacksSubgroupOp, SIMD_GROUP_SIZE),
+    ...guardAndReduce([expand, scalarize(needsScalars)]),
+    flattenExits,
+    wrapSigned,
+    dce,
+  ]);
+  const { code, ...face } = writeMsl(module, (global) => ({
+    buffer: bufferIndexOf(reflection, global),
+  }));
+  return { code, reflection: { ...needsOf(module, reflection, "f64"), ...face } };
+}

@@ -1,0 +1,147 @@
+/** Types and constants in MSL. Metal has no `double`, so an f64 is held as its bits. */
+import type { ScalarConstant } from "../../ir/constants.js";
+import { type Global, type Instruction, type Module, rootOf, type Value } from "../../ir/module.js";
+import {
+  f16,
+  f64,
+  isInt,
+  type MatrixType,
+  type ScalarType,
+  type Type,
+  type VectorType,
+} from "../../ir/types.js";
+import { memberLines } from "../text/c-family/base.js";
+import { C_SCALARS, KernelDialect } from "../text/c-family/kernel-dialect.js";
+import { floatLiteral } from "../text/c-family/literals.js";
+import { distinctParts } from "../text/c-family/ops.js";
+import type { Locate } from "../text/c-family/parameters.js";
+import { atom, call, type Expression } from "../text/expression.js";
+import { isReserved } from "./reserved.js";
+
+export type Speller = (
+  instruction: Instruction,
+  operands: readonly Expression[],
+  dialect: MslDialect,
+) => Expression;
+
+/** Whether it is packed inside a struct, an array or a buffer, so as not to take a fourth lane's room. */
+export function isPacked(type: Type): boolean {
+  return (
+    type.kind === "vector" && type.length === 3 && type.element.bits >= 8 && type.element.bits <= 32
+  );
+}
+
+export class MslDialect extends KernelDialect {
+  protected readonly helperQualifier = "static inline ";
+  protected readonly zeros = "{}";
+  protected readonly spaces = {
+    private: "thread",
+    workgroup: "threadgroup",
+    storage: "device",
+    uniform: "constant",
+    push: "constant",
+  };
+  /** The declarations of the built-in parameters, by attribute. */
+  readonly builtIns = new Map<string, { readonly name: string; readonly type: Type }>();
+  /** This has the subgroup functions of every Apple GPU, and 64-bit integers in buffers. */
+  private version = 2.3;
+
+  constructor(
+    module: Module,
+    locate: Locate,
+    private readonly speller: Speller,
+  ) {
+    super(module, isReserved, locate);
+  }
+
+  get languageVersion(): string {
+    return this.version.toFixed(1);
+  }
+
+  requireVersion(version: number): void {
+    this.version = Math.max(this.version, version);
+  }
+
+  cast(type: Type, value: Expression): Expression {
+    return call(this.typeName(type), value);
+  }
+
+  spell(instruction: Instruction, operands: readonly Expression[]): Expression {
+    return this.speller(instruction, operands, this);
+  }
+
+  override storedName(type: Type): string {
+    return (isPacked(type) ? "packed_" : "") + this.typeName(type);
+  }
+
+  override qualifiers(pointer: Value): string {
+    const qualifiers = super.qualifiers(pointer);
+    // A fence orders only the buffers that are declared so.
+    const coherent = this.usage.fencesDevice && qualifiers.endsWith("device");
+    return coherent ? qualifiers.replace(/device$/, "coherent(device) device") : qualifiers;
+  }
+
+  outArgument(name: string): string {
+    return name;
+  }
+
+  /**
+   * The name of the atomic type that a root's integers are declared as, if atomics reach it and it
+   * holds nothing else. Cells in structs and vectors keep their types, and are cast at each atomic.
+   */
+  atomicCell(pointer: Value): string | undefined {
+    const root = rootOf(pointer);
+    if (root.kind !== "global" || !this.usage.atomic.has(root)) return undefined;
+    const { pointee } = root.type;
+    const cell = pointee.kind === "array" && !this.isWrapped(pointee) ? pointee.element : pointee;
+    return cell.kind === "scalar" && isInt(cell) ? `atomic_${this.typeName(cell)}` : undefined;
+  }
+
+  protected override workgroupVariable(global: Global, name: string): string {
+    const declared = super.workgroupVariable(global, name);
+    return this.atomicCell(global) ? `atomic_${declared}` : declared;
+  }
+
+  protected scalarName(type: ScalarType): string {
+    if (type !== f64) return C_SCALARS[type.name];
+    return this.definitions.require("f64", () => "using f64 = ulong; // The bits of a double.");
+  }
+
+  protected vectorName({ element, length }: VectorType): string {
+    return (element === f64 ? "ulong" : this.scalarName(element)) + length;
+  }
+
+  protected matrixName({ element: column, length }: MatrixType): string | undefined {
+    if (column.element === f64) return undefined;
+    return `${this.scalarName(column.element)}${length}x${column.length}`;
+  }
+
+  protected literal(name: string, braced: string): Expression {
+    return atom(name + braced);
+  }
+
+  protected vector(type: VectorType, lanes: readonly Expression[]): Expression {
+    return call(this.typeName(type), ...distinctParts(type, lanes));
+  }
+
+  protected float(constant: ScalarConstant, isStatic: boolean): Expression {
+    const { type, value, bits } = constant;
+    const hex = `0x${bits.toString(16)}`;
+    if (type === f64) return atom(`${hex}ul /* ${Object.is(value, -0) ? "-0" : value} */`);
+    if (Number.isFinite(value)) return atom(floatLiteral(constant, type === f16 ? "h" : "f"));
+    if (Number.isNaN(value) && !isStatic) {
+      return atom(type === f16 ? `as_type<half>(ushort(${hex}))` : `as_type<float>(${hex}u)`);
+    }
+    const single = atom(Number.isNaN(value) ? "NAN" : `${value < 0 ? "-" : ""}INFINITY`);
+    return type === f16 ? this.cast(type, single) : single;
+  }
+
+  /** One array is a pointer, several buffers are a table, and anything else is a reference. */
+  protected buffer(global: Global): Expression {
+    return atom(this.nameOf(global));
+  }
+
+  protected structDefinition(name: string, members: readonly string[]): string {
+    return `struct ${name} ${memberLines(members)};`;
+  }
+}

@@ -1,0 +1,68 @@
+/** Ops on f64, which Metal lacks, as calls to functions on their bits. */
+import type { Instruction } from "../../ir/module.js";
+import { OPS, type OpName } from "../../ir/ops/table.js";
+import {
+  bool,
+  f16,
+  f32,
+  f64,
+  i64,
+  leavesOf,
+  type ScalarType,
+  type Type,
+  u64,
+} from "../../ir/types.js";
+import { refuse } from "../text/c-family/ops.js";
+import { atom, call, type Expression } from "../text/expression.js";
+import type { MslDialect } from "./dialect.js";
+import { type DoubleFunction, doubleFunction, isDoubleFunction } from "./double-library.js";
+
+/** These only move bits. */
+const MOVES: readonly OpName[] = ["construct", "extract", "extractAt", "select", "bitcast"];
+
+export function computesOnDoubles({ op, args, results }: Instruction): boolean {
+  if (OPS[op].effect !== "pure" || MOVES.includes(op)) return false;
+  const holdsDoubles = ({ type }: { type: Type }): boolean => leavesOf(type).has(f64);
+  return args.some(holdsDoubles) || results.some(holdsDoubles);
+}
+
+/** The instruction is on scalars, and has no expansion. */
+export function spellOnDoubles(
+  instruction: Instruction,
+  operands: readonly Expression[],
+  dialect: MslDialect,
+): Expression {
+  const { op, args, result } = instruction;
+  if (op === "convert") {
+    return convertDouble(
+      dialect,
+      args[0]!.type as ScalarType,
+      result.type as ScalarType,
+      operands[0]!,
+    );
+  }
+  if (isDoubleFunction(op)) return call(doubleFunction(dialect, op), ...operands);
+  const reason = `Metal has no f64, and ${op} is not among the ops that are emulated`;
+  return refuse(instruction, reason, "convert it to f32 first");
+}
+
+/** `defineEdgeCases` has kept a number that becomes an integer in range. */
+export function convertDouble(
+  dialect: MslDialect,
+  from: ScalarType,
+  to: ScalarType,
+  value: Expression,
+): Expression {
+  const use = (name: DoubleFunction, ...operands: Expression[]): Expression => {
+    return call(doubleFunction(dialect, name), ...operands);
+  };
+  if (from === to) return value;
+  if (to === bool) return use("ne", value, atom("0ul"));
+  if (to === f32 || to === f16) return use(to === f32 ? "to_float" : "to_half", value);
+  if (to !== f64) return dialect.cast(to, use("to_ulong", value));
+  if (from.family === "float") return use("from_float", dialect.cast(f32, value));
+  return use(
+    from.signed ? "from_long" : "from_ulong",
+    dialect.cast(from.signed ? i64 : u64, value),
+  );
+}

@@ -1,0 +1,72 @@
+/** Spellings of built-ins, subgroup ops and `print` in MSL. */
+import type { Combiner } from "../../ir/attributes.js";
+import type { Instruction } from "../../ir/module.js";
+import { f32, f64, laneType, u16 } from "../../ir/types.js";
+import { plain } from "../text/c-family/literals.js";
+import { printArguments } from "../text/c-family/ops.js";
+import type { OpEntry } from "../text/dialect.js";
+import { atom, call } from "../text/expression.js";
+import type { MslDialect } from "./dialect.js";
+import { convertDouble } from "./doubles.js";
+import type { MslSpelling } from "./memory.js";
+
+export function builtIn(attribute: string): MslSpelling {
+  return (_, { op, result: { type } }, { builtIns, names }) => {
+    if (!builtIns.has(attribute)) builtIns.set(attribute, { name: names.claim(op, "id"), type });
+    return atom(builtIns.get(attribute)!.name);
+  };
+}
+
+export function shuffle(name: string): MslSpelling {
+  return ([value, lane], { args }, dialect) => {
+    return call(name, value, plain(args[1]!, dialect.cast(u16, lane)));
+  };
+}
+
+/** Metal wants the second operand to be the same in every lane. */
+export function constantShuffle(name: string): OpEntry<MslDialect> {
+  return { when: ({ args }) => args[1]!.kind === "scalar", spell: shuffle(name) };
+}
+
+export const quadSwap: MslSpelling = ([value], { attributes }) => {
+  return call("quad_shuffle_xor", value, atom(String(attributes.index! + 1)));
+};
+
+export const ballot: MslSpelling = ([holds], _, dialect) => {
+  const name = dialect.helper(
+    "uint4 hd_ballot(bool holds)",
+    "const ulong lanes = simd_vote::vote_t(simd_ballot(holds));",
+    "return uint4(uint(lanes), uint(lanes >> 32), 0u, 0u);",
+  );
+  return call(name, holds);
+};
+
+const COMBINERS: Partial<Record<Combiner, string>> = { add: "sum", mul: "product" };
+
+export function combining(stem: string): MslSpelling {
+  return ([value], { attributes: { combine } }) =>
+    call(stem + (COMBINERS[combine!] ?? combine), value);
+}
+
+/** Metal has no clusters, scans only sums and products, and takes no bools or 64-bit numbers. */
+export function lacksSubgroupOp({
+  op,
+  args: [value],
+  attributes: { combine, cluster },
+}: Instruction): boolean {
+  if (!value || ["subgroup.all", "subgroup.any", "subgroup.ballot"].includes(op)) return false;
+  const { family, bits } = laneType(value.type);
+  if (family === "bool" || bits === 64 || cluster !== undefined) return true;
+  return combine !== undefined && op !== "subgroup.reduce" && !COMBINERS[combine];
+}
+
+export const print: MslSpelling = (operands, instruction, dialect) => {
+  dialect.requireVersion(3.2);
+  const list = printArguments(operands, instruction, (type, value) => {
+    if (type === f64) return ["%.9g", convertDouble(dialect, f64, f32, value)];
+    if (type.family === "float") return ["%.9g", dialect.cast(f32, value)];
+    const format = `%${type.bits === 64 ? "l" : ""}${type.signed ? "d" : "u"}`;
+    return [format, type.bits >= 32 ? value : call(type.signed ? "int" : "uint", value)];
+  });
+  return call("os_log_default.log", ...list);
+};

@@ -1,0 +1,111 @@
+/** Spellings of accesses, atomics and barriers in MSL. */
+import { ordersMemory } from "../../ir/attributes.js";
+import { definitionOf, type Global, type Instruction, type Value } from "../../ir/module.js";
+import { pointeeOf, u32 } from "../../ir/types.js";
+import { dereference } from "../text/c-family/kernel-dialect.js";
+import { plain } from "../text/c-family/literals.js";
+import { refuse } from "../text/c-family/ops.js";
+import * as places from "../text/c-family/places.js";
+import type { Spelling } from "../text/dialect.js";
+import {
+  atom,
+  call,
+  type Expression,
+  infix,
+  postfix,
+  prefix,
+  subscript,
+} from "../text/expression.js";
+import { isPacked, type MslDialect } from "./dialect.js";
+
+export type MslSpelling = Spelling<MslDialect>;
+
+const RELAXED = atom("memory_order_relaxed");
+
+export const element: MslSpelling = (operands, instruction, dialect): places.Place => {
+  const [[table, spelled], [pointer, value]] = [operands, instruction.args as [Value, Value]];
+  if (pointeeOf(pointer.type).kind !== "buffers")
+    return places.element(operands, instruction, dialect);
+  let bufferIndex = plain(value, spelled);
+  // `guardBounds` cannot clamp to a count that only the launch knows.
+  if (!instruction.attributes.unchecked) {
+    const count = dialect.parameters.hidden(pointer as Global, "bufferCount");
+    bufferIndex = call("min", dialect.cast(u32, spelled), infix(count, "-", atom("1u")));
+  }
+  return { ...dereference(postfix(subscript(table, bufferIndex), ".buffer")), bufferIndex };
+};
+
+export const extract: MslSpelling = (operands, instruction, dialect) => {
+  const [part, { args, result }] = [places.extract(operands, instruction, dialect), instruction];
+  const packed = isPacked(result.type) && args[0]!.type.kind !== "matrix";
+  return packed ? dialect.cast(result.type, part) : part;
+};
+
+function pointsToPacked(pointer: Value): boolean {
+  if (!isPacked(pointeeOf(pointer.type))) return false;
+  if (pointer.kind === "global") return Boolean(pointer.binding);
+  const { op, args } = definitionOf(pointer)!;
+  return op !== "variable" && pointeeOf(args[0]!.type).kind !== "matrix";
+}
+
+export const load: MslSpelling = ([place], { args, result }, dialect) => {
+  if (dialect.atomicCell(args[0]!))
+    return call("atomic_load_explicit", places.addressOf(place), RELAXED);
+  return pointsToPacked(args[0]!) ? dialect.cast(result.type, place) : place;
+};
+
+export const store: MslSpelling = (operands, instruction, dialect) => {
+  const spell = dialect.atomicCell(instruction.args[0]!) ? atomic("store") : places.store;
+  return spell(operands, instruction, dialect);
+};
+
+function cellPointer(place: Expression, instruction: Instruction, dialect: MslDialect): Expression {
+  const pointer = instruction.args[0]!;
+  const cell = pointeeOf(pointer.type);
+  if (cell.size === 8) refuse(instruction, "Metal has no atomics on 64 bits");
+  if (dialect.atomicCell(pointer)) return places.addressOf(place);
+  const cast = `(${dialect.qualifiers(pointer)} atomic_${dialect.typeName(cell)}*)`;
+  return prefix(cast, places.addressOf(place));
+}
+
+/** `separateFences` has made every atomic relaxed. */
+export function atomic(operation: string): MslSpelling {
+  return ([place, ...operands], instruction, dialect) => {
+    const cell = cellPointer(place, instruction, dialect);
+    return call(`atomic_${operation}_explicit`, cell, ...operands, RELAXED);
+  };
+}
+
+/** Metal's may fail for no reason, which shows as the expected value coming back. */
+export const compareExchange: MslSpelling = ([place, ...operands], instruction, dialect) => {
+  const type = dialect.typeName(instruction.result.type);
+  const cell = `${dialect.qualifiers(instruction.args[0]!)} atomic_${type}* cell`;
+  const name = dialect.helper(
+    `${type} hd_compare_exchange(${cell}, ${type} expected, ${type} replacement)`,
+    `${type} found = expected;`,
+    "while (!atomic_compare_exchange_weak_explicit(",
+    `    cell, &found, replacement, ${RELAXED.text}, ${RELAXED.text}) && found == expected) {}`,
+    "return found;",
+  );
+  return call(name, cellPointer(place, instruction, dialect), ...operands);
+};
+
+function memoryFlags({ attributes: { memory } }: Instruction): Expression {
+  const flags = [
+    ordersMemory(memory, "storage") && "mem_flags::mem_device",
+    ordersMemory(memory, "workgroup") && "mem_flags::mem_threadgroup",
+  ];
+  return atom(flags.filter(Boolean).join(" | ") || "mem_flags::mem_none");
+}
+
+const SCOPES = { subgroup: "simdgroup", workgroup: "threadgroup", device: "device" };
+
+export const fence: MslSpelling = (_, instruction, dialect) => {
+  dialect.requireVersion(3.2);
+  const scope = atom(`thread_scope_${SCOPES[instruction.attributes.scope!]}`);
+  return call("atomic_thread_fence", memoryFlags(instruction), atom("memory_order_seq_cst"), scope);
+};
+
+export const barrier: MslSpelling = (_, instruction) => {
+  return call(`${SCOPES[instruction.attributes.execution!]}_barrier`, memoryFlags(instruction));
+};
