@@ -25,11 +25,13 @@ import {
   isVolatile,
   rootsWithAtomicLanes,
 } from "../passes/wgsl/atomics.js";
+import { combineInMemory } from "../passes/wgsl/combine-in-memory.js";
 import { hideConstants } from "../passes/wgsl/hide-constants.js";
 import { fitOperands } from "../passes/wgsl/operands.js";
 import { orderMemory } from "../passes/wgsl/order-memory.js";
 import { refuseUnsupported } from "../passes/wgsl/refuse.js";
 import { buildMissingScans, countSubgroups } from "../passes/wgsl/subgroups.js";
+import { tidyAfter } from "../passes/wgsl/tidy.js";
 import { makeBarriersUniform, openEndlessLoops } from "../passes/wgsl/uniform-barriers.js";
 import { mergeViews } from "../passes/wgsl/views.js";
 import {
@@ -107,10 +109,7 @@ export function compileWgsl(module: Module, options: WgslOptions = {}): Compiled
     const packedDot = instruction.op === "dot4I8Packed" || instruction.op === "dot4U8Packed";
     return packedDot ? !has("packed_4x8_integer_dot_product") : needsExpanding(instruction);
   });
-  const finish = [...cleanUp, expand, fitOperands, flattenExits, dce, openEndlessLoops];
-
-  runPasses(module, [
-    ...optimizeWith(options),
+  const lowerings = [
     resolvePointers,
     refuseUnsupported,
     ...(source.features.includes("subgroups") ? subgroupPasses(module, options) : []),
@@ -127,9 +126,16 @@ export function compileWgsl(module: Module, options: WgslOptions = {}): Compiled
     splitInt64,
     widenNarrowTypes({ int8: true, int16: true, f16: options.f16 === false }),
     accessAtomically,
-    expand,
-    ...finish,
-    makeBarriersUniform(uniformLoads, [dce, mem2reg, ...finish]),
+  ];
+  // Lowerings and folding alike may make ops that WGSL lacks.
+  const tidying = [expand, ...cleanUp, expand];
+  const flattening = [fitOperands, tidyAfter([flattenExits], [dce]), openEndlessLoops];
+
+  runPasses(module, [
+    ...optimizeWith(options),
+    tidyAfter(lowerings, tidying),
+    ...flattening,
+    makeBarriersUniform(uniformLoads, [dce, mem2reg, ...tidying, ...flattening]),
     hideConstants,
     mergeViews,
     bindings.assign(options.denseBindings ?? false),
@@ -151,14 +157,16 @@ export function compileWgsl(module: Module, options: WgslOptions = {}): Compiled
 }
 
 function subgroupPasses(module: Module, options: WgslOptions): Pass[] {
-  const emulate = (size: number): Pass => emulateSubgroups(size, { divergentBarriers: true });
+  const emulate = (size: number): Pass[] => {
+    return [combineInMemory(size), emulateSubgroups(size, { divergentBarriers: true })];
+  };
   const wanted = options.subgroupSize ?? module.subgroupSize;
-  if (options.subgroups === false) return [emulate(wanted ?? 1)];
+  if (options.subgroups === false) return emulate(wanted ?? 1);
   // With no device in view, the host must check the size that the reflection asks for.
   const [least, most] = options.nativeSubgroupSizes ?? [wanted, wanted];
   const size = wanted ?? least;
   if (size === undefined) return [buildMissingScans(LARGEST_SUBGROUP)];
-  if (size > least! || (size < 4 && !options.nativeSubgroupSizes)) return [emulate(size)];
+  if (size > least! || (size < 4 && !options.nativeSubgroupSizes)) return emulate(size);
   return [narrowSubgroups(most!, size, { varies: least !== most }), buildMissingScans(most!)];
 }
 

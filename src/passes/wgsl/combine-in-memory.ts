@@ -1,0 +1,78 @@
+/**
+ * Emulated subgroups pay two barriers for each shuffle, and a scan is many shuffles. So before they
+ * are emulated, each reduction or scan of one word becomes a single trade through workgroup memory,
+ * after which every lane combines for itself. Lanes follow `localIndex`, as they will there.
+ */
+import { UNCHECKED } from "../../ir/attributes.js";
+import type { Builder } from "../../ir/builder.js";
+import { constant, zeroOf } from "../../ir/constants.js";
+import {
+  type Global,
+  type Instruction,
+  invocationCount,
+  type Local,
+  type Module,
+  type Value,
+} from "../../ir/module.js";
+import { identityOf } from "../../ir/ops/subgroup.js";
+import { INLINED } from "../../ir/properties.js";
+import { rewrite, someInstruction } from "../../ir/rewrite.js";
+import { alignUp, arrayOf, pointerTo, u32 } from "../../ir/types.js";
+import { PAIR } from "../lower/words.js";
+import type { Pass } from "../pass.js";
+
+const MEETING = { execution: "workgroup", scope: "workgroup", memory: "workgroup" } as const;
+
+function combinesWords({ attributes, results }: Instruction): boolean {
+  const type = attributes.combine && results[0]!.type;
+  return type?.kind === "scalar" && type.bits === 32;
+}
+
+export function combineInMemory(size: number): Pass {
+  const run = (module: Module): void => {
+    const { region } = module.entry;
+    if (size === 1 || !someInstruction(region, combinesWords)) return;
+    const pairs = arrayOf(PAIR, alignUp(invocationCount(module), size));
+    const terms: Global = {
+      kind: "global",
+      name: "subgroupTerms",
+      type: pointerTo("workgroup", pairs),
+      access: "readWrite",
+      initializer: zeroOf(pairs),
+    };
+    module.globals.push(terms);
+    rewrite(region, (found, b) =>
+      combinesWords(found) ? combine(b, found, terms, size) : undefined,
+    );
+  };
+  return { name: "combine-in-memory", requires: [INLINED], run };
+}
+
+/** Each of `terms` holds a lane's word, and whether the lane is active. Between uses none is. */
+function combine(b: Builder, instruction: Instruction, terms: Global, size: number): Value {
+  const { op, args, attributes, result } = instruction;
+  const { type } = result;
+  const cluster = Math.min(attributes.cluster ?? size, size);
+  const own = b.op("localIndex", []);
+  const first = b.and(own, -cluster);
+  const scanEnd = op === "subgroup.inclusiveScan" ? b.add(own, 1) : own;
+  const end = op === "subgroup.reduce" ? b.add(first, cluster) : scanEnd;
+
+  const slot = b.element(terms, own, UNCHECKED);
+  b.store(slot, b.construct(PAIR, [b.bitcast(args[0]!, u32), constant(u32, 1)]));
+  b.emit("barrier", [], MEETING);
+  const [total] = b.loop(
+    [first, identityOf(attributes.combine!, type)],
+    [type],
+    (carried, loop) => {
+      const [lane, sofar] = carried as [Local, Local];
+      b.if(b.ge(lane, end), [], () => b.exit(loop, [sofar]));
+      const [word, active] = b.parts(b.load(b.element(terms, lane, UNCHECKED)));
+      const joined = b.op(attributes.combine!, [sofar, b.bitcast(word!, type)]);
+      return [b.add(lane, 1), b.select(b.ne(active!, 0), joined, sofar)];
+    },
+  );
+  b.emit("barrier", [], MEETING);
+  b.store(slot, zeroOf(PAIR));
+  return total!;
+}
