@@ -73,10 +73,16 @@ export class Sections {
     this.bound = bound;
     for (const instruction of instructions) this.at(instruction, () => this.add(instruction));
     if (this.open) {
-      throw new InvalidIr("the module ends inside a function", this.locate(instructions.at(-1)!));
+      const reason = "the module is cut short: it ends inside a function";
+      throw new InvalidIr(reason, this.locate(instructions.at(-1)!));
     }
     if (this.entryPoints.length === 0)
       throw new InvalidIr("the module has no entry point", location);
+    const absent = this.entryPoints.find(({ functionId }) => !this.definitions.has(functionId));
+    if (absent && this.functions.size === 0) {
+      const reason = `the module is cut short: it ends before the function of "${absent.name}"`;
+      throw new InvalidIr(reason, this.locate(instructions.at(-1)!));
+    }
   }
 
   locate({ index }: Instruction): Location {

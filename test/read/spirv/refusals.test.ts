@@ -156,3 +156,17 @@ it.skipIf(lacks("spirvTools"))("refuses buffer device addresses, at a line of di
   expect(error.code).toBe("unsupported");
   expect(error.message).toMatch(/physical storage buffer[\s\S]*OpAccessChain/i);
 });
+
+it.each([
+  ["before its function", /%\w+ = OpFunction /],
+  ["inside its function", /OpFunctionEnd/],
+])("says that a module that ends %s is cut short", (_, end) => {
+  const text =
+    "OpCapability Shader\nOpMemoryModel Logical GLSL450\n" +
+    'OpEntryPoint GLCompute %1 "main"\nOpExecutionMode %1 LocalSize 1 1 1\n' +
+    "%2 = OpTypeVoid\n%3 = OpTypeFunction %2\n%1 = OpFunction %2 None %3\n" +
+    "%4 = OpLabel\nOpReturn\nOpFunctionEnd\n";
+  expect(() => readSpirv(text.slice(0, text.search(end)), { name: "cut" })).toThrow(
+    /^cut:\d+.*cut short/,
+  );
+});
