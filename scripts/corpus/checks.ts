@@ -1,0 +1,79 @@
+/** What each cell of the table asks of one module. A check may also throw: see `worker.ts`. */
+import { spawnSync } from "node:child_process";
+import { openCpu } from "../../src/devices/cpu/index.js";
+import { compileWithNvrtc } from "../../src/devices/cuda/nvrtc.js";
+import { openSim } from "../../src/devices/sim/index.js";
+import { openWebGpu } from "../../src/devices/webgpu/index.js";
+import { compile } from "../../src/index.js";
+import { wgslComplaints } from "../../test/support/dawn.js";
+import { GlslDriver, glslToSpirv } from "../../test/support/glsl.js";
+import { checkMsl, MetalDriver } from "../../test/support/metal.js";
+import { checkOpenCl, OpenClDriver } from "../../test/support/opencl.js";
+import { crossToGlsl, crossToMsl, nagaToWgsl } from "./peers.js";
+import { lavapipe, once, type Subject } from "./subject.js";
+import { type CheckName, type Outcome, PASSED } from "./table.js";
+
+type Check = (subject: Subject) => Outcome | Promise<Outcome>;
+
+const cpu = once(() => openCpu({ workers: 1 }));
+const sim = once(() => openSim());
+const dawn = once(() => openWebGpu({ adapter: "llvmpipe" }));
+const glsl = once(() => new GlslDriver());
+const metal = once(() => new MetalDriver());
+const pocl = once(() => new OpenClDriver());
+
+function verdict(complaints: string | undefined): Outcome {
+  return complaints ? { kind: "failed", detail: complaints } : PASSED;
+}
+
+/** WGSL has no way to say these, so they count neither for nor against a translator. */
+function withinWgsl(check: Check): Check {
+  return (subject) => {
+    const { features } = subject.kernel().reflection;
+    if (!features.includes("f64") && !features.includes("int64-atomics")) return check(subject);
+    return { kind: "setAside", reason: "f64 or 64-bit atomics" };
+  };
+}
+
+function validate(code: Uint8Array, { module }: Subject): Outcome {
+  // Heddle writes for Vulkan 1.2, whatever the input was written for.
+  const flags = ["--target-env", "vulkan1.2", ...module.validatorFlags.slice(2)];
+  const { status, stderr, error } = spawnSync("spirv-val", [...flags, "-"], { input: code });
+  return verdict(status === 0 ? undefined : `spirv-val: ${error ?? stderr}`);
+}
+
+export const CHECKS: Record<CheckName, Check> = {
+  original: (subject) => subject.runOriginal(),
+  "spirv.accepted": (subject) => validate(subject.code("spirv"), subject),
+  "spirv.runs": (subject) => subject.compareSpirv((kernel) => compile(kernel, { to: "spirv" })),
+  "cuda.accepted"(subject): Outcome {
+    compileWithNvrtc(subject.code("cuda"), { arch: "compute_90" });
+    return PASSED;
+  },
+  "wgsl.accepted": withinWgsl(async (subject) => {
+    return verdict(await wgslComplaints(subject.code("wgsl")));
+  }),
+  "wgsl.runs": withinWgsl(async (subject) => subject.compareDevice(await dawn())),
+  "wgsl.peer": withinWgsl(nagaToWgsl),
+  "msl.accepted": (subject) => verdict(checkMsl([subject.code("msl")])[0]),
+  "msl.runs": (subject) => subject.compareDevice(metal()),
+  "msl.peer": crossToMsl,
+  "glsl.accepted"(subject): Outcome {
+    glslToSpirv(subject.code("glsl"));
+    return PASSED;
+  },
+  "glsl.runs": (subject) => subject.compareDevice(glsl()),
+  "glsl.peer": crossToGlsl,
+  "opencl.accepted"(subject): Outcome {
+    return verdict(checkOpenCl([subject.code("opencl")])[0]);
+  },
+  "opencl.runs"(subject): Outcome | Promise<Outcome> {
+    if (!subject.kernel().reflection.features.includes("subgroups")) {
+      return subject.compareDevice(pocl());
+    }
+    return { kind: "setAside", reason: "subgroup functions that PoCL lacks" };
+  },
+  "vulkan.runs": (subject) => subject.compareDevice(lavapipe()),
+  "cpu.runs": async (subject) => subject.compareDevice(await cpu()),
+  "sim.runs": (subject) => subject.compareDevice(sim()),
+};

@@ -1,0 +1,60 @@
+/** What "the same bytes" means. */
+import { getFloat16 } from "@petamoriken/float16";
+import type { ScalarType } from "../../src/ir/types.js";
+import type { Buffers } from "./inputs.js";
+
+/** By width: the difference allowed, relative to the larger of 1 and the expected magnitude. */
+export const TOLERANCES: Readonly<Record<number, number>> = { 16: 1e-2, 32: 1e-4, 64: 1e-9 };
+
+/** Laid out as `Buffers` are: where the kernel stored floats, by offset. */
+export type FloatPlaces = readonly (readonly ReadonlyMap<number, ScalarType>[])[];
+
+function floatAt(bytes: Uint8Array, at: number, { bits }: ScalarType): number {
+  const view = new DataView(bytes.buffer, bytes.byteOffset);
+  if (bits === 16) return getFloat16(view, at, true);
+  return bits === 32 ? view.getFloat32(at, true) : view.getFloat64(at, true);
+}
+
+function isClose(found: number, expected: number, { bits }: ScalarType): boolean {
+  if (Object.is(found, expected)) return true;
+  return Math.abs(found - expected) / Math.max(1, Math.abs(expected)) <= TOLERANCES[bits]!;
+}
+
+function wordAround(bytes: Uint8Array, at: number): string {
+  const start = at - (at % 4);
+  return `0x${Buffer.from(bytes.slice(start, start + 4).reverse()).toString("hex")}`;
+}
+
+function differenceIn(
+  found: Uint8Array,
+  expected: Uint8Array,
+  floats: ReadonlyMap<number, ScalarType>,
+): string | undefined {
+  if (Buffer.compare(found, expected) === 0) return undefined;
+  for (let at = 0; at < expected.length; ) {
+    const float = floats.get(at);
+    if (float) {
+      const [got, wanted] = [floatAt(found, at, float), floatAt(expected, at, float)];
+      if (!isClose(got, wanted, float)) return `byte ${at}: ${float.name} ${got}, not ${wanted}`;
+    } else if (found[at] !== expected[at]) {
+      return `byte ${at}: ${wordAround(found, at)}, not ${wordAround(expected, at)}`;
+    }
+    at += float?.size ?? 1;
+  }
+  return undefined;
+}
+
+/** Stored floats are compared within `TOLERANCES`, and all else, padding included, exactly. */
+export function firstDifference(
+  found: Buffers,
+  expected: Buffers,
+  floats: FloatPlaces,
+): string | undefined {
+  for (const [buffer, bound] of expected.entries()) {
+    for (const [index, bytes] of bound.entries()) {
+      const difference = differenceIn(found[buffer]![index]!, bytes, floats[buffer]![index]!);
+      if (difference) return `buffer ${buffer}[${index}], ${difference}`;
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,69 @@
+/** `npm run corpus`: puts the public test corpus through every target and prints one table. */
+import { readFileSync, writeFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { Command, Option } from "commander";
+import { corpusModules } from "../../test/support/corpus.js";
+import { sharedRoot, toolEnvironment } from "../tools.js";
+import { runJobs } from "./pool.js";
+import {
+  countsOf,
+  describeResult,
+  type Floors,
+  failures,
+  formatTable,
+  formatTimes,
+  shortfalls,
+} from "./report.js";
+import { checksOf, ROWS, type RowName } from "./table.js";
+
+const FLOORS = new URL("floors.json", import.meta.url);
+const MOST_PROCESSES = 8;
+const ROW_NAMES = Object.keys(ROWS) as RowName[];
+
+const command = new Command("npm run corpus --")
+  .argument("[names...]", "only the modules whose names contain one of these; floors do not apply")
+  .addOption(new Option("--rows <rows...>", "only these rows").choices(ROW_NAMES))
+  .option("--verbose", "say why each module was refused or set aside")
+  .option("--update-floors", "record the counts as the floors, if nothing failed")
+  .parse();
+const options = command.opts<{ rows?: RowName[]; verbose?: true; updateFloors?: true }>();
+const { rows = ROW_NAMES } = options;
+const names = command.args;
+const whole = names.length === 0;
+
+const modules = corpusModules().filter(({ name }) => whole || names.some((n) => name.includes(n)));
+if (modules.length === 0) command.error(`no such module in ${sharedRoot}/corpus`, { exitCode: 2 });
+
+const jobs = modules.map(({ name, suite }) => ({ module: name, checks: checksOf(rows, suite) }));
+const results = await runJobs(jobs, {
+  worker: new URL("worker.ts", import.meta.url),
+  environment: {
+    ...process.env,
+    ...toolEnvironment(),
+    // Subgroups of 8 on any processor, so that the counts are the same everywhere.
+    LP_NATIVE_VECTOR_WIDTH: "256",
+  },
+  processes: Math.min(availableParallelism(), MOST_PROCESSES),
+  timeoutSeconds: 60,
+});
+
+if (options.verbose || !whole) {
+  const notes = results.filter(
+    ({ outcome: { kind } }) => kind === "refused" || kind === "setAside",
+  );
+  console.log([...notes.map(describeResult), formatTimes(results), ""].join("\n"));
+}
+console.log(formatTable(rows, results));
+
+const problems = failures(results);
+if (whole) {
+  const floors: Floors = JSON.parse(readFileSync(FLOORS, "utf8"));
+  if (options.updateFloors && problems.length === 0) {
+    writeFileSync(FLOORS, `${JSON.stringify(Object.assign(floors, countsOf(results)), null, 2)}\n`);
+  }
+  problems.push(...shortfalls(rows, results, floors));
+}
+if (problems.length > 0) {
+  console.error(["", ...problems].join("\n"));
+  process.exitCode = 1;
+}

@@ -1,0 +1,40 @@
+/** What other translators make of the same modules, judged as Heddle's output is. */
+import { execFileSync } from "node:child_process";
+import { translate } from "naga-wasm";
+import { wgslComplaints } from "../../test/support/dawn.js";
+import { glslToSpirv } from "../../test/support/glsl.js";
+import type { Subject } from "./subject.js";
+import { type Outcome, PASSED } from "./table.js";
+
+function spirvCross({ module }: Subject, flags: readonly string[]): string {
+  const options = { input: module.binary(), encoding: "utf8", stdio: "pipe" } as const;
+  return execFileSync("spirv-cross", ["-", ...flags], options);
+}
+
+async function attempt(action: () => unknown): Promise<Outcome> {
+  try {
+    await action();
+    return PASSED;
+  } catch (error) {
+    // A peer that is not installed must not look like one that declines everything.
+    if ((error as NodeJS.ErrnoException).code === "ENOENT") throw error;
+    return { kind: "refused", detail: (error as Error).message.split("\n", 3).join(" ") };
+  }
+}
+
+/** The stand-in for Metal's library covers only what Heddle emits, so any MSL at all counts. */
+export function crossToMsl(subject: Subject): Promise<Outcome> {
+  return attempt(() => spirvCross(subject, ["--msl", "--msl-version", "30000"]));
+}
+
+export function crossToGlsl(subject: Subject): Promise<Outcome> {
+  return attempt(() => glslToSpirv(spirvCross(subject, ["--vulkan-semantics"])));
+}
+
+export function nagaToWgsl({ module }: Subject): Promise<Outcome> {
+  return attempt(async () => {
+    const code = translate({ from: "spirv", to: "wgsl", source: module.binary() });
+    const complaints = await wgslComplaints(code);
+    if (complaints) throw new Error(`Dawn: ${complaints}`);
+  });
+}
