@@ -106,10 +106,9 @@ function asCpp(code: string, constants: Record<number, string> = {}): string {
 
 /** For each code, clang's errors, or undefined if it has none. */
 export function checkMsl(codes: readonly string[]): (string | undefined)[] {
-  return checkWithClang(
-    prepared().checking,
-    codes.map((code) => asCpp(code)),
-  );
+  // Clang finds no common type for two branches of one class that lie in different spaces.
+  const texts = codes.map((code) => asCpp(code).replace(/ [?:] /g, "$&stand_in::copy() = "));
+  return checkWithClang(prepared().checking, texts);
 }
 
 /** Tells the runtime where each lane is. The start of a loop's turn counts as the loop's end. */

@@ -1,4 +1,7 @@
-/** Checks OpenCL C with clang, and runs kernels as OpenCL C on PoCL. */
+/**
+ * Checks OpenCL C with clang, and runs kernels as OpenCL C on PoCL. PoCL and lavapipe each bring an
+ * LLVM of their own, and crash if one process loads both.
+ */
 import { join } from "node:path";
 import koffi from "koffi";
 import { toolPaths } from "../../scripts/tools.js";
@@ -55,6 +58,8 @@ function words(...values: (number | bigint)[]): BigUint64Array {
 
 function connect() {
   process.env.OCL_ICD_VENDORS = join(toolPaths.pocl, "etc", "OpenCL", "vendors");
+  // PoCL's usual way of compiling barriers gives wrong results for some random programs.
+  process.env.POCL_WORK_GROUP_METHOD ??= "cbs";
   const library = koffi.load(join(toolPaths.pocl, "lib", "libOpenCL.so.1"));
   const cl: Api = Object.fromEntries(
     SIGNATURES.map((signature) => [/cl\w+/.exec(signature)![0], library.func(signature)]),

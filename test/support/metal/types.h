@@ -17,7 +17,7 @@
 #define threadgroup
 #define IF_SPACES_DIFFER(...)
 typedef __fp16 half;
-constexpr half operator""h(long double value) { return half(value); }
+constexpr half operator""h(long double value) { return half(float(value)); }
 #endif
 #define coherent(scope)
 
@@ -36,6 +36,11 @@ template <class T> constexpr bool is_bool = __is_same(T, bool);
 template <class T> constexpr bool is_float = __is_same(T, float) || __is_same(T, half);
 template <class T> constexpr bool is_int = __is_integral(T) && !is_bool<T>;
 template <class T> constexpr bool is_number = is_float<T> || is_int<T>;
+
+/** `copy() = x` is the value of `x`, in no address space. */
+struct copy {
+  template <class T> T operator=(T value) const;
+};
 
 template <class T, int N> struct lanes;
 template <class T> struct lanes<T, 2> { T x, y; };
