@@ -12,3 +12,4 @@ export { type Compiled, type CompileOptions, compile } from "./kernel/compile.js
 export type { Kernel } from "./kernel/kernel.js";
 export * from "./kernel/language/index.js";
 export { type Format, type LoadOptions, load } from "./kernel/load.js";
+export * from "./library/index.js";

@@ -20,6 +20,8 @@ const TARGETS_BY_EXTENSION = new Map<string, Target>([
   [".spvasm", "spvasm"],
   [".cu", "cuda"],
   [".wgsl", "wgsl"],
+  [".metal", "msl"],
+  [".msl", "msl"],
   [".glsl", "glsl"],
   [".comp", "glsl"],
   [".cl", "opencl"],

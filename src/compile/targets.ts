@@ -6,6 +6,7 @@ import { runPasses } from "../passes/pass.js";
 import { disassemble } from "../spirv/disassemble.js";
 import { compileCuda } from "./cuda.js";
 import { compileGlsl } from "./glsl.js";
+import { compileMsl } from "./msl.js";
 import { compileOpenCl } from "./opencl.js";
 import { reflect } from "./reflect.js";
 import type { Reflection } from "./reflection.js";
@@ -52,7 +53,7 @@ function toIr(module: Module, { subgroupSize }: TargetOptions): Output<string> {
   return { code: printModule(module), reflection };
 }
 
-export type Target = "spirv" | "spvasm" | "cuda" | "wgsl" | "glsl" | "opencl" | "ir";
+export type Target = "spirv" | "spvasm" | "cuda" | "wgsl" | "msl" | "glsl" | "opencl" | "ir";
 export type TargetCode<To extends Target> = To extends "spirv" ? Uint8Array : string;
 
 export const TARGETS: {
@@ -62,6 +63,7 @@ export const TARGETS: {
   spvasm: toSpirvAssembly,
   cuda: compileCuda,
   wgsl: toWgsl,
+  msl: compileMsl,
   glsl: compileGlsl,
   opencl: compileOpenCl,
   ir: toIr,
