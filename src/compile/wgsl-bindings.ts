@@ -2,7 +2,7 @@
 import { HeddleError } from "../ir/error.js";
 import type { Global, Module } from "../ir/module.js";
 import { alignUp } from "../ir/types.js";
-import { replaceGlobals } from "../passes/lower/globals.js";
+import { groupByBinding, replaceGlobals } from "../passes/lower/globals.js";
 import { type SplitBinding, splitBufferArrays } from "../passes/lower/split-buffer-arrays.js";
 import type { Pass } from "../passes/pass.js";
 import { UNPLACED } from "../passes/wgsl/argument-block.js";
@@ -21,6 +21,9 @@ type Place = NonNullable<Global["binding"]>;
 
 /** What every WebGPU device allows. */
 const [MOST_GROUPS, MOST_BINDINGS] = [4, 1000];
+
+/** No source has this set, and WebGPU does not allow it, so its use renumbers every binding. */
+const EXTRA_VIEWS = 2 ** 32;
 
 export class Bindings {
   /** Set by `assign`. */
@@ -71,6 +74,30 @@ export class Bindings {
       if (moved.size > 0) replaceGlobals(module, moved);
     };
     return { name: "join-bindings", run };
+  }
+
+  /**
+   * Gives each further view of a read-only buffer a binding of its own, while there are no more than
+   * `most` storage bindings. Views that share a binding are read as single words, which is slower.
+   */
+  separateViews(most: number): Pass {
+    const run = (module: Module): void => {
+      const storage = module.globals.filter(({ type }) => type.space === "storage");
+      const groups = groupByBinding(storage);
+      let spare = most - groups.length;
+      const moved = new Map<Global, Global>();
+      for (const [first, ...others] of groups) {
+        if (first!.access !== "read" || others.length > spare) continue;
+        spare -= others.length;
+        for (const view of others) {
+          const binding = { set: EXTRA_VIEWS, binding: moved.size };
+          this.slots.set(bindingName(binding), this.slotOf(view));
+          moved.set(view, { ...view, binding });
+        }
+      }
+      if (moved.size > 0) replaceGlobals(module, moved);
+    };
+    return { name: "separate-views", run };
   }
 
   /** Keeps the source's numbers if WebGPU allows them all, unless `dense` asks for 0, 1, 2... */

@@ -60,6 +60,8 @@ export interface WgslTarget {
   readonly immediateBytes?: number | undefined;
   /** Narrow types in workgroup memory are packed if, widened, they would take more than this. */
   readonly workgroupBytes?: number | undefined;
+  /** If given, a buffer that is read as several types may take several of so many bindings. */
+  readonly storageBindings?: number | undefined;
   /** False for an implementation that has been told not to, as WGSL says that it does. */
   readonly zeroesWorkgroupMemory?: boolean | undefined;
 }
@@ -116,6 +118,7 @@ export function compileWgsl(module: Module, options: WgslOptions = {}): Compiled
     bindings.splitArrays(options.bufferCounts),
     bindings.join(options.sameBuffers ?? []),
     mergeViews,
+    bindings.separateViews(options.storageBindings ?? 0),
     orderMemory,
     ...(has("subgroup_id") ? [] : [countSubgroups]),
     ...hiddenValuePasses(bindings, block, options),

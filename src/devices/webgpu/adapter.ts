@@ -19,15 +19,17 @@ const WANTED_FEATURES: readonly GPUFeatureName[] = [
 
 /** A launch past WebGPU's own limit is split into several dispatches. */
 const MOST_GROUPS = 2 ** 31 - 1;
-export const MOST_PUSH_BYTES = 4096;
+const MOST_PUSH_BYTES = 4096;
 
 export function navigatorGpu(): GPU | undefined {
   return (globalThis as { navigator?: { gpu?: GPU } }).navigator?.gpu;
 }
 
 function describe(info: GPUAdapterInfo | undefined): string {
-  const names = [info?.vendor, info?.architecture, info?.device].filter(Boolean).join(" ");
-  return info?.description?.includes(":") ? info.description : names || "a WebGPU adapter";
+  // A browser tells little: often only the vendor and the architecture.
+  const card = info?.device?.replace(/-+/g, " ").trim() || info?.architecture;
+  const name = [info?.vendor, card?.replace(`${info?.vendor} `, "")].filter(Boolean).join(" ");
+  return (name || "a WebGPU adapter") + (info?.description ? ` (${info.description})` : "");
 }
 
 /** Asks for the adapter's full limits. */
@@ -72,6 +74,7 @@ export function targetOf(device: GPUDevice, gpu: GPU | undefined): WgslTarget {
     languageFeatures,
     immediateBytes: immediates ? (device.limits.maxImmediateSize ?? 0) : 0,
     workgroupBytes: device.limits.maxComputeWorkgroupStorageSize,
+    storageBindings: device.limits.maxStorageBuffersPerShaderStage,
   };
 }
 

@@ -10,7 +10,7 @@ import {
 } from "../../ir/module.js";
 import { INLINED } from "../../ir/properties.js";
 import { rewrite, someInstruction, walk } from "../../ir/rewrite.js";
-import { isBool, pointerTo, u32, withLanes } from "../../ir/types.js";
+import { arrayOf, isBool, pointerTo, u32, withLanes } from "../../ir/types.js";
 import { isSubgroupOp, lowerSubgroupOp } from "../lower/subgroup-shuffles.js";
 import type { Pass } from "../pass.js";
 import { analyzeUniformity } from "../uniformity.js";
@@ -55,7 +55,7 @@ export function exchangeBoolsAsWords(b: Builder, instruction: Instruction): Valu
 
 /**
  * For implementations without `subgroup_id`. Nothing ties lanes to `localIndex`, so each subgroup
- * takes its number from a counter.
+ * marks its lowest index in a set of bits, and its number is how many marks come before its own.
  */
 export const countSubgroups: Pass = {
   name: "count-subgroups",
@@ -64,29 +64,37 @@ export const countSubgroups: Pass = {
     const { region, location } = module.entry;
     const asks = ({ op }: Instruction): boolean => op === "subgroupId" || op === "subgroupCount";
     if (!someInstruction(region, asks)) return;
-    const counter: Global = {
+    const words = arrayOf(u32, Math.ceil(invocationCount(module) / 32));
+    const marks: Global = {
       kind: "global",
-      name: "subgroups_seen",
-      type: pointerTo("workgroup", u32),
+      name: "subgroup_starts",
+      type: pointerTo("workgroup", words),
       access: "readWrite",
-      initializer: zeroOf(u32),
+      initializer: zeroOf(words),
     };
-    module.globals.push(counter);
+    module.globals.push(marks);
+
     const b = new Builder({ parameters: [], body: [] }, location);
-    const [ticket] = b.if(
-      b.op("subgroup.elect", []),
-      [u32],
-      () => [
-        b.op("atomic.add", [counter, constant(u32, 1)], { scope: "workgroup", order: "relaxed" }),
-      ],
-      () => [zeroOf(u32)],
-    );
-    const id = b.op("subgroup.broadcastFirst", [ticket!]);
+    const start = b.op("subgroup.reduce", [b.op("localIndex", [])], { combine: "min" });
+    const [ownWord, ownBit] = [b.shr(start, 5), b.shl(constant(u32, 1), start)];
+    b.if(b.op("subgroup.elect", []), [], () => {
+      b.emit("atomic.or", [b.element(marks, ownWord), ownBit], {
+        scope: "workgroup",
+        order: "relaxed",
+      });
+    });
     b.emit("barrier", [], { execution: "workgroup", scope: "workgroup", memory: "workgroup" });
-    const count = b.load(counter);
-    rewrite(region, (found) =>
-      asks(found) ? (found.op === "subgroupId" ? id : count) : undefined,
-    );
+    let [id, count]: [Value, Value] = [zeroOf(u32), zeroOf(u32)];
+    for (let index = 0; index < words.length!; index++) {
+      const word = b.load(b.element(marks, index));
+      const before = b.op("popcount", [b.and(word, b.sub(ownBit, 1))]);
+      id = b.select(b.eq(ownWord, index), b.add(count, before), id);
+      count = b.add(count, b.op("popcount", [word]));
+    }
+    rewrite(region, (found) => {
+      if (!asks(found)) return undefined;
+      return found.op === "subgroupId" ? id : count;
+    });
     region.body = b.region.body.concat(region.body);
   },
 };

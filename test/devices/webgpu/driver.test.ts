@@ -93,6 +93,27 @@ for (const { label, adapter, skip } of ADAPTERS) {
       expect([...new Uint32Array((await o.read()).buffer)]).toEqual([...Array(64).keys()]);
     });
 
+    test("reads one buffer as two types, whatever its length", async () => {
+      const both = fromIr(
+        `%p: ptr<storage, vec4<u32>> = element @quads, u32(0)
+        %quad: vec4<u32> = load %p
+        %last: u32 = extract %quad [index 3]
+        %n: u32 = arrayLength @x
+        %r: u32 = add %last, %n
+        store %out, %r`,
+        `global @x: ptr<storage, array<u32>> binding(0, 1) read
+        global @quads: ptr<storage, array<vec4<u32>>> binding(0, 1) read`,
+      );
+      const o = device.buffer(new Uint32Array(64));
+      for (const [words, expected] of [
+        [[1, 2, 3, 40, 5], 45],
+        [[1, 2], 2],
+      ] as const) {
+        await device.run(both, { o, x: device.buffer(Uint32Array.from(words)) }, { groups: 1 });
+        expect((await o.read())[0]).toBe(expected);
+      }
+    });
+
     test.each([
       ["u8", 1, [0, 1, 5, 8]],
       ["u32", 4, [0, 3]],

@@ -135,7 +135,7 @@ const POORER: Record<string, WgslTarget> = {
 describe.skipIf(lacks("lavapipe")).each(Object.keys(POORER))("with %s", (name) => {
   test.each(SEEDS)("program %i gives what the interpreter does", async (seed) => {
     const device = await deviceWith(POORER[name]!);
-    const exact = name !== "no subgroup_id" && seed % 2 === 0;
+    const exact = seed % 2 === 0;
     const subgroups = exact ? "exact" : "portable";
     const subgroupSize = exact ? 4 : undefined;
     const program = randomProgram(seed, { features: device.info.features, subgroups, size: 20 });
