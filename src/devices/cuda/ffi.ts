@@ -5,7 +5,8 @@ import { HeddleError } from "../../ir/error.js";
 /** An opaque pointer, or an address on the device. */
 export type Handle = bigint;
 
-type ParameterTypes = readonly Parameters<LibraryHandle["func"]>[3][number][];
+export type ParameterType = Parameters<LibraryHandle["func"]>[3][number];
+type ParameterTypes = readonly ParameterType[];
 type Prototypes = Readonly<Record<string, ParameterTypes>>;
 
 export type Functions<P extends Prototypes> = {
