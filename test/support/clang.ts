@@ -10,7 +10,7 @@ export function checkWithClang(flags: string[], texts: readonly string[]): (stri
   const cwd = mkdtempSync(join(tmpdir(), "heddle-clang-"));
   try {
     const files = texts.map((_, index) => `kernel${index}.in`);
-    for (const [index, file] of files.entries()) writeFileSync(join(cwd, file), texts[index]);
+    for (const [index, file] of files.entries()) writeFileSync(join(cwd, file), texts[index]!);
     const args = [
       ...flags,
       "-fsyntax-only",

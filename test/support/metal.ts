@@ -32,9 +32,9 @@ const RUNNING = [
   ...["-Xclang", "-fnative-half-type", "-Xclang", "-fallow-half-arguments-and-returns"],
 ];
 
-/** Stops the process at what C++ leaves undefined and the IR does not. */
+/** Reports what C++ leaves undefined and the IR does not. */
 const UNDEFINED = "signed-integer-overflow,shift-exponent,integer-divide-by-zero,alignment";
-const SANITIZER = [`-fsanitize=${UNDEFINED}`, `-fsanitize-trap=${UNDEFINED}`];
+const SANITIZER = [`-fsanitize=${UNDEFINED}`, "-fno-sanitize-link-runtime"];
 
 function clang(args: string[], input = ""): string {
   return execFileSync("clang++", args, { input, encoding: "utf8", stdio: "pipe" });
@@ -143,7 +143,7 @@ function launcher(code: string, { entryPoint, workgroupSize: [x, y, z] }: Reflec
     thread_index_in_simdgroup: "index % 32",
   };
   const parameters = [...code.matchAll(/^ {4}(.+) \w+ \[\[(\w+)(?:\((\d+)\))?\]\]/gm)];
-  const args = parameters.map(([, type, attribute, index]) => {
+  const args = parameters.map(([, type = "", attribute = "", index]) => {
     if (attribute !== "buffer") return builtIns[attribute];
     return `${type.endsWith("&") ? "*" : ""}(${type.slice(0, -1)}*)bound[${index}]`;
   });
@@ -162,6 +162,7 @@ function launcher(code: string, { entryPoint, workgroupSize: [x, y, z] }: Reflec
 
 interface Pipeline {
   readonly launch: (buffers: BigUint64Array, groups: Uint32Array) => void;
+  readonly fault: () => string;
   readonly reflection: Reflection;
 }
 
@@ -186,27 +187,33 @@ export class MetalDriver extends HostDriver<Pipeline> {
       const source = withPositions(asCpp(code, constants)) + launcher(code, reflection);
       const link = ["-x", "none", runtime, "-shared", "-Wl,-Bsymbolic", "-o", library];
       clang([...running, ...SANITIZER, "-", ...link], source);
-      return { launch: koffi.load(library).func("void stand_in_launch(void*, void*)"), reflection };
+      const loaded = koffi.load(library);
+      const launch = loaded.func("void stand_in_launch(void*, void*)");
+      return { launch, fault: loaded.func("const char* stand_in_fault()"), reflection };
     } finally {
       rmSync(folder, { recursive: true });
     }
   }
 
-  dispatch({ launch, reflection }: Pipeline, { buffers, push, groups }: Dispatch<HostMemory>) {
+  dispatch(
+    { launch, fault, reflection }: Pipeline,
+    { buffers, push, groups }: Dispatch<HostMemory>,
+  ) {
     const copyOf = (data: Uint8Array | BigUint64Array) => {
       const memory = hostMemory(data.byteLength);
       memory.bytes.set(new Uint8Array(data.buffer, data.byteOffset, data.byteLength));
       return memory;
     };
     const bound = reflection.parameters!.map((parameter) => {
-      if (parameter.kind === "push") return copyOf(push);
-      const memories = buffers[parameter.buffer];
+      if (parameter.kind === "push")
+        return copyOf(Buffer.concat([push], Math.ceil(push.length / 16) * 16));
+      const memories = buffers[parameter.buffer]!;
       if (parameter.kind === "bufferCount")
         return copyOf(BigUint64Array.of(BigInt(memories.length)));
       if (parameter.kind === "byteLength") {
         return copyOf(BigUint64Array.from(memories, ({ bytes }) => BigInt(bytes.length)));
       }
-      if (reflection.buffers[parameter.buffer].count === undefined) return memories[0];
+      if (reflection.buffers[parameter.buffer]!.count === undefined) return memories[0]!;
       return copyOf(BigUint64Array.from(memories, ({ address }) => address));
     });
     launch(
@@ -215,5 +222,6 @@ export class MetalDriver extends HostDriver<Pipeline> {
     );
     // Memory that only a number points to could be collected during the call.
     bound.length = 0;
+    if (fault()) throw new Error(`undefined behaviour at ${fault()}`);
   }
 }

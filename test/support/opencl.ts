@@ -15,11 +15,13 @@ import { HostDriver, type HostMemory } from "./host-memory.js";
 export function checkOpenCl(codes: readonly string[]): (string | undefined)[] {
   const errors: (string | undefined)[] = codes.map(() => "the first line names no version");
   for (const version of ["1.2", "2.0"]) {
-    const chosen = [...codes.keys()].filter((at) => codes[at].startsWith(`// OpenCL C ${version}`));
+    const chosen = [...codes.keys()].filter((at) =>
+      codes[at]!.startsWith(`// OpenCL C ${version}`),
+    );
     const flags = ["-x", "cl", `-cl-std=CL${version}`, "--target=spir64", "-w"];
     const found = checkWithClang(
       flags,
-      chosen.map((at) => codes[at]),
+      chosen.map((at) => codes[at]!),
     );
     for (const [index, at] of chosen.entries()) errors[at] = found[index];
   }
@@ -30,23 +32,25 @@ const DEVICE_TYPE_CPU = 2;
 const MEM_USE_HOST_PTR = 8;
 const PROGRAM_BUILD_LOG = 0x1183;
 
-const SIGNATURES = [
-  "int clGetPlatformIDs(uint, void*, void*)",
-  "int clGetDeviceIDs(uint64, uint64, uint, void*, void*)",
-  "uint64 clCreateContext(void*, uint, void*, void*, void*, void*)",
-  "uint64 clCreateCommandQueue(uint64, uint64, uint64, void*)",
-  "uint64 clCreateBuffer(uint64, uint64, size_t, uint64, void*)",
-  "uint64 clCreateProgramWithSource(uint64, uint, const char**, void*, void*)",
-  "int clBuildProgram(uint64, uint, void*, const char*, void*, void*)",
-  "int clGetProgramBuildInfo(uint64, uint64, uint, size_t, void*, void*)",
-  "uint64 clCreateKernel(uint64, const char*, void*)",
-  "int clSetKernelArg(uint64, uint, size_t, void*)",
-  "int clEnqueueNDRangeKernel(uint64, uint64, uint, void*, void*, void*, uint, void*, void*)",
-  "int clFinish(uint64)",
-  "int clReleaseMemObject(uint64)",
-];
+const SIGNATURES = {
+  clGetPlatformIDs: "int clGetPlatformIDs(uint, void*, void*)",
+  clGetDeviceIDs: "int clGetDeviceIDs(uint64, uint64, uint, void*, void*)",
+  clCreateContext: "uint64 clCreateContext(void*, uint, void*, void*, void*, void*)",
+  clCreateCommandQueue: "uint64 clCreateCommandQueue(uint64, uint64, uint64, void*)",
+  clCreateBuffer: "uint64 clCreateBuffer(uint64, uint64, size_t, uint64, void*)",
+  clCreateProgramWithSource:
+    "uint64 clCreateProgramWithSource(uint64, uint, const char**, void*, void*)",
+  clBuildProgram: "int clBuildProgram(uint64, uint, void*, const char*, void*, void*)",
+  clGetProgramBuildInfo: "int clGetProgramBuildInfo(uint64, uint64, uint, size_t, void*, void*)",
+  clCreateKernel: "uint64 clCreateKernel(uint64, const char*, void*)",
+  clSetKernelArg: "int clSetKernelArg(uint64, uint, size_t, void*)",
+  clEnqueueNDRangeKernel:
+    "int clEnqueueNDRangeKernel(uint64, uint64, uint, void*, void*, void*, uint, void*, void*)",
+  clFinish: "int clFinish(uint64)",
+  clReleaseMemObject: "int clReleaseMemObject(uint64)",
+};
 
-type Api = Record<string, (...args: unknown[]) => number>;
+type Api = Record<keyof typeof SIGNATURES, (...args: unknown[]) => number>;
 
 function check(status: number, what: string): void {
   if (status !== 0) throw new Error(`${what} failed with OpenCL error ${status}`);
@@ -61,9 +65,8 @@ function connect() {
   // PoCL's usual way of compiling barriers gives wrong results for some random programs.
   process.env.POCL_WORK_GROUP_METHOD ??= "cbs";
   const library = koffi.load(join(toolPaths.pocl, "lib", "libOpenCL.so.1"));
-  const cl: Api = Object.fromEntries(
-    SIGNATURES.map((signature) => [/cl\w+/.exec(signature)![0], library.func(signature)]),
-  );
+  const entries = Object.entries(SIGNATURES).map(([name, text]) => [name, library.func(text)]);
+  const cl: Api = Object.fromEntries(entries);
   const [platform, device] = [words(0), words(0)];
   check(cl.clGetPlatformIDs(1, platform, null), "finding PoCL");
   check(cl.clGetDeviceIDs(platform[0], DEVICE_TYPE_CPU, 1, device, null), "finding the device");
@@ -133,14 +136,14 @@ export class OpenClDriver extends HostDriver<Pipeline> {
       if (parameter.kind === "push") {
         value = Buffer.concat([push], Math.ceil(push.length / 16) * 16);
       } else {
-        const memory =
-          buffers[parameter.buffer][("element" in parameter && parameter.element) || 0];
+        const element = "element" in parameter ? parameter.element : 0;
+        const memory = buffers[parameter.buffer]![element ?? 0]!;
         value = words(parameter.kind === "buffer" ? handleOf(memory) : memory.bytes.length);
       }
       check(cl.clSetKernelArg(kernel, index, value.byteLength, value), `setting argument ${index}`);
     }
     const { workgroupSize } = reflection;
-    const global = words(...groups.map((count, axis) => count * workgroupSize[axis]));
+    const global = words(...groups.map((count, axis) => count * workgroupSize[axis]!));
     const local = words(...workgroupSize);
     check(
       cl.clEnqueueNDRangeKernel(queue, kernel, 3, null, global, local, 0, null, null),

@@ -4,18 +4,20 @@
  * and leaves at zero, which no run lives to see. Run it before `guardBounds`.
  */
 
+import { Builder } from "../../ir/builder.js";
 import { constant, FALSE, TRUE, undefOf } from "../../ir/constants.js";
 import {
   definitionOf,
   type Instruction,
   Local,
   type Module,
+  type Region,
   terminatorOf,
   type Value,
 } from "../../ir/module.js";
 import type { OpName } from "../../ir/ops/table.js";
 import { INLINED } from "../../ir/properties.js";
-import { jumpsByTarget, rewrite, someInstruction, walk } from "../../ir/rewrite.js";
+import { jumpsByTarget, someInstruction, walk } from "../../ir/rewrite.js";
 import { maxOf } from "../../ir/scalar.js";
 import { isInt, laneType, u64 } from "../../ir/types.js";
 import { isAtomic } from "../lower/pointers.js";
@@ -29,26 +31,29 @@ export const boundLoops: Pass = {
   requires: [INLINED],
   run({ entry: { region } }: Module): void {
     if (!someInstruction(region, isCheckedIndex)) return;
-    const fuels = new Map<Instruction | undefined, Local>();
-    for (const [loop, jumps] of jumpsByTarget(region)) {
+    const unbounded = [...jumpsByTarget(region)].flatMap(([loop, jumps]) => {
       const repeats = jumps.filter(({ op }) => op === "continue");
-      if (repeats.length === 0 || synchronizes(loop) || mustEnd(loop, repeats)) continue;
-      fuels.set(loop, new Local(u64, undefined, "fuel"));
-    }
-    for (const [loop, fuel] of fuels) {
-      loop!.regions[0]!.parameters.push(fuel);
-      loop!.args.push(constant(u64, -1));
-    }
-    rewrite(region, ({ op, target, args }, b) => {
-      const fuel = op === "continue" ? fuels.get(target) : undefined;
-      if (!fuel) return undefined;
-      const results = target!.results.map(({ type }) => undefOf(type));
-      b.if(b.eq(fuel, 0), [], () => b.exit(target!, results));
-      args.push(b.sub(fuel, 1));
-      return undefined;
+      const safe = repeats.length === 0 || synchronizes(loop) || mustEnd(loop, repeats);
+      return safe ? [] : [{ loop, repeats }];
     });
+    for (const { loop, repeats } of unbounded) addFuel(loop, repeats);
   },
 };
+
+function addFuel(loop: Instruction, repeats: readonly Instruction[]): void {
+  const region = loop.regions[0]!;
+  const fuel = new Local(u64, undefined, "fuel");
+  region.parameters.push(fuel);
+  loop.args.push(constant(u64, -1));
+  const b = new Builder({ parameters: [], body: [] }, loop.location);
+  const results = loop.results.map(({ type }) => undefOf(type));
+  b.if(b.eq(fuel, 0), [], () => b.exit(loop, results));
+  const left = b.sub(fuel, 1);
+  for (const { args } of repeats) args.push(left);
+  // The loop's own test stays first, where it can be the head of a `for`.
+  const test = firstTest(loop);
+  region.body.splice(test ? region.body.indexOf(test.branch) + 1 : 0, 0, ...b.region.body);
+}
 
 function isCheckedIndex({ op, args, attributes }: Instruction): boolean {
   return op === "element" && !attributes.unchecked && args[1]!.kind !== "scalar";
@@ -82,7 +87,9 @@ function mustEnd(loop: Instruction, repeats: readonly Instruction[]): boolean {
     if (counter !== lesser || limit.kind !== "scalar" || step < 0n) return false;
     return BigInt(limit.value) + step <= maxOf(laneType(limit.type));
   };
-  return factsOnRepeating(loop).some(stops) || countTrips(loop, MOST_TRIPS_TRIED) !== undefined;
+  const test = firstTest(loop);
+  const facts = test ? factsOf(test.branch.args[0]!, test.staysIf) : [];
+  return facts.some(stops) || countTrips(loop, MOST_TRIPS_TRIED) !== undefined;
 }
 
 function stepOf(next: Value, counter: Value): bigint | undefined {
@@ -92,21 +99,21 @@ function stepOf(next: Value, counter: Value): bigint | undefined {
   return op === "add" ? BigInt(step.value) : -BigInt(step.value);
 }
 
-/** What must hold for the loop to get past its first test. */
-function factsOnRepeating(loop: Instruction): Fact[] {
-  for (const found of loop.regions[0]!.body) {
-    const leaving =
-      found.op === "if"
-        ? found.regions.findIndex((branch) => {
-            const { op, target } = terminatorOf(branch);
-            const flat = branch.body.every(({ regions }) => regions.length === 0);
-            return flat && (op === "return" || (op === "exit" && target === loop));
-          })
-        : -1;
-    if (leaving >= 0) return factsOf(found.args[0]!, leaving === 1);
-    if (found.regions.some((inner) => someInstruction(inner, ({ op }) => op === "continue"))) break;
+/** The first `if` that every turn meets and that may leave the loop, and when it does not. */
+function firstTest(loop: Instruction): { branch: Instruction; staysIf: boolean } | undefined {
+  const leaves = (region: Region): boolean => {
+    const { op, target } = terminatorOf(region);
+    const flat = region.body.every(({ regions }) => regions.length === 0);
+    return flat && (op === "return" || (op === "exit" && target === loop));
+  };
+  for (const branch of loop.regions[0]!.body) {
+    const repeats = (inner: Region): boolean =>
+      someInstruction(inner, ({ op, target }) => op === "continue" && target === loop);
+    if (branch.regions.some(repeats)) return undefined;
+    const leaving = branch.op === "if" ? branch.regions.findIndex(leaves) : -1;
+    if (leaving >= 0) return { branch, staysIf: leaving === 1 };
   }
-  return [];
+  return undefined;
 }
 
 const OPPOSITES: Partial<Record<OpName, OpName>> = { lt: "ge", le: "gt", gt: "le", ge: "lt" };

@@ -1,15 +1,31 @@
 /** Spellings of accesses, atomics, barriers and subgroup ops in GLSL. */
 import type { Instruction, Value } from "../../ir/module.js";
-import { f16, f32, isFloat, laneType, pointeeOf, type StructType, u32 } from "../../ir/types.js";
+import {
+  f16,
+  f32,
+  type IndexedType,
+  isFloat,
+  laneType,
+  pointeeOf,
+  type StructType,
+  type Type,
+  u32,
+} from "../../ir/types.js";
 import { capitalized } from "../text/c-family/base.js";
-import { plain } from "../text/c-family/literals.js";
 import { laneOf, memberOf, printArguments } from "../text/c-family/ops.js";
 import { atom, call, type Expression, postfix, prefix, subscript } from "../text/expression.js";
 import type { GlslDialect } from "./dialect.js";
 import type { GlslSpelling } from "./math.js";
 
+/** A constant out of range is an error even where it is never reached, and so becomes 0. */
+function constantIndex(whole: Type, index: Value): number | undefined {
+  if (index.kind !== "scalar") return undefined;
+  const length = (whole as IndexedType).length ?? 2 ** 31;
+  return index.value >= 0 && index.value < length ? Number(index.value) : 0;
+}
+
 function asIndex(value: Value, spelled: Expression, dialect: GlslDialect): Expression {
-  return plain(value, value.type.size === 4 ? spelled : dialect.cast(u32, spelled));
+  return value.type.size === 4 ? spelled : dialect.cast(u32, spelled);
 }
 
 export const extract: GlslSpelling = ([whole], { args, attributes }, dialect) => {
@@ -20,7 +36,10 @@ export const extract: GlslSpelling = ([whole], { args, attributes }, dialect) =>
 };
 
 export const extractAt: GlslSpelling = ([vector, index], { args }, dialect) => {
-  return subscript(vector, asIndex(args[1]!, index, dialect));
+  const lane = constantIndex(args[0]!.type, args[1]!);
+  return lane === undefined
+    ? subscript(vector, asIndex(args[1]!, index, dialect))
+    : laneOf(vector, lane);
 };
 
 export const member: GlslSpelling = ([base], { args, attributes }, dialect) => {
@@ -29,9 +48,11 @@ export const member: GlslSpelling = ([base], { args, attributes }, dialect) => {
 
 export const element: GlslSpelling = ([base, spelled], { args }, dialect) => {
   const [array, value] = [pointeeOf(args[0]!.type), args[1]!];
-  if (array.kind === "vector" && value.kind === "scalar") return laneOf(base, Number(value.value));
+  const fixed = constantIndex(array, value);
+  if (fixed !== undefined)
+    return array.kind === "vector" ? laneOf(base, fixed) : postfix(base, `[${fixed}]`);
   const index = asIndex(value, spelled, dialect);
-  if (array.kind !== "buffers" || value.kind === "scalar") return subscript(base, index);
+  if (array.kind !== "buffers") return subscript(base, index);
   dialect.extensions.add("GL_EXT_nonuniform_qualifier");
   return subscript(base, call("nonuniformEXT", index));
 };

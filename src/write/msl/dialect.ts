@@ -6,6 +6,8 @@ import {
   f64,
   isInt,
   type MatrixType,
+  memoizeByType,
+  partsOf,
   type ScalarType,
   type Type,
   type VectorType,
@@ -30,6 +32,10 @@ export function isPacked(type: Type): boolean {
     type.kind === "vector" && type.length === 3 && type.element.bits >= 8 && type.element.bits <= 32
   );
 }
+
+const holdsMatrix: (type: Type) => boolean = memoizeByType((type) => {
+  return type.kind === "matrix" || partsOf(type).some(holdsMatrix);
+});
 
 export class MslDialect extends KernelDialect {
   protected readonly helperQualifier = "static inline ";
@@ -98,6 +104,8 @@ export class MslDialect extends KernelDialect {
   }
 
   protected override workgroupVariable(global: Global, name: string): string {
+    // Earlier versions cannot construct a matrix in threadgroup memory.
+    if (holdsMatrix(global.type.pointee)) this.requireVersion(3);
     const declared = super.workgroupVariable(global, name);
     return this.atomicCell(global) ? `atomic_${declared}` : declared;
   }

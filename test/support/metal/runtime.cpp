@@ -1,13 +1,14 @@
 // Runs a kernel's threads as fibres, one threadgroup at a time.
 #include <ucontext.h>
 
+#include <cstdio>
 #include <cstring>
 #include <memory>
 #include <vector>
 
 namespace stand_in {
 constexpr unsigned WIDTH = 32;
-constexpr size_t STACK_BYTES = 1 << 19;
+constexpr size_t STACK_BYTES = 1 << 22;
 
 struct Meeting {
   unsigned active;
@@ -135,3 +136,21 @@ extern "C" unsigned short __gnu_f2h_ieee(float value) {
   const int exponent = size < 0x1p-14f ? -14 : __builtin_ilogbf(size);
   return sign | (((exponent + 14) << 10) + int(__builtin_rintf(__builtin_ldexpf(size, 10 - exponent))));
 }
+
+// The sanitiser calls these at undefined behaviour. The first fault is kept for the host to read.
+struct Position {
+  const char* file;
+  unsigned line;
+};
+
+static char fault[512];
+
+extern "C" const char* stand_in_fault() { return fault; }
+
+#define REPORTS(kind) \
+  extern "C" void __ubsan_handle_##kind(const Position* at) { \
+    if (!fault[0]) std::snprintf(fault, sizeof fault, "%s:%u: " #kind, at->file, at->line); \
+  }
+
+REPORTS(add_overflow) REPORTS(sub_overflow) REPORTS(mul_overflow) REPORTS(negate_overflow)
+REPORTS(divrem_overflow) REPORTS(shift_out_of_bounds) REPORTS(type_mismatch_v1)

@@ -29,7 +29,11 @@ template <class T> constexpr bool can_travel = is_number<T> && sizeof(T) <= 4;
 template <class T, int N> constexpr bool can_travel<metal::vec<T, N>> = can_travel<T>;
 template <class T> Meeting meet(T value) { return meet(&value, sizeof value); }
 
-/** Combines the active lanes below `end`. */
+using metal::vec;
+LANEWISE2(sum, is_number, is_int<T> ? T(ulong(a) + ulong(b)) : T(float(a) + float(b)))
+LANEWISE2(product, is_number, is_int<T> ? T(ulong(a) * ulong(b)) : T(float(a) * float(b)))
+
+/** Combines the active lanes that come before this one's position plus `end_offset`. */
 template <class T, class Join> T fold(T value, int end_offset, T empty, Join join) {
   const Meeting meeting = meet(value);
   bool first = true;
@@ -93,11 +97,11 @@ SHUFFLE(simd_shuffle, operand) SHUFFLE(simd_broadcast, operand) SHUFFLE(simd_shu
 SHUFFLE(simd_shuffle_up, lane - operand) SHUFFLE(simd_shuffle_down, lane + operand)
 SHUFFLE(quad_broadcast, (lane & ~3u) | operand) SHUFFLE(quad_shuffle_xor, lane ^ operand)
 FOLD(simd_broadcast_first, stand_in::WIDTH, 0, a)
-FOLD(simd_sum, stand_in::WIDTH, 0, a + b) FOLD(simd_product, stand_in::WIDTH, 1, a * b)
+FOLD(simd_sum, stand_in::WIDTH, 0, stand_in::sum(a, b)) FOLD(simd_product, stand_in::WIDTH, 1, stand_in::product(a, b))
 FOLD(simd_min, stand_in::WIDTH, 0, min(a, b)) FOLD(simd_max, stand_in::WIDTH, 0, max(a, b))
 FOLD(simd_and, stand_in::WIDTH, 0, a & b) FOLD(simd_or, stand_in::WIDTH, 0, a | b) FOLD(simd_xor, stand_in::WIDTH, 0, a ^ b)
-FOLD(simd_prefix_inclusive_sum, 1, 0, a + b) FOLD(simd_prefix_inclusive_product, 1, 1, a * b)
-FOLD(simd_prefix_exclusive_sum, 0, 0, a + b) FOLD(simd_prefix_exclusive_product, 0, 1, a * b)
+FOLD(simd_prefix_inclusive_sum, 1, 0, stand_in::sum(a, b)) FOLD(simd_prefix_inclusive_product, 1, 1, stand_in::product(a, b))
+FOLD(simd_prefix_exclusive_sum, 0, 0, stand_in::sum(a, b)) FOLD(simd_prefix_exclusive_product, 0, 1, stand_in::product(a, b))
 
 template <class T> struct atomic {
   atomic() = default;

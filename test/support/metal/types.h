@@ -42,6 +42,10 @@ struct copy {
   template <class T> T operator=(T value) const;
 };
 
+/** The lanes of a vector are not promoted to int, so a product of two ushort cannot overflow. */
+template <class T> T lane(T value) { return value; }
+inline uint lane(ushort value) { return value; }
+
 template <class T, int N> struct lanes;
 template <class T> struct lanes<T, 2> { T x, y; };
 template <class T> struct lanes<T, 3> { T x, y, z; };
@@ -108,7 +112,7 @@ template <class T, int Columns, int Rows> struct matrix {
 #define BINARY(op, Result, allowed) \
   template <class T, int N> stand_in::when<allowed, vec<Result, N>> operator op(vec<T, N> a, vec<T, N> b) { \
     using R = vec<Result, N>; \
-    EACH_LANE(R, Result(a[i] op b[i])) \
+    EACH_LANE(R, Result(stand_in::lane(a[i]) op b[i])) \
   }
 #define ASSIGNING(op) \
   template <class T, int N, class U> void operator op##=(vec<T, N>& a, U b) { a = a op b; }

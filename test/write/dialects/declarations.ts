@@ -71,7 +71,9 @@ function copier(seed: number): [Module, words: number] {
 const HOSTILE_NAMES =
   `main kernel device local global half float4 vec3 mat2 min fmin barrier gl_Position __x hd_min
   NAN FLT_MAX size_t input sample texture2d uint16_t subgroupAdd atomic_add as_type as_uint M_PI f16 f64 array
-  constant thread é 1st a-b */ unroll result`.split(/\s+/);
+  constant thread é 1st a-b */ round mod noise1 cosh rotate erf fast shared buffer unroll result`.split(
+    /\s+/,
+  );
 
 function withNames(names: readonly string[]): Module {
   const sheet = new Sheet(4);
@@ -140,6 +142,18 @@ export function itDeclares(
       (module) => compile(module).code,
     );
     expect(check(codes)).toEqual([undefined, undefined]);
+  });
+
+  it("compiles a constant index that is out of range where it may never be reached", () => {
+    const body = `
+      %far: bool = eq %i, u32(99)
+      if %far {
+        %cell: ptr<workgroup, u32> = element @few, u32(7) [unchecked]
+        %x: u32 = load %cell
+        store %out, %x
+      }`;
+    const module = kernelModule(body, "global @few: ptr<workgroup, array<u32, 4>>");
+    expect(check([compile(module).code])).toEqual([undefined]);
   });
 
   it("builds in a spec constant unless asked to keep it", () => {

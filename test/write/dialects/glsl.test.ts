@@ -19,7 +19,7 @@ describe.skipIf(lacks("spirvTools", "lavapipe"))("GLSL through glslang, on lavap
   itDeclares(
     () => device,
     compileGlsl,
-    (codes) => codes.map((code) => void glslToSpirv(code)),
+    (codes) => codes.map(glslToSpirv).map(() => undefined),
   );
 
   it("lets a pipeline set a spec constant that is kept", async () => {
