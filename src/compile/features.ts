@@ -1,6 +1,6 @@
-import type { Instruction, Module, Value } from "../ir/module.js";
+import type { Instruction, Module } from "../ir/module.js";
 import { walkModule } from "../ir/rewrite.js";
-import { isFloat, leavesOf, pointeeOf, type ScalarName } from "../ir/types.js";
+import { isFloat, leavesOf, pointeeOf, type ScalarName, type Type } from "../ir/types.js";
 import type { Feature } from "./reflection.js";
 
 const TYPE_FEATURES: Partial<Record<ScalarName, Feature>> = {
@@ -17,7 +17,13 @@ const TYPE_FEATURES: Partial<Record<ScalarName, Feature>> = {
 /** What the module's instructions need of a device, in alphabetical order. */
 export function featuresOf(module: Module): Feature[] {
   const features = new Set<Feature | undefined>();
-  const noteValue = ({ type }: Value): void => {
+  const types = new Set<Type>();
+  walkModule(module, (instruction) => {
+    for (const { type } of instruction.args) types.add(type);
+    for (const { type } of instruction.results) types.add(type);
+    features.add(featureOfOp(instruction));
+  });
+  for (const type of types) {
     const held = type.kind === "pointer" ? type.pointee : type;
     if (held.kind === "buffers") {
       features.add("buffer-arrays");
@@ -26,12 +32,7 @@ export function featuresOf(module: Module): Feature[] {
     for (const leaf of leavesOf(held)) {
       if (leaf.kind === "scalar") features.add(TYPE_FEATURES[leaf.name]);
     }
-  };
-  walkModule(module, (instruction) => {
-    instruction.args.forEach(noteValue);
-    instruction.results.forEach(noteValue);
-    features.add(featureOfOp(instruction));
-  });
+  }
   return [...features].filter((feature) => feature !== undefined).sort();
 }
 

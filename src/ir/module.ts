@@ -18,6 +18,8 @@ export class Local {
   readonly kind = "local";
   /** What its remaining uses are to become; `rewrite` and `resolveUses` carry that out. */
   replacement: Value | undefined = undefined;
+  /** An index into the running pass's own tables, which beats a `Map`. It must set it first. */
+  slot = 0;
 
   constructor(
     readonly type: Type,
@@ -79,6 +81,8 @@ export class Instruction {
   /** The enclosing construct that an `exit` leaves or a `continue` repeats. */
   target: Instruction | undefined = undefined;
   callee: Func | undefined = undefined;
+  /** As for a `Local`. */
+  slot = 0;
 
   constructor(
     public op: OpName,

@@ -14,9 +14,13 @@ import {
 
 /** Visits every instruction in order, a construct before the instructions inside it. */
 export function walk(region: Region, visit: (instruction: Instruction) => void): void {
-  for (const instruction of region.body) {
+  // Every pass comes through here, and iterators would double its cost.
+  const { body } = region;
+  for (let index = 0; index < body.length; index++) {
+    const instruction = body[index]!;
     visit(instruction);
-    for (const inner of instruction.regions) walk(inner, visit);
+    const { regions } = instruction;
+    for (let at = 0; at < regions.length; at++) walk(regions[at]!, visit);
   }
 }
 
@@ -25,9 +29,14 @@ export function walkModule(module: Module, visit: (instruction: Instruction) => 
 }
 
 export function someInstruction(region: Region, test: (found: Instruction) => boolean): boolean {
-  return region.body.some((instruction) => {
-    return test(instruction) || instruction.regions.some((inner) => someInstruction(inner, test));
-  });
+  for (const instruction of region.body) {
+    if (test(instruction)) return true;
+    const { regions } = instruction;
+    for (let at = 0; at < regions.length; at++) {
+      if (someInstruction(regions[at]!, test)) return true;
+    }
+  }
+  return false;
 }
 
 /** Notes that `value` takes the place of `old`. An unnamed value inherits the name. */
@@ -45,7 +54,10 @@ export function resolve(value: Value): Value {
 }
 
 export function resolveArgs({ args }: Instruction): void {
-  for (let index = 0; index < args.length; index++) args[index] = resolve(args[index]!);
+  for (let index = 0; index < args.length; index++) {
+    const arg = args[index]!;
+    if (arg.kind === "local" && arg.replacement) args[index] = resolve(arg);
+  }
 }
 
 /** Carries out the calls to `replace` that no `rewrite` has. */

@@ -40,9 +40,37 @@ function isRepeatable(pointer: Value): boolean {
   return root.kind === "global" && !root.coherent && !root.volatile;
 }
 
+/** An instruction whose result is visible. */
+interface Entry {
+  readonly instruction: Instruction;
+  readonly hash: number;
+  /** For a load, how many writes to its space had gone by. */
+  readonly epoch: number;
+  /** The one before it with the same hash. */
+  readonly next: Entry | undefined;
+}
+
+function areEqual(first: Instruction, second: Instruction): boolean {
+  if (first.op !== second.op || first.result.type !== second.result.type) return false;
+  const [ours, theirs] = [first.attributes, second.attributes];
+  if (ours.index !== theirs.index || ours.stride !== theirs.stride) return false;
+  if (!ours.unchecked !== !theirs.unchecked || !ours.precise !== !theirs.precise) return false;
+  if (first.args.every((arg, at) => arg === second.args[at])) return true;
+  const swapped = first.args[0] === second.args[1] && first.args[1] === second.args[0];
+  return swapped && OPS[first.op].commutative === true;
+}
+
+const OP_NUMBERS = new Map(Object.keys(OPS).map((op, index) => [op, index]));
+
+function scramble(number: number): number {
+  const product = Math.imul(number, 0x9e3779b1);
+  return product ^ (product >>> 15);
+}
+
 class Merger {
-  private readonly available = new Map<string, Value>();
-  private readonly ids = new Map<Value, number>();
+  private readonly available = new Map<number, Entry | undefined>();
+  private readonly globalIds = new Map<Value, number>();
+  private locals = 0;
   /** Counts the writes to each space so far, so that older loads no longer match. */
   private readonly epochs: Record<Space, number> = {
     private: 0,
@@ -53,56 +81,60 @@ class Merger {
   };
 
   region(region: Region): void {
-    const added: string[] = [];
+    const added: Entry[] = [];
+    for (const parameter of region.parameters) parameter.slot = this.locals++;
     region.body = region.body.filter((instruction) => {
       resolveArgs(instruction);
-      const key = this.keyOf(instruction);
-      if (key === undefined) {
+      for (const result of instruction.results) result.slot = this.locals++;
+      const epoch = this.epochOf(instruction);
+      if (epoch === undefined) {
         this.passOver(instruction);
         return true;
       }
-      const earlier = this.available.get(key);
-      if (earlier) {
-        replace(instruction.result, earlier);
+      const hash = this.hashOf(instruction, epoch);
+      const next = this.available.get(hash);
+      for (let earlier = next; earlier; earlier = earlier.next) {
+        if (earlier.epoch !== epoch || !areEqual(earlier.instruction, instruction)) continue;
+        replace(instruction.result, earlier.instruction.result);
         return false;
       }
-      this.available.set(key, instruction.result);
-      added.push(key);
+      const entry = { instruction, hash, epoch, next };
+      this.available.set(hash, entry);
+      added.push(entry);
       return true;
     });
-    for (const key of added) this.available.delete(key);
+    for (const { hash, next } of added.reverse()) this.available.set(hash, next);
   }
 
   private passOver(instruction: Instruction): void {
-    const noteWrites = (writer: Instruction): void => {
-      for (const space of changedSpaces(writer)) this.epochs[space]++;
-    };
-    noteWrites(instruction);
+    this.noteWrites(instruction);
     // The writes of one iteration come before the loads of the next.
-    if (instruction.op === "loop") walk(instruction.regions[0]!, noteWrites);
+    if (instruction.op === "loop") walk(instruction.regions[0]!, (inner) => this.noteWrites(inner));
     for (const inner of instruction.regions) this.region(inner);
   }
 
-  private keyOf({ op, args, attributes, result }: Instruction): string | undefined {
-    if (op === "load" && isRepeatable(args[0]!)) {
-      const { space } = args[0]!.type as PointerType;
-      return `${this.idOf(args[0]!)}@${this.epochs[space]}`;
-    }
-    const { effect, commutative } = OPS[op];
-    if (effect !== "pure") return undefined;
-    const ids = args.map((arg) => this.idOf(arg));
-    if (commutative && ids[0]! > ids[1]!) ids.reverse();
-    const { index, stride, unchecked, precise } = attributes;
-    const flags = (unchecked ? "u" : "") + (precise ? "p" : "");
-    return `${op} ${result.type.id} ${index ?? stride ?? ""}${flags} ${ids.join()}`;
+  private noteWrites(instruction: Instruction): void {
+    for (const space of changedSpaces(instruction)) this.epochs[space]++;
+  }
+
+  /** Undefined for an instruction that cannot be merged. */
+  private epochOf({ op, args }: Instruction): number | undefined {
+    if (op !== "load") return OPS[op].effect === "pure" ? 0 : undefined;
+    return isRepeatable(args[0]!) ? this.epochs[(args[0]!.type as PointerType).space] : undefined;
+  }
+
+  private hashOf({ op, args, attributes }: Instruction, epoch: number): number {
+    // Two operands may come in either order.
+    const factor = args.length > 2 ? 31 : 1;
+    let hash = scramble(OP_NUMBERS.get(op)! + ((attributes.index ?? epoch) << 8));
+    for (const arg of args) hash = (Math.imul(hash, factor) + scramble(this.idOf(arg))) | 0;
+    return hash >> 2;
   }
 
   private idOf(value: Value): number {
-    let id = this.ids.get(value);
-    if (id === undefined) {
-      id = this.ids.size;
-      this.ids.set(value, id);
-    }
-    return id;
+    if (value.kind === "local") return value.slot;
+    if (value.kind !== "global" && value.kind !== "override") return ~value.id;
+    if (!this.globalIds.has(value)) this.globalIds.set(value, this.locals++);
+    return this.globalIds.get(value)!;
   }
 }

@@ -1,7 +1,7 @@
 import {
   allFunctions,
   definitionOf,
-  type Instruction,
+  Instruction,
   type Local,
   type Module,
   type Region,
@@ -21,7 +21,10 @@ export const dce: Pass = {
   run(module: Module): void {
     const liveness = new Liveness();
     const regions = allFunctions(module).map(({ region }) => region);
-    for (const region of regions) liveness.survey(region, undefined);
+    for (const region of regions) {
+      for (const parameter of region.parameters) liveness.number(parameter, undefined);
+      liveness.survey(region, undefined);
+    }
     liveness.propagate();
     for (const region of regions) liveness.sweep(region);
     module.globals = module.globals.filter((global) => {
@@ -42,47 +45,63 @@ function isEssential({ op, args }: Instruction): boolean {
   return effect === "write" || effect === "barrier";
 }
 
-class Liveness {
-  private readonly live = new Set<Instruction | Value>();
-  private readonly pending: (Instruction | Value)[] = [];
-  private readonly parents = new Map<Instruction, Instruction>();
-  /** What else is live if the key is: a construct's jumps, what they pass, a variable's stores. */
-  private readonly needs = new Map<Instruction | Value, (Instruction | Value)[]>();
+type Node = Instruction | Local;
 
-  has(value: Value): boolean {
-    return this.live.has(value);
+const NOTHING: Node[] = [];
+
+class Liveness {
+  /** These three go by `slot`. */
+  private readonly live: boolean[] = [];
+  private readonly parents: (Instruction | undefined)[] = [];
+  /** What else is live if a node is: a construct's jumps, what they pass, a variable's stores. */
+  private readonly needs: (Node | Value)[][] = [];
+  private readonly globals = new Set<Value>();
+  private readonly pending: Instruction[] = [];
+  private readonly pendingLocals: Local[] = [];
+
+  has(global: Value): boolean {
+    return this.globals.has(global);
   }
 
   survey({ body }: Region, parent: Instruction | undefined): void {
     for (const instruction of body) {
-      const { op, args, target } = instruction;
-      if (parent) this.parents.set(instruction, parent);
-      const root = op === "store" ? rootOf(args[0]!) : undefined;
-      if (root && definitionOf(root, "variable")) this.need(root, instruction);
-      else if (isEssential(instruction)) this.mark(instruction);
-      if (target) this.need(target, instruction);
-      for (const [index, receiver] of receiversOf(instruction)?.entries() ?? []) {
-        this.need(receiver, args[index]!);
+      const { op, args, target, regions } = instruction;
+      this.number(instruction, parent);
+      for (const result of instruction.results) this.number(result, instruction);
+      for (const inner of regions) {
+        for (const parameter of inner.parameters) this.number(parameter, undefined);
       }
-      for (const inner of instruction.regions) this.survey(inner, instruction);
+      const root = op === "store" ? rootOf(args[0]!) : undefined;
+      if (root && definitionOf(root, "variable")) this.need(root as Local, instruction);
+      else if (isEssential(instruction)) this.markInstruction(instruction);
+      if (target) this.need(target, instruction);
+      receiversOf(instruction)?.forEach((receiver, index) => {
+        this.need(receiver, args[index]!);
+      });
+      for (const inner of regions) this.survey(inner, instruction);
     }
   }
 
   propagate(): void {
-    for (let next = this.pending.pop(); next; next = this.pending.pop()) {
-      for (const needed of this.needs.get(next) ?? []) this.mark(needed);
-      if ("kind" in next) {
-        this.mark(definitionOf(next));
-        continue;
+    const { pending, pendingLocals } = this;
+    while (pending.length > 0 || pendingLocals.length > 0) {
+      const instruction = pending.pop();
+      const slot = instruction ? instruction.slot : pendingLocals.pop()!.slot;
+      const parent = this.parents[slot];
+      if (parent) this.markInstruction(parent);
+      for (const needed of this.needs[slot]!) {
+        if (needed instanceof Instruction) this.markInstruction(needed);
+        else this.markValue(needed);
       }
-      this.mark(this.parents.get(next));
-      if (!receiversOf(next)) for (const arg of next.args) this.mark(arg);
+      if (!instruction || receiversOf(instruction)) continue;
+      for (const arg of instruction.args) this.markValue(arg);
     }
   }
 
   sweep(region: Region): void {
-    const isLive = (local: Local): boolean => this.live.has(local);
-    region.body = region.body.filter((found) => this.live.has(found) || found.op === "unreachable");
+    const { live } = this;
+    const isLive = ({ slot }: Local): boolean => live[slot]!;
+    region.body = region.body.filter(({ slot, op }) => live[slot] || op === "unreachable");
     for (const instruction of region.body) {
       const receivers = receiversOf(instruction);
       if (receivers) instruction.args = instruction.args.filter((_, at) => isLive(receivers[at]!));
@@ -94,16 +113,30 @@ class Liveness {
     }
   }
 
-  private need(key: Instruction | Value, needed: Instruction | Value): void {
-    const list = this.needs.get(key);
-    if (list) list.push(needed);
-    else this.needs.set(key, [needed]);
+  /** `parent` is the construct around an instruction, or the instruction that gives a value. */
+  number(node: Node, parent: Instruction | undefined): void {
+    node.slot = this.live.length;
+    this.live.push(false);
+    this.parents.push(parent);
+    this.needs.push(NOTHING);
   }
 
-  private mark(thing: Instruction | Value | undefined): void {
-    if (!thing || this.live.has(thing)) return;
-    this.live.add(thing);
-    this.pending.push(thing);
+  private need({ slot }: Node, needed: Node | Value): void {
+    if (this.needs[slot] === NOTHING) this.needs[slot] = [needed];
+    else this.needs[slot]!.push(needed);
+  }
+
+  private markInstruction(instruction: Instruction): void {
+    if (this.live[instruction.slot]) return;
+    this.live[instruction.slot] = true;
+    this.pending.push(instruction);
+  }
+
+  private markValue(value: Value): void {
+    if (value.kind === "global") this.globals.add(value);
+    if (value.kind !== "local" || this.live[value.slot]) return;
+    this.live[value.slot] = true;
+    this.pendingLocals.push(value);
   }
 }
 

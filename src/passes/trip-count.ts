@@ -35,21 +35,34 @@ class ConstantRun {
   region({ body }: Region): void {
     for (const instruction of body) {
       const { op, target, results } = instruction;
-      const args = instruction.args.map((arg) => (isConstant(arg) ? arg : this.values.get(arg)));
+      if (!target && instruction.regions.length === 0) {
+        this.compute(instruction);
+        continue;
+      }
+      const args = instruction.args.map((arg) => this.lookUp(arg));
       if (target) {
         const passed = op === "exit" ? this.exited : this.continued;
         const earlier = passed.get(target) ?? args;
         const agreed = args.map((arg, index) => (arg === earlier[index] ? arg : undefined));
         passed.set(target, agreed);
-      } else if (instruction.regions.length > 0) {
+      } else {
         for (const inner of possibleRegions(instruction, args[0])) this.region(inner);
         const left = this.exited.get(instruction);
         if (!left) return;
         this.bind(results, left);
-      } else if (results.length === 1 && args.every((arg) => arg !== undefined)) {
-        this.values.set(results[0]!, evaluate(instruction, args));
       }
     }
+  }
+
+  private lookUp(value: Value): Constant | undefined {
+    return isConstant(value) ? value : this.values.get(value);
+  }
+
+  private compute(instruction: Instruction): void {
+    const { args, results } = instruction;
+    if (results.length !== 1 || !args.every((arg) => this.lookUp(arg))) return;
+    const operands = args.map((arg) => this.lookUp(arg)!);
+    this.values.set(results[0]!, evaluate(instruction, operands));
   }
 }
 

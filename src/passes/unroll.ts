@@ -73,6 +73,8 @@ class Unroller {
   private tripsToUnroll(loop: Instruction): number | undefined {
     const wish = loop.attributes.unroll;
     if (wish === false || !loop.args.some(isConstant)) return undefined;
+    // Most loops fail this quick test, which spares measuring them.
+    if (Number.isFinite(this.mostTrips) && !countTrips(loop, this.mostTrips)) return undefined;
     const size = countInstructions(loop.regions[0]!);
     const unasked = indexesVariable(loop) ? BUDGETS.freesVariable : BUDGETS.small;
     const budget = Math.min(wish ? BUDGETS.asked : unasked, MODULE_BUDGET - this.growth);
