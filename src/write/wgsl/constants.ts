@@ -5,10 +5,10 @@ import { f16, type Type } from "../../ir/types.js";
 import { atom, call, type Expression, list } from "../text/expression.js";
 import type { Context } from "./context.js";
 
-/** WGSL refuses a constant expression that is infinite or a NaN. */
-export function isFiniteConstant(value: Constant): boolean {
-  if (value.kind === "composite") return value.parts.every(isFiniteConstant);
-  return value.kind !== "scalar" || Number.isFinite(value.value);
+/** WGSL refuses a constant expression that is infinite or a NaN, and drops the sign of a zero. */
+export function hasLiteral(value: Constant): boolean {
+  if (value.kind === "composite") return value.parts.every(hasLiteral);
+  return value.kind !== "scalar" || (Number.isFinite(value.value) && !Object.is(value.value, -0));
 }
 
 export function spellConstant(context: Context, value: Constant): Expression {
@@ -26,7 +26,8 @@ export function construct(context: Context, type: Type, parts: readonly Expressi
   return atom(`${context.types.name(type)}(${list(repeated ? parts.slice(0, 1) : parts)})`);
 }
 
-function spellScalar(context: Context, { type, value, bits }: ScalarConstant): Expression {
+function spellScalar(context: Context, scalar: ScalarConstant): Expression {
+  const { type, value, bits } = scalar;
   if (type.family === "bool") return atom(value ? "true" : "false");
   const suffix = context.types.suffix(type);
   if (type.family === "int") {
@@ -34,16 +35,17 @@ function spellScalar(context: Context, { type, value, bits }: ScalarConstant): E
     const pattern = !type.signed && bits >= 0xffffn && bits % 1000n !== 0n;
     return atom((pattern ? `0x${bits.toString(16)}` : String(value)) + suffix);
   }
-  if (!Number.isFinite(value)) {
+  if (!hasLiteral(scalar)) {
     const cast = type === f16 ? "bitcast<vec2h>(bits).x" : "bitcast<f32>(bits)";
     const fromBits = context.helper(`${type.name}_from_bits`, () => [
       `(bits: u32) -> ${type.name}`,
       `return ${cast};`,
     ]);
-    return atom(`${fromBits}(0x${bits.toString(16)}u /* ${value} */)`);
+    return atom(`${fromBits}(0x${bits.toString(16)}u /* ${value === 0 ? "-0" : value} */)`);
   }
-  // The shortest decimal for the largest value may lie above it, which WGSL takes for an overflow.
-  const largest = Math.abs(value as number) >= (type === f16 ? 65504 : 3.4028234e38);
-  const decimal = largest ? String(value) : shortestDecimal(type, value as number);
+  // Tint rounds an f16 literal toward zero. And the shortest decimal for the largest f32 lies above
+  // it, which WGSL takes for an overflow.
+  const exact = type === f16 || Math.abs(value as number) >= 3.4028234e38;
+  const decimal = exact ? String(value) : shortestDecimal(type, value as number);
   return atom((/[.e]/.test(decimal) ? decimal : `${decimal}.0`) + suffix);
 }

@@ -13,7 +13,7 @@ import {
 } from "../text/dialect.js";
 import { atom } from "../text/expression.js";
 import { printBody } from "../text/print.js";
-import { isFiniteConstant, spellConstant } from "./constants.js";
+import { hasLiteral, spellConstant } from "./constants.js";
 import { Context } from "./context.js";
 import { WGSL_OPS } from "./ops.js";
 import type { AtomicParts } from "./types.js";
@@ -92,7 +92,7 @@ function declareGlobal(
     return `var<${type.space}> ${declared};`;
   }
   const value = spellConstant(context, initializer).text;
-  if (isFiniteConstant(initializer)) return `var<private> ${name} = ${value};`;
+  if (hasLiteral(initializer)) return `var<private> ${name} = ${value};`;
   prologue.push(`  ${name} = ${value};`);
   return `var<private> ${declared};`;
 }

@@ -119,6 +119,23 @@ describe.skipIf(lacks("lavapipe"))("barriers that WGSL cannot prove uniform", ()
   });
 });
 
+test.skipIf(lacks("lavapipe")).each([
+  ["f16", [0x2e66, 0xd02a, 0x3555, 0x7bff, 0x0400, 0x8000, 0x7c00]],
+  ["f32", [0x3dcccccd, 0xc2053333, 0x3eaaaaab, 0x7f7fffff, 0x00800000, 0x80000000, 0xff800000]],
+])("constants of %s keep their bits", async (type, patterns) => {
+  const array = `array<${type}, ${patterns.length}>`;
+  const entries = patterns.map((bits) => `bits 0x${bits.toString(16)}`);
+  await expectAsInterpreted(
+    `%at: u32 = rem %i, u32(${patterns.length})
+    %p: ptr<private, ${type}> = element @table, %at
+    %x: ${type} = load %p
+    %wide: f32 = convert %x
+    %bits: u32 = bitcast %wide
+    store %out, %bits`,
+    `global @table: ptr<private, ${array}> read = ${array}(${entries.join(", ")})`,
+  );
+});
+
 test.each(SEEDS)("hoisting the barriers of program %i keeps its meaning", (seed) => {
   const program = randomProgram(seed, { size: 40 });
   const module = cloneModule(program.module);
