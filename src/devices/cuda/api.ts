@@ -1,12 +1,12 @@
 /** The part of the CUDA driver API (cuda.h) that Heddle calls. */
 import koffi, { type LibraryHandle } from "koffi";
 import { HeddleError } from "../../ir/error.js";
-import { bind, type Functions, type ParameterType } from "./ffi.js";
+import { bind, type Functions } from "./ffi.js";
 
 const POINTER = "void *";
 const ADDRESS = "uint64_t";
 const SIZE = "size_t";
-const OUT_STRING: ParameterType = koffi.out(koffi.pointer("str"));
+const OUT_STRING: object = koffi.out(koffi.pointer("str"));
 const DIMENSIONS = ["uint", "uint", "uint"] as const;
 
 const PROTOTYPES = {

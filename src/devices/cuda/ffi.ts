@@ -5,8 +5,8 @@ import { HeddleError } from "../../ir/error.js";
 /** An opaque pointer, or an address on the device. */
 export type Handle = bigint;
 
-export type ParameterType = Parameters<LibraryHandle["func"]>[3][number];
-type ParameterTypes = readonly ParameterType[];
+/** Names, or koffi's type objects, whose own types it does not export. */
+type ParameterTypes = readonly (string | object)[];
 type Prototypes = Readonly<Record<string, ParameterTypes>>;
 
 export type Functions<P extends Prototypes> = {
@@ -22,7 +22,7 @@ export function bind<P extends Prototypes>(
 ): Functions<P> {
   const functions = Object.entries(prototypes).map(([name, parameters]) => {
     try {
-      return [name, library.func(name, "int", [...parameters])];
+      return [name, library.func(name, "int", parameters as string[])];
     } catch (cause) {
       throw new HeddleError("device", `${title} is too old: it lacks ${name}`, { cause });
     }
