@@ -27,7 +27,7 @@ export interface KeyCodec {
   readonly decode: (sortKey: number) => number;
   /** Whether `decode` always gives the same bits back: true for integers. */
   readonly isLossless: boolean;
-  /** The greatest sort key. Real keys may have it too. */
+  /** The greatest sort key. Real keys may have it too, and `decode(last)` is one that does. */
   readonly last: number;
 }
 
@@ -47,15 +47,17 @@ export const keyCodec = /* @__PURE__ */ deviceFunction(
       const decode = (sortKey: number): number => word(sortKey ^ flipped);
       return { word, sortType, encode, decode, isLossless: true, last };
     }
-    const infinity = sign - bit({ 16: 10, 32: 23, 64: 52 }[bits]!);
+    // Counting from -Infinity takes the negative NaNs round to the top, beside the positive ones.
+    const negativeNaNs = bit({ 16: 10, 32: 23, 64: 52 }[bits]!) - sortType(1);
+    const infinity = last - negativeNaNs - negativeNaNs;
     const encode = (key: number): number => {
       const wide = sortType(key);
-      const ascending = wide ^ t.select(wide >= sign, last, sign);
-      return t.select((wide & magnitude) > infinity, last, ascending) ^ direction;
+      const ascending = (wide ^ t.select(wide >= sign, last, sign)) - negativeNaNs;
+      return t.select(ascending > infinity, last, ascending) ^ direction;
     };
     const decode = (sortKey: number): number => {
-      const ascending = sortKey ^ direction;
-      return word(ascending ^ t.select(ascending >= sign, sign, last));
+      const flipped = ((sortKey ^ direction) + negativeNaNs) & last;
+      return word(flipped ^ t.select(flipped >= sign, sign, last));
     };
     return { word, sortType, encode, decode, isLossless: false, last };
   },

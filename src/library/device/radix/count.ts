@@ -1,0 +1,146 @@
+/** Kernels that count digits: in each chunk for one pass, or in the whole array for every pass. */
+import { kernel, read, readWrite, u32 } from "../../../kernel/language/index.js";
+import { groupIndex } from "../../common/extent.js";
+import { cached } from "../../common/kernel-cache.js";
+import { type KeyOrder, keyCodec } from "../../common/keys.js";
+import { rank, workgroupScan } from "../../workgroup/scan.js";
+import { chunkArgs, ownChunk, type RunKind } from "./chunks.js";
+import { DIGITS, type Digit, digitOf, forEachSortKey } from "./digits.js";
+
+export interface CountShape {
+  readonly order: KeyOrder;
+  readonly kind: RunKind;
+  readonly threads: number;
+  readonly items: number;
+  /** Chunks are cut at multiples of it. */
+  readonly tile: number;
+}
+
+/**
+ * Writes `counts[run][digit][chunk]`. If `filtered`, it counts only the keys whose higher digits are
+ * those of the run's entry in `prefixes`.
+ */
+export const countKernel = /* @__PURE__ */ cached((shape: CountShape & { filtered?: boolean }) =>
+  kernel(
+    {
+      name: "radix_count",
+      workgroupSize: shape.threads,
+      args: {
+        ...chunkArgs(),
+        keys: read(shape.order.type),
+        prefixes: read(u32),
+        counts: readWrite(u32),
+        shift: u32,
+        mask: u32,
+      },
+      uses: { shape, keyCodec, ownChunk, forEachSortKey, digitOf, DIGITS },
+      unchecked: true,
+    },
+    (t, args, { shape, keyCodec, ownChunk, forEachSortKey, digitOf, DIGITS }) => {
+      const chunk = ownChunk(args, shape.kind, shape.tile);
+      if (!chunk.exists) return;
+      const { sortType, last } = keyCodec(shape.order);
+      const higherBits = (((last >>> args.shift) >>> 8) << 8) << args.shift;
+      const prefix = shape.filtered && t.view(args.prefixes, sortType)[chunk.run]! & higherBits;
+      const cells = t.workgroupArray(t.u32, DIGITS);
+      for (const digit of t.range(t.localIndex, DIGITS, t.localCount)) cells[digit] = 0;
+      t.barrier({ memory: "workgroup" });
+      forEachSortKey(args.keys, chunk, shape, (sortKey) => {
+        if (shape.filtered && (sortKey & higherBits) !== prefix) return;
+        if (t.localCount === 1) cells[digitOf(sortKey, args)]!++;
+        else t.atomic.add(cells, digitOf(sortKey, args), 1);
+      });
+      t.barrier({ memory: "workgroup" });
+      for (const digit of t.range(t.localIndex, DIGITS, t.localCount)) {
+        args.counts[(chunk.run * DIGITS + digit) * args.chunksPerRun + chunk.index] = cells[digit]!;
+      }
+    },
+  ),
+);
+
+/** Scans each row of `counts` over its chunks, in place, and writes `totals[run][digit]`. */
+export const sumChunksKernel = /* @__PURE__ */ cached(
+  (shape: { readonly threads: number; readonly subgroupSize: number }) =>
+    kernel(
+      {
+        name: "radix_sum_chunks",
+        workgroupSize: shape.threads,
+        subgroupSize: shape.subgroupSize,
+        args: { counts: readWrite(u32), totals: readWrite(u32), rowCount: u32, chunksPerRun: u32 },
+        uses: { groupIndex, rank, workgroupScan, ITEMS: 8 },
+        unchecked: true,
+      },
+      (t, { counts, totals, rowCount, chunksPerRun }, uses) => {
+        const row = uses.groupIndex();
+        if (row >= rowCount) return;
+        const end = (row + 1) * chunksPerRun;
+        let before = t.u32(0);
+        for (const first of t.range(row * chunksPerRun, end, t.localCount * uses.ITEMS)) {
+          const places = t.range(uses.ITEMS).map((item) => first + uses.rank() * uses.ITEMS + item);
+          const own = places.map((at) => (at < end ? counts[at]! : t.u32(0)));
+          const { exclusive, total } = uses.workgroupScan(own.reduce((sum, count) => sum + count));
+          let running = before + exclusive;
+          for (const item of t.range(uses.ITEMS)) {
+            if (places[item]! < end) counts[places[item]!] = running;
+            running += own[item]!;
+          }
+          before += total;
+        }
+        if (t.localIndex === 0) totals[row] = before;
+      },
+    ),
+);
+
+export interface HistogramShape extends CountShape {
+  readonly digits: readonly Digit[];
+  /** Neighbouring invocations count in different copies, to spread over the banks. */
+  readonly copies: number;
+}
+
+/** Adds to `totals[pass][digit]`. It also clears the tiles' states, which saves a launch. */
+export const histogramKernel = /* @__PURE__ */ cached((shape: HistogramShape) =>
+  kernel(
+    {
+      name: "radix_histogram",
+      workgroupSize: shape.threads,
+      args: {
+        ...chunkArgs(),
+        keys: read(shape.order.type),
+        totals: readWrite(u32),
+        states: readWrite(u32),
+        stateCount: u32,
+      },
+      uses: { shape, ownChunk, forEachSortKey, digitOf, DIGITS },
+      unchecked: true,
+    },
+    (t, args, { shape, ownChunk, forEachSortKey, digitOf, DIGITS }) => {
+      const { digits, copies } = shape;
+      const chunk = ownChunk(args, shape.kind, shape.tile);
+      if (!chunk.exists) return;
+      const firstState = chunk.index * t.localCount + t.localIndex;
+      for (const at of t.range(firstState, args.stateCount, args.chunksPerRun * t.localCount)) {
+        args.states[at] = 0;
+      }
+      if (chunk.start === chunk.end) return;
+
+      const cells = t.workgroupArray(t.u32, digits.length * DIGITS * copies);
+      for (const at of t.range(t.localIndex, cells.length, t.localCount)) cells[at] = 0;
+      t.barrier({ memory: "workgroup" });
+      const copy = t.localIndex % copies;
+      forEachSortKey(args.keys, chunk, shape, (sortKey) => {
+        for (const pass of t.range(digits.length)) {
+          const cell = digitOf(sortKey, digits[pass]!) * copies + copy;
+          t.atomic.add(cells, cell + pass * DIGITS * copies, 1);
+        }
+      });
+      t.barrier({ memory: "workgroup" });
+      for (const at of t.range(t.localIndex, digits.length * DIGITS, t.localCount)) {
+        const counts = t
+          .range(copies)
+          .map((step) => cells[at * copies + ((copy + step) % copies)]!);
+        const total = counts.reduce((sum, count) => sum + count);
+        if (total !== 0) t.atomic.add(args.totals, at, total);
+      }
+    },
+  ),
+);

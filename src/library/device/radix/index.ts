@@ -1,0 +1,173 @@
+/** A stable radix sort, from the lowest digit up. */
+import type { DeviceBuffer } from "../../../devices/buffer.js";
+import { HeddleError } from "../../../ir/error.js";
+import type { Call } from "../../common/call.js";
+import { fillWords } from "../../common/fill.js";
+import { wordTypeOf } from "../../common/keys.js";
+import type { SortJob } from "../../common/sort-job.js";
+import { typeNamed } from "../../common/types.js";
+import { type RadixTuning, radixTuning } from "../../tuning/radix.js";
+import { type Chunking, cutIntoChunks } from "./chunks.js";
+import { countKernel, histogramKernel, sumChunksKernel } from "./count.js";
+import { DIGIT_BITS, DIGITS, type Digit } from "./digits.js";
+import { oneSweepKernel, STAGE } from "./one-sweep.js";
+import type { Cargo } from "./pass.js";
+import { scatterKernel, serialScatterKernel } from "./scatter.js";
+
+export const MOST_RADIX_KEYS = STAGE;
+
+/** A chunk or a tile has a word for each digit, which must stay small beside its keys. */
+const LEAST_CHUNK_BYTES = 8192;
+
+/** The arguments that `passArgs` declares. */
+interface Pass extends Digit {
+  readonly keys: DeviceBuffer;
+  readonly values: DeviceBuffer | undefined;
+  readonly outKeys: DeviceBuffer;
+  readonly outValues: DeviceBuffer | undefined;
+  readonly makesIndices: boolean;
+  readonly keepsKeys: boolean;
+}
+
+function digitsOf({ keys, values, outKeys, outValues, bits }: SortJob): Digit[] {
+  const [low, high] = bits ?? [0, typeNamed(keys.type).bits];
+  const digits: Digit[] = [];
+  for (let shift = low; shift < high; shift += DIGIT_BITS) {
+    digits.push({ shift, mask: 2 ** Math.min(DIGIT_BITS, high - shift) - 1 });
+  }
+  // No pass can write what it reads, so a sort in place takes an even number of them.
+  const isInPlace = keys === outKeys || (values !== undefined && values === outValues);
+  if (isInPlace && digits.length % 2 === 1) digits.push({ shift: 0, mask: 0 });
+  return digits;
+}
+
+/** The passes go to and fro between the outputs and scratch, and end in the outputs. */
+function planPasses(job: SortJob): Pass[] {
+  const { call, extent, outValues } = job;
+  const spare = (name: string, { type }: DeviceBuffer): DeviceBuffer => {
+    return call.scratch(name, extent.capacity * typeNamed(type).bytes);
+  };
+  const outKeys = job.outKeys ?? (call.owns(job.keys) ? job.keys : spare("other keys", job.keys));
+  const digits = digitsOf({ ...job, outKeys });
+  const sides = [
+    { keys: outKeys, values: outValues },
+    { keys: spare("keys", job.keys), values: outValues && spare("values", outValues) },
+  ];
+  return digits.map((digit, index): Pass => {
+    const left = digits.length - 1 - index;
+    const [from, to] = [sides[(left + 1) % 2]!, sides[left % 2]!];
+    const makesIndices = index === 0 && job.values === "indices";
+    return {
+      ...digit,
+      keys: index === 0 ? job.keys : from.keys,
+      values: index > 0 || job.values === "indices" ? from.values : job.values,
+      outKeys: to.keys,
+      outValues: to.values,
+      makesIndices,
+      keepsKeys: left > 0 || job.outKeys !== undefined,
+    };
+  });
+}
+
+function cargoOf({ keys, values, outValues, descending }: SortJob, { kind }: Chunking): Cargo {
+  return {
+    order: { type: typeNamed(keys.type), descending },
+    kind,
+    value: outValues && { type: typeNamed(outValues.type), word: wordTypeOf(outValues.type) },
+    isIndexed: values === "indices",
+  };
+}
+
+async function sortBySweeps(job: SortJob, tuning: RadixTuning): Promise<void> {
+  const { call, extent, keys } = job;
+  const { threads, items, matching, window, histogram } = tuning;
+  const passes = planPasses(job);
+  const tiles = Math.ceil(extent.capacity / (threads * items));
+  const states = call.scratch("radix counts", tiles * DIGITS * 4);
+  const totals = call.scratch("radix totals", passes.length * DIGITS * 4);
+
+  const tile = histogram.threads * tuning.count.items;
+  const chunking = cutIntoChunks(job, tile, histogram.groups);
+  const cargo = cargoOf(job, chunking);
+  const counter = histogramKernel({
+    ...{ order: cargo.order, kind: cargo.kind, tile },
+    ...{ threads: histogram.threads, items: tuning.count.items },
+    digits: passes.map(({ shift, mask }) => ({ shift, mask })),
+    copies: 2 ** Math.floor(Math.log2(histogram.cells / (passes.length * DIGITS))),
+  });
+  const { subgroupSize } = call.profile;
+  const sweep = oneSweepKernel({ ...cargo, threads, subgroupSize, items, matching, window });
+
+  await fillWords(call, totals, passes.length * DIGITS);
+  const counting = { ...chunking.args, keys, totals, states, stateCount: tiles * DIGITS };
+  await call.run(counter, counting, chunking.chunkCount);
+  for (const [index, pass] of passes.entries()) {
+    await call.run(sweep, { ...extent, ...pass, totals, states, pass: index }, tiles);
+  }
+}
+
+export interface Tallies {
+  readonly counts: DeviceBuffer;
+  readonly totals: DeviceBuffer;
+}
+
+export function takeTallies(call: Call, runCount: number, chunkCount: number): Tallies {
+  return {
+    counts: call.scratch("radix counts", chunkCount * DIGITS * 4),
+    totals: call.scratch("radix totals", runCount * DIGITS * 4),
+  };
+}
+
+export function sumChunks(call: Call, { args }: Chunking, tallies: Tallies): Promise<void> {
+  const { family, subgroupSize } = call.profile;
+  const threads = Math.max(subgroupSize, family === "cpu" || family === "software" ? 8 : 256);
+  const rows = { rowCount: args.runCount * DIGITS, chunksPerRun: args.chunksPerRun };
+  const summer = sumChunksKernel({ threads, subgroupSize });
+  return call.run(summer, { ...tallies, ...rows }, rows.rowCount);
+}
+
+async function sortByChunks(job: SortJob, tuning: RadixTuning): Promise<void> {
+  const { call } = job;
+  const { threads, items, matching } = tuning;
+  const tile = threads * items;
+  const tilesEach = Math.ceil(LEAST_CHUNK_BYTES / (tile * typeNamed(job.keys.type).bytes));
+  const chunking = cutIntoChunks(job, tile * tilesEach, tuning.mostChunks);
+  const { args, chunkCount } = chunking;
+  const isAlone = args.chunksPerRun === 1;
+  const passes = planPasses(job);
+  const tallies = isAlone ? takeTallies(call, 0, 0) : takeTallies(call, args.runCount, chunkCount);
+
+  const cargo = cargoOf(job, chunking);
+  const counter = countKernel({ order: cargo.order, kind: cargo.kind, ...tuning.count, tile });
+  const { subgroupSize } = call.profile;
+  const scatter =
+    threads === 1
+      ? serialScatterKernel({ ...cargo, tile })
+      : scatterKernel({ ...cargo, threads, subgroupSize, items, matching });
+  for (const pass of passes) {
+    if (!isAlone) {
+      const { keys, shift, mask } = pass;
+      await call.run(counter, { ...args, keys, shift, mask, counts: tallies.counts }, chunkCount);
+      await sumChunks(call, chunking, tallies);
+    }
+    await call.run(scatter, { ...args, ...pass, ...tallies }, chunkCount);
+  }
+}
+
+export function tuningFor({ call, keys, outValues }: SortJob): RadixTuning {
+  return radixTuning(call.profile, {
+    keyBytes: typeNamed(keys.type).bytes,
+    valueBytes: outValues ? typeNamed(outValues.type).bytes : 0,
+    workgroupBytes: call.device.info.limits.workgroupBytes,
+  });
+}
+
+export function radix(job: SortJob, tuning: RadixTuning = tuningFor(job)): Promise<void> {
+  const { call, extent, runs } = job;
+  if (extent.capacity > MOST_RADIX_KEYS) {
+    const reason = `${extent.capacity} keys are past the radix sort's limit of ${MOST_RADIX_KEYS}`;
+    throw new HeddleError("limit", `${call.name}: ${reason}`);
+  }
+  const canSweep = runs.kind === "whole" && call.profile.forwardProgress && tuning.threads > 1;
+  return canSweep ? sortBySweeps(job, tuning) : sortByChunks(job, tuning);
+}

@@ -1,0 +1,67 @@
+/** What the kernels that move keys by one digit have in common. */
+
+import {
+  type BufferType,
+  bool,
+  type DeviceArray,
+  type ReadonlyDeviceArray,
+  read,
+  readWrite,
+  u32,
+} from "../../../kernel/language/index.js";
+import type { KeyOrder } from "../../common/keys.js";
+import type { NumberType } from "../../common/types.js";
+import type { RunKind } from "./chunks.js";
+import type { Digit } from "./digits.js";
+
+/** A compile-time value. */
+export interface Cargo {
+  readonly order: KeyOrder;
+  readonly kind: RunKind;
+  /** The values' own type, and the unsigned one that they move as. */
+  readonly value: { readonly type: NumberType; readonly word: NumberType } | undefined;
+  /** Whether `makesIndices` and `keepsKeys` are looked at. */
+  readonly isIndexed: boolean;
+}
+
+type PassDeclarations = {
+  keys: BufferType<NumberType, "read">;
+  values: BufferType<NumberType, "read">;
+  outKeys: BufferType<NumberType, "readWrite">;
+  outValues: BufferType<NumberType, "readWrite">;
+  shift: typeof u32;
+  mask: typeof u32;
+  makesIndices: typeof bool;
+  keepsKeys: typeof bool;
+};
+
+export interface PassArgs extends Digit {
+  readonly keys: ReadonlyDeviceArray<number>;
+  readonly values: ReadonlyDeviceArray<number>;
+  readonly outKeys: DeviceArray<number>;
+  readonly outValues: DeviceArray<number>;
+  /** In the first pass, `values` is not read. */
+  readonly makesIndices: boolean;
+  /** In the last pass, `outKeys` need not be written. */
+  readonly keepsKeys: boolean;
+}
+
+/** Spread it into a kernel's `args`. */
+export function passArgs({ order, value }: Cargo): PassDeclarations {
+  const valueType = value?.type ?? u32;
+  return {
+    keys: read(order.type),
+    values: read(valueType),
+    outKeys: readWrite(order.type, { restrict: true }),
+    outValues: readWrite(valueType, { restrict: true }),
+    shift: u32,
+    mask: u32,
+    makesIndices: bool,
+    keepsKeys: bool,
+  };
+}
+
+/** Segments that overlap, which the host cannot see, would make counts and keys disagree. */
+export function canGoUnchecked({ kind }: Cargo): boolean {
+  return kind !== "segments";
+}
