@@ -1,12 +1,19 @@
 /** Moves the elements that each tile keeps to their places. */
-import { kernel, read, readWrite, u32 } from "../../kernel/language/index.js";
+import {
+  type DeviceArray,
+  deviceFunction,
+  kernel,
+  read,
+  readWrite,
+  u32,
+} from "../../kernel/language/index.js";
 import { extentArgs, groupIndex, lengthOf } from "../common/extent.js";
 import { cached } from "../common/kernel-cache.js";
 import type { NumberType } from "../common/types.js";
 import { subgroupCount } from "../subgroup/ballot.js";
 import { scanSubgroupTotals } from "../workgroup/scan.js";
 import { loadTile, tileAt } from "../workgroup/tile.js";
-import { type Carrying, carriesArg, carryInto } from "./scan-kernels.js";
+import { type Carrying, carryArgs, carryInto } from "./scan-kernels.js";
 
 export interface CompactVariant extends Carrying {
   readonly type: NumberType;
@@ -17,8 +24,32 @@ export interface CompactVariant extends Carrying {
 
 function argsOf(job: CompactVariant) {
   const inputs = { x: read(job.type), flags: read(job.flag ?? u32), ...extentArgs() };
-  return { ...inputs, out: readWrite(job.type), kept: readWrite(u32), carries: carriesArg(job) };
+  return { ...inputs, out: readWrite(job.type), kept: readWrite(u32), ...carryArgs(job) };
 }
+
+interface Run {
+  readonly packed: DeviceArray<number>;
+  readonly first: number;
+  readonly count: number;
+}
+
+/** A subgroup copies a run of workgroup memory to `out`, from `start` on. */
+const storeRun = /* @__PURE__ */ deviceFunction(
+  { uses: { IN_FLIGHT: 4 } },
+  (t, { IN_FLIGHT }, out: DeviceArray<number>, start: number, run: Run, lane: number): void => {
+    const { packed, first, count } = run;
+    const type = t.typeOf(packed).element;
+    // Starting early aligns each store with the lines of `out`. The places before 0 wrap round.
+    const skew = start % t.subgroupSize;
+    for (const step of t.range(0, count + skew, IN_FLIGHT * t.subgroupSize)) {
+      const places = t.range(IN_FLIGHT).map((part) => step + lane - skew + part * t.subgroupSize);
+      const values = places.map((at) => (at < count ? packed[first + at]! : type()));
+      for (const part of t.range(IN_FLIGHT)) {
+        if (places[part]! < count) out[start + places[part]!] = values[part]!;
+      }
+    }
+  },
+);
 
 /**
  * Each subgroup packs what it keeps into its own part of workgroup memory. That needs nothing from
@@ -32,7 +63,7 @@ export const compactTiles = /* @__PURE__ */ cached((job: CompactVariant) => {
       workgroupSize: job.tiling.shape!.threads,
       subgroupSize: job.tiling.subgroupSize,
       args: argsOf(job),
-      uses: { job, ...tiles, subgroupCount, scanSubgroupTotals, carryInto },
+      uses: { job, ...tiles, subgroupCount, scanSubgroupTotals, carryInto, storeRun },
       unchecked: true,
     },
     (t, args, uses) => {
@@ -64,16 +95,11 @@ export const compactTiles = /* @__PURE__ */ cached((job: CompactVariant) => {
 
       const count = end - first;
       const { before, total } = uses.scanSubgroupTotals(count, { once: true });
-      const carried = uses.carryInto(job, args.carries, index, total);
+      const carried = uses.carryInto(job, args, index, total);
       if (t.localIndex === 0 && (index + 1) * tiling.length >= length) {
         args.kept[0] = carried + total;
       }
-      // Starting a little early aligns each step with the lines of the output.
-      const start = carried + before;
-      const skew = start % t.subgroupSize;
-      for (let step = t.u32(tile.lane); step < count + skew; step += t.subgroupSize) {
-        if (step >= skew) args.out[start - skew + step] = packed[first - skew + step]!;
-      }
+      uses.storeRun(args.out, carried + before, { packed, first, count }, tile.lane);
     },
   );
 });
@@ -98,7 +124,7 @@ export const compactChunks = /* @__PURE__ */ cached((job: CompactVariant) =>
       if (index > 0 && start >= length) return;
       const end = t.min(start + job.tiling.length, length);
       const packed = t.workgroupArray(job.type, CPU_BATCH);
-      let place = uses.carryInto(job, args.carries, index);
+      let place = uses.carryInto(job, args, index);
       for (const batch of t.range(start, end, CPU_BATCH)) {
         let count = t.u32(0);
         for (const at of t.range(batch, t.min(batch + CPU_BATCH, end))) {

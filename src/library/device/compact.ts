@@ -54,11 +54,11 @@ async function queueCompact(
   const counting = { sum: typeNamed("u32"), operator: {}, test, tiling };
   const totals = { ...counting, input: flag ?? type };
   const schedule = { deterministic: false, level: 0 };
-  const { carry, carries } = await prepareCarries(call, totals, flags ?? x, extent, schedule);
+  const { carry, args } = await prepareCarries(call, totals, flags ?? x, extent, schedule);
   const build = tiling.shape ? compactTiles : compactChunks;
   const built = build({ ...counting, type, flag, carry, counted: extent.count !== undefined });
-  const args = { x, flags, out, kept, carries, ...extent };
-  await call.run(built, args, tileCount(tiling, extent.capacity));
+  const tiles = tileCount(tiling, extent.capacity);
+  await call.run(built, { x, flags, out, kept, ...args, ...extent }, tiles);
 }
 
 /** Waits for the count, to give a result of just that length. */

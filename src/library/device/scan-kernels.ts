@@ -6,6 +6,7 @@ import {
   kernel,
   read,
   readWrite,
+  u32,
 } from "../../kernel/language/index.js";
 import { extentArgs, groupIndex, lengthOf } from "../common/extent.js";
 import { cached } from "../common/kernel-cache.js";
@@ -31,19 +32,29 @@ export interface Carrying extends Combining {
   readonly counted: boolean;
 }
 
-export function carriesArg({ carry, sum }: Carrying): BufferType<NumberType, "readWrite"> {
-  const declared = carry.from === "look-back" ? readWrite(carry.word) : read(sum);
-  return declared as BufferType<NumberType, "readWrite">;
+/** Spread it into a kernel's `args`. */
+export function carryArgs({ carry, sum }: Carrying): {
+  carries: BufferType<NumberType, "readWrite">;
+  epoch: typeof u32;
+} {
+  const carries = carry.from === "look-back" ? readWrite(carry.word) : read(sum);
+  return { carries: carries as BufferType<NumberType, "readWrite">, epoch: u32 };
+}
+
+interface CarryInside {
+  readonly carries: DeviceArray<number>;
+  readonly epoch: number;
 }
 
 /** The whole workgroup calls it, once. Only a look-back needs the tile's own `total`. */
 export const carryInto = /* @__PURE__ */ deviceFunction(
   { uses: { operatorFor, lookBack } },
-  (_, uses, job: Carrying, carries: DeviceArray<number>, tile: number, total?: number): number => {
+  (_, uses, job: Carrying, args: CarryInside, tile: number, total?: number): number => {
     const { sum, operator, carry, tiling } = job;
     if (carry.from === "nowhere") return uses.operatorFor(sum(), operator).identity;
-    if (carry.from === "prefixes") return carries[tile]!;
-    return uses.lookBack(carries, tile, total!, { ...operator, reach: tiling.shape!.reach });
+    if (carry.from === "prefixes") return args.carries[tile]!;
+    const options = { ...operator, epoch: args.epoch, pause: tiling.shape!.pause ?? 0 };
+    return uses.lookBack(args.carries, tile, total!, options);
   },
 );
 
@@ -56,7 +67,7 @@ export interface ScanVariant extends Carrying {
 
 function argsOf(variant: ScanVariant) {
   const { type } = variant;
-  return { x: read(type), out: readWrite(type), carries: carriesArg(variant), ...extentArgs() };
+  return { x: read(type), out: readWrite(type), ...carryArgs(variant), ...extentArgs() };
 }
 
 export const scanTiles = /* @__PURE__ */ cached((job: ScanVariant) => {
@@ -93,7 +104,7 @@ export const scanTiles = /* @__PURE__ */ cached((job: ScanVariant) => {
           );
         });
       const { before, total } = uses.scanSubgroupTotals(running, { ...operator, once: true });
-      const start = combine(uses.carryInto(job, args.carries, index, total), before);
+      const start = combine(uses.carryInto(job, args, index, total), before);
       const finished = rows.map((row) => row.map((part) => type(combine(start, part))));
       uses.storeTile(args.out, tile, finished);
     },
@@ -117,7 +128,7 @@ export const scanChunks = /* @__PURE__ */ cached((job: ScanVariant) =>
       if (start >= length) return;
       const source = job.inPlace ? args.out : args.x;
       // Kept apart from the carry, which could be large enough to swallow each float in turn.
-      const carried = uses.carryInto(job, args.carries, index);
+      const carried = uses.carryInto(job, args, index);
       let running = identity;
       for (const at of t.range(start, t.min(start + job.tiling.length, length))) {
         const next = combine(running, job.sum(source[at]!));

@@ -4,7 +4,7 @@ import type { Call } from "../common/call.js";
 import type { Extent } from "../common/extent.js";
 import { fillWords } from "../common/fill.js";
 import { type NumberType, typeNamed } from "../common/types.js";
-import { stateBytes } from "../workgroup/look-back.js";
+import { LAST_EPOCH, stateBytes } from "../workgroup/look-back.js";
 import type { Combining } from "./combining.js";
 import { type Carry, scanChunks, scanTiles } from "./scan-kernels.js";
 import { tileCount, tilingFor } from "./tiling.js";
@@ -17,6 +17,26 @@ export interface Schedule {
   readonly level: number;
 }
 
+interface Carries {
+  readonly carry: Carry;
+  /** For the launch. */
+  readonly args: { readonly carries?: DeviceBuffer; readonly epoch: number };
+}
+
+/** The last epoch that each buffer of tile states has seen. A new one holds zeros. */
+const epochs = new WeakMap<DeviceBuffer, number>();
+
+async function prepareLookBack(call: Call, sum: NumberType, tiles: number): Promise<Carries> {
+  const wide = sum.bytes >= 4 && call.device.info.features.includes("int64-atomics");
+  const word = typeNamed(wide ? "u64" : "u32");
+  const carries = call.scratch(`stamped ${word.name} states`, tiles * stateBytes(sum, word));
+  const last = epochs.get(carries) ?? 0;
+  if (last === LAST_EPOCH) await fillWords(call, carries, carries.byteLength / 4);
+  const epoch = (last % LAST_EPOCH) + 1;
+  epochs.set(carries, epoch);
+  return { carry: { from: "look-back", word }, args: { carries, epoch } };
+}
+
 /** Queues whatever must run before the tiles of `x` can learn what precedes each. */
 export async function prepareCarries(
   call: Call,
@@ -24,25 +44,20 @@ export async function prepareCarries(
   x: DeviceBuffer,
   extent: Extent,
   { deterministic, level }: Schedule,
-): Promise<{ carry: Carry; carries?: DeviceBuffer }> {
+): Promise<Carries> {
   const { sum, operator, tiling } = job;
   const tiles = tileCount(tiling, extent.capacity);
-  if (tiles === 1) return { carry: { from: "nowhere" } };
+  if (tiles === 1) return { carry: { from: "nowhere" }, args: { epoch: 0 } };
 
   if (call.profile.forwardProgress && tiling.shape && tiling.subgroupSize > 1 && !deterministic) {
-    const wide = sum.bytes >= 4 && call.device.info.features.includes("int64-atomics");
-    const word = typeNamed(wide ? "u64" : "u32");
-    const bytes = tiles * stateBytes(sum, word);
-    const carries = call.scratch("tile states", bytes);
-    await fillWords(call, carries, bytes / 4);
-    return { carry: { from: "look-back", word }, carries };
+    return prepareLookBack(call, sum, tiles);
   }
 
   const totals = call.scratch(`totals ${level}`, tiles * sum.bytes);
   await writeTotals(call, { ...job, output: sum }, { x, totals }, extent);
   const ofTotals = { sum, operator, type: sum, inclusive: false, x: totals, out: totals };
   await queueScan(call, ofTotals, { capacity: tiles }, { deterministic, level: level + 1 });
-  return { carry: { from: "prefixes" }, carries: totals };
+  return { carry: { from: "prefixes" }, args: { carries: totals, epoch: 0 } };
 }
 
 export interface ScanJob extends Combining {
@@ -62,9 +77,9 @@ export async function queueScan(
   if (extent.capacity === 0) return;
   const tiling = tilingFor(call, "scan", sum.bytes);
   const totals = { sum, operator, tiling, input: type };
-  const { carry, carries } = await prepareCarries(call, totals, x, extent, schedule);
+  const { carry, args } = await prepareCarries(call, totals, x, extent, schedule);
   const [counted, inPlace] = [extent.count !== undefined, x === out];
   const build = tiling.shape ? scanTiles : scanChunks;
   const built = build({ sum, operator, tiling, type, inclusive, carry, counted, inPlace });
-  await call.run(built, { x, out, carries, ...extent }, tileCount(tiling, extent.capacity));
+  await call.run(built, { x, out, ...args, ...extent }, tileCount(tiling, extent.capacity));
 }

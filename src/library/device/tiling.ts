@@ -11,10 +11,10 @@ export interface Tiling {
   readonly shape: Tuning | undefined;
 }
 
-export function tilingFor({ profile }: Call, algorithm: Algorithm, bytes: number): Tiling {
+export function tilingFor({ device, profile }: Call, algorithm: Algorithm, bytes: number): Tiling {
   const { family, subgroupSize } = profile;
   if (family === "cpu") return { length: CPU_CHUNK, subgroupSize, shape: undefined };
-  const shape = tuningFor(algorithm, profile, bytes);
+  const shape = tuningFor(algorithm, device.info, profile, bytes);
   return { length: tileLength(shape), subgroupSize, shape };
 }
 

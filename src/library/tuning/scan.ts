@@ -1,42 +1,69 @@
 /** Tile shapes for `reduce`, `scan` and `compact`. */
-import type { Family, Profile } from "../common/profile.js";
+import type { DeviceInfo } from "../../devices/driver.js";
+import type { Profile } from "../common/profile.js";
 import type { TileShape } from "../workgroup/tile.js";
 
 export type Algorithm = "totals" | "scan" | "compact";
 
 export interface Tuning extends TileShape {
-  /** In a look-back, how many tiles each lane looks at in one step. */
-  readonly reach: number;
+  /** The wait before a look-back, in pairs of shuffles. */
+  readonly pause?: number;
 }
 
 type Table = Record<Algorithm, Tuning>;
 
-/** For elements of 4 bytes. */
-export const TUNINGS: Record<Exclude<Family, "cpu">, Table> = {
+/** For elements of 4 bytes. Times are microseconds for 2^24 and 2^28 u32s on an H100. */
+export const TUNINGS: Record<"nvidia" | "webgpu" | "gpu" | "software", Table> = {
   nvidia: {
-    totals: { threads: 256, rows: 8, width: 4, reach: 1 },
-    scan: { threads: 256, rows: 8, width: 4, reach: 1 },
-    compact: { threads: 256, rows: 8, width: 4, reach: 1 },
+    // 28 and 345. Every shape from 256 x 4 to 1024 x 4 is within 2%.
+    totals: { threads: 256, rows: 8, width: 4 },
+    // 58 and 816; with no pause, 65 and 922. An eighth row takes registers past 64, and costs 4%.
+    scan: { threads: 256, rows: 7, width: 4, pause: 70 },
+    // The most that fits in 48 KB. With no pause, 8 rows are 4% slower and 4 rows 13%.
+    compact: { threads: 256, rows: 11, width: 4, pause: 44 },
   },
-  // Not measured: within the least that WebGPU allows, and light on registers.
+  // WGSL cannot view a buffer as vectors, and four word stores to a lane coalesce badly.
+  webgpu: {
+    // 35 and 351.
+    totals: { threads: 256, rows: 8, width: 4 },
+    // 97 and 1128; as 8 rows of 4, 111 and 1226.
+    scan: { threads: 256, rows: 16, width: 1 },
+    // 80 and 993; as 4 rows, 108 and 1168.
+    compact: { threads: 256, rows: 8, width: 1 },
+  },
+  // Not measured: within 16 KB, and light on registers.
   gpu: {
-    totals: { threads: 256, rows: 4, width: 4, reach: 1 },
-    scan: { threads: 256, rows: 4, width: 4, reach: 1 },
-    compact: { threads: 256, rows: 3, width: 4, reach: 1 },
+    totals: { threads: 256, rows: 4, width: 4 },
+    scan: { threads: 256, rows: 4, width: 4 },
+    compact: { threads: 256, rows: 3, width: 4 },
   },
   // Short code, since compiling takes longer than running.
   software: {
-    totals: { threads: 128, rows: 2, width: 2, reach: 2 },
-    scan: { threads: 128, rows: 2, width: 2, reach: 2 },
-    compact: { threads: 128, rows: 2, width: 2, reach: 2 },
+    totals: { threads: 128, rows: 2, width: 2 },
+    scan: { threads: 128, rows: 2, width: 2 },
+    compact: { threads: 128, rows: 2, width: 2 },
   },
 };
 
 /** The elements that one `cpu` worker takes at a time. */
 export const CPU_CHUNK = 2 ** 14;
 
-/** Wider elements get as many bytes to a vector, and so to a tile. */
-export function tuningFor(algorithm: Algorithm, { family }: Profile, bytes: number): Tuning {
-  const row = TUNINGS[family === "cpu" ? "software" : family][algorithm];
-  return bytes === 8 && row.width === 4 ? { ...row, width: 2 } : row;
+function tableFor({ name }: DeviceInfo, { family, subgroupSize }: Profile): Table {
+  if (family === "software" || family === "cpu") return TUNINGS.software;
+  if (subgroupSize === 1) return TUNINGS.gpu;
+  return name === "webgpu" ? TUNINGS.webgpu : TUNINGS[family];
+}
+
+export function tuningFor(
+  algorithm: Algorithm,
+  info: DeviceInfo,
+  profile: Profile,
+  elementBytes: number,
+): Tuning {
+  const row = tableFor(info, profile)[algorithm];
+  // Vulkan promises only 128 invocations.
+  const threads = row.threads > info.limits.workgroupInvocations ? 128 : row.threads;
+  if (elementBytes <= 4) return { ...row, threads };
+  // A tile keeps its size in bytes.
+  return { ...row, threads, ...(row.width === 4 ? { width: 2 } : { rows: row.rows / 2 }) };
 }

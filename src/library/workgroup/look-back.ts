@@ -5,6 +5,7 @@
  *
  * A tile's state is one or more words, each with a status in its upper half and a piece of the value
  * in its lower. A reader takes the value only when all statuses agree, so relaxed atomics suffice.
+ * A status names its launch by an epoch, so the words need no clearing between launches.
  */
 import { type DeviceArray, deviceFunction } from "../../kernel/language/index.js";
 import type { NumberType } from "../common/types.js";
@@ -13,10 +14,13 @@ import { type OperatorOptions, operatorFor } from "../thread/operator.js";
 
 const STATUS = { EMPTY: 0, TOTAL: 1, PREFIX: 2 };
 
-/** The bytes of state for each tile, which must start as zeros. `word` is u32 or u64. */
+/** The bytes of state for each tile. `word` is u32 or u64. */
 export function stateBytes(value: NumberType, word: NumberType): number {
   return Math.ceil((2 * value.bytes) / word.bytes) * word.bytes;
 }
+
+/** With a status beside it, it fills half of a u32. */
+export const LAST_EPOCH = 2 ** 14 - 1;
 
 interface State {
   readonly status: number;
@@ -30,7 +34,7 @@ interface States {
 
 const statesIn = /* @__PURE__ */ deviceFunction(
   { uses: STATUS },
-  (t, { EMPTY }, words: DeviceArray<number>, type: NumberType): States => {
+  (t, { EMPTY }, words: DeviceArray<number>, type: NumberType, epoch: number): States => {
     const word = t.typeOf(words).element;
     const bits = [t.u8, t.u16, t.u32, t.u64].find(
       ({ bytes }) => bytes === type.bytes,
@@ -40,68 +44,68 @@ const statesIn = /* @__PURE__ */ deviceFunction(
     const pieces = t.range(Math.ceil(type.bits / half));
     return {
       write: (tile: number, status: number, value: number): void => {
+        const high = word(epoch * 4 + status) << half;
         for (const index of pieces) {
           const low = word(piece(t.bitcast(value, bits) >>> (index * half)));
-          t.atomic.store(words, tile * pieces.length + index, (word(status) << half) | low);
+          t.atomic.store(words, tile * pieces.length + index, high | low);
         }
       },
       read: (tile: number): State => {
         const found = pieces.map((index) => t.atomic.load(words, tile * pieces.length + index));
-        const statuses = found.map((part) => t.u32(part >>> half));
+        const stamps = found.map((part) => t.u32(part >>> half));
         const joined = found
           .map((part, index) => bits(piece(part)) << (index * half))
           .reduce((all, part) => all | part);
-        const status = statuses.reduce((agreed, next) => (agreed === next ? agreed : EMPTY));
-        return { status, value: t.bitcast(joined, type) };
+        const stamp = stamps.reduce((agreed, next) => (agreed === next ? agreed : 0));
+        return {
+          status: stamp >>> 2 === epoch ? stamp & 3 : EMPTY,
+          value: t.bitcast(joined, type),
+        };
       },
     };
   },
 );
 
 export interface LookBackOptions extends OperatorOptions<number> {
-  /** How many tiles each lane looks at in one step. */
-  readonly reach: number;
+  /** From 1 to `LAST_EPOCH`, and unlike that of any launch since the words were zeros. */
+  readonly epoch: number;
+  /** How long to wait before the first look, in pairs of shuffles. */
+  readonly pause: number;
 }
 
-/** One subgroup combines the tiles before `tile`, a window at a time. */
+/**
+ * Gives `t.laneId`, slowly. Looking before the earlier tiles have published slows their stores, and
+ * only CUDA has an instruction to sleep by, whereas a chain of shuffles idles on any API.
+ */
+const pause = /* @__PURE__ */ deviceFunction((t, pairs: number): number => {
+  let lane = t.laneId;
+  for (let pair = t.u32(0); pair < pairs; pair++) {
+    t.loopHint({ unroll: false });
+    lane = t.subgroup.shuffleXor(t.subgroup.shuffleXor(lane, 1), 1);
+  }
+  return lane;
+});
+
+/** One subgroup combines the tiles before `tile`, taking one for each lane at a time. */
 const combineEarlier = /* @__PURE__ */ deviceFunction(
-  { uses: { ...STATUS, operatorFor, subgroupReduce } },
+  { uses: { ...STATUS, operatorFor, subgroupReduce, pause } },
   (t, uses, states: States, tile: number, sample: number, options: LookBackOptions): number => {
     const { EMPTY, PREFIX } = uses;
-    const { reach } = options;
     const { combine, identity } = uses.operatorFor(sample, options);
-    const window = t.subgroupSize * reach;
-
-    // Tiles before the first count as a finished prefix.
-    const poll = (end: number): State => {
-      const seen = t.range(reach).map((step): State => {
-        const ahead = end + t.laneId * reach + step;
-        const { status, value } = states.read(t.max(ahead, window) - window);
-        const exists = ahead >= window;
-        return { status: exists ? status : PREFIX, value: exists ? value : identity };
-      });
-      return seen.reduceRight((later, earlier): State => {
-        const open = later.status !== EMPTY && later.status !== PREFIX;
-        return {
-          status: open ? earlier.status : later.status,
-          value: open ? combine(earlier.value, later.value) : later.value,
-        };
-      });
-    };
-
+    const lane = uses.pause(options.pause);
     let [before, end] = [identity, tile];
     while (true) {
-      const { status, value } = poll(end);
-      const stops = status === EMPTY || status === PREFIX;
-      const stopped = t.subgroup.any(stops);
-      const nearest = stopped ? t.ballot.findMsb(t.subgroup.ballot(stops)) : 0;
-      if (t.subgroup.any(t.laneId === nearest && status === EMPTY)) continue;
-      before = combine(
-        uses.subgroupReduce(t.laneId >= nearest ? value : identity, options),
-        before,
-      );
-      if (stopped) return before;
-      end -= window;
+      // Tiles before the first count as a finished prefix.
+      let [status, value] = [t.u32(PREFIX), identity];
+      const ahead = end + lane;
+      if (ahead >= t.subgroupSize) ({ status, value } = states.read(ahead - t.subgroupSize));
+      if (t.subgroup.any(status === EMPTY)) continue;
+      const finished = t.subgroup.ballot(status === PREFIX);
+      const found = t.subgroup.any(status === PREFIX);
+      const counts = !found || lane >= t.ballot.findMsb(finished);
+      before = combine(uses.subgroupReduce(counts ? value : identity, options), before);
+      if (found) return before;
+      end -= t.subgroupSize;
     }
   },
 );
@@ -111,7 +115,7 @@ export const lookBack = /* @__PURE__ */ deviceFunction(
   { uses: { ...STATUS, operatorFor, statesIn, combineEarlier } },
   (t, uses, words: DeviceArray<number>, tile: number, total: number, options: LookBackOptions) => {
     const { combine } = uses.operatorFor(total, options);
-    const states = uses.statesIn(words, t.typeOf(total));
+    const states = uses.statesIn(words, t.typeOf(total), options.epoch);
     const shared = t.workgroupArray(t.typeOf(total), 1);
     if (t.subgroupId === 0) {
       if (t.laneId === 0) states.write(tile, uses.TOTAL, total);
