@@ -41,6 +41,15 @@ export const ballot: MslSpelling = ([holds], _, dialect) => {
   return call(name, holds);
 };
 
+/** The expansion could index past the vector, which here would read other memory. */
+export const ballotBit: MslSpelling = (operands, _, dialect) => {
+  const name = dialect.helper(
+    "bool hd_ballot_bit(uint4 ballot, uint lane)",
+    "return ((ballot[(lane >> 5) & 3] >> (lane & 31)) & 1) != 0;",
+  );
+  return call(name, ...operands);
+};
+
 const COMBINERS: Partial<Record<Combiner, string>> = { add: "sum", mul: "product" };
 
 export function combining(stem: string): MslSpelling {

@@ -9,6 +9,7 @@ import { call, infix, subscript } from "../text/expression.js";
 import type { MslDialect } from "./dialect.js";
 import {
   ballot,
+  ballotBit,
   builtIn,
   combining,
   constantShuffle,
@@ -116,6 +117,7 @@ export const MSL_OPS: OpMap<MslDialect> = {
   laneId: builtIn("thread_index_in_simdgroup"),
   print,
 
+  "ballot.bit": ballotBit,
   "subgroup.elect": named("simd_is_first"),
   "subgroup.all": named("simd_all"),
   "subgroup.any": named("simd_any"),
