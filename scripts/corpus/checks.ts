@@ -4,13 +4,13 @@ import { openCpu } from "../../src/devices/cpu/index.js";
 import { compileWithNvrtc } from "../../src/devices/cuda/nvrtc.js";
 import { openSim } from "../../src/devices/sim/index.js";
 import { openWebGpu } from "../../src/devices/webgpu/index.js";
-import { compile } from "../../src/index.js";
+import type { Compiled, Kernel } from "../../src/index.js";
 import { wgslComplaints } from "../../test/support/dawn.js";
-import { GlslDriver, glslToSpirv } from "../../test/support/glsl.js";
+import { glslToSpirv } from "../../test/support/glsl.js";
 import { checkMsl, MetalDriver } from "../../test/support/metal.js";
 import { checkOpenCl, OpenClDriver } from "../../test/support/opencl.js";
 import { crossToGlsl, crossToMsl, nagaToWgsl } from "./peers.js";
-import { lavapipe, once, type Subject } from "./subject.js";
+import { lavapipe, once, type Subject, translate } from "./subject.js";
 import { type CheckName, type Outcome, PASSED } from "./table.js";
 
 type Check = (subject: Subject) => Outcome | Promise<Outcome>;
@@ -18,7 +18,6 @@ type Check = (subject: Subject) => Outcome | Promise<Outcome>;
 const cpu = once(() => openCpu({ workers: 1 }));
 const sim = once(() => openSim());
 const dawn = once(() => openWebGpu({ adapter: "llvmpipe" }));
-const glsl = once(() => new GlslDriver());
 const metal = once(() => new MetalDriver());
 const pocl = once(() => new OpenClDriver());
 
@@ -35,6 +34,17 @@ function withinWgsl(check: Check): Check {
   };
 }
 
+const recompiled = new WeakMap<Kernel, Compiled<"spirv">>();
+
+/** glslang is slow to start, so the check and the run share one call. */
+function throughGlsl(kernel: Kernel): Compiled<"spirv"> {
+  if (!recompiled.has(kernel)) {
+    const { code, reflection } = translate(kernel, "glsl");
+    recompiled.set(kernel, { code: new Uint8Array(glslToSpirv(code).buffer), reflection });
+  }
+  return recompiled.get(kernel)!;
+}
+
 function validate(code: Uint8Array, { module }: Subject): Outcome {
   // Heddle writes for Vulkan 1.2, whatever the input was written for.
   const flags = ["--target-env", "vulkan1.2", ...module.validatorFlags.slice(2)];
@@ -44,28 +54,28 @@ function validate(code: Uint8Array, { module }: Subject): Outcome {
 
 export const CHECKS: Record<CheckName, Check> = {
   original: (subject) => subject.runOriginal(),
-  "spirv.accepted": (subject) => validate(subject.code("spirv"), subject),
-  "spirv.runs": (subject) => subject.compareSpirv((kernel) => compile(kernel, { to: "spirv" })),
+  "spirv.accepted": (subject) => validate(translate(subject.kernel(), "spirv").code, subject),
+  "spirv.runs": (subject) => subject.compareSpirv((kernel) => translate(kernel, "spirv")),
   "cuda.accepted"(subject): Outcome {
-    compileWithNvrtc(subject.code("cuda"), { arch: "compute_90" });
+    compileWithNvrtc(translate(subject.kernel(), "cuda").code, { arch: "compute_90" });
     return PASSED;
   },
   "wgsl.accepted": withinWgsl(async (subject) => {
-    return verdict(await wgslComplaints(subject.code("wgsl")));
+    return verdict(await wgslComplaints(translate(subject.kernel(), "wgsl").code));
   }),
   "wgsl.runs": withinWgsl(async (subject) => subject.compareDevice(await dawn())),
   "wgsl.peer": withinWgsl(nagaToWgsl),
-  "msl.accepted": (subject) => verdict(checkMsl([subject.code("msl")])[0]),
+  "msl.accepted": (subject) => verdict(checkMsl([translate(subject.kernel(), "msl").code])[0]),
   "msl.runs": (subject) => subject.compareDevice(metal()),
   "msl.peer": crossToMsl,
   "glsl.accepted"(subject): Outcome {
-    glslToSpirv(subject.code("glsl"));
+    throughGlsl(subject.kernel());
     return PASSED;
   },
-  "glsl.runs": (subject) => subject.compareDevice(glsl()),
+  "glsl.runs": (subject) => subject.compareSpirv(throughGlsl),
   "glsl.peer": crossToGlsl,
   "opencl.accepted"(subject): Outcome {
-    return verdict(checkOpenCl([subject.code("opencl")])[0]);
+    return verdict(checkOpenCl([translate(subject.kernel(), "opencl").code])[0]);
   },
   "opencl.runs"(subject): Outcome | Promise<Outcome> {
     if (!subject.kernel().reflection.features.includes("subgroups")) {

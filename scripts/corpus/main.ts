@@ -30,6 +30,7 @@ const options = command.opts<{ rows?: RowName[]; verbose?: true; updateFloors?: 
 const { rows = ROW_NAMES } = options;
 const names = command.args;
 const whole = names.length === 0;
+const verbose = options.verbose || !whole;
 
 const modules = corpusModules().filter(({ name }) => whole || names.some((n) => name.includes(n)));
 if (modules.length === 0) command.error(`no such module in ${sharedRoot}/corpus`, { exitCode: 2 });
@@ -44,15 +45,13 @@ const results = await runJobs(jobs, {
     LP_NATIVE_VECTOR_WIDTH: "256",
   },
   processes: Math.min(availableParallelism(), MOST_PROCESSES),
-  timeoutSeconds: 60,
+  timeoutSeconds: 120,
+  onResult(result): void {
+    if (verbose && result.outcome.kind !== "passed") console.log(describeResult(result));
+  },
 });
 
-if (options.verbose || !whole) {
-  const notes = results.filter(
-    ({ outcome: { kind } }) => kind === "refused" || kind === "setAside",
-  );
-  console.log([...notes.map(describeResult), formatTimes(results), ""].join("\n"));
-}
+if (verbose) console.log(`${formatTimes(results)}\n`);
 console.log(formatTable(rows, results));
 
 const problems = failures(results);

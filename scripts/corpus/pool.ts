@@ -1,7 +1,7 @@
 /** Runs checks in child processes, so that a driver's crash or hang costs one cell of the table. */
 import { type ChildProcess, fork } from "node:child_process";
 import { stripVTControlCharacters } from "node:util";
-import type { CheckName, Outcome, Result } from "./table.js";
+import type { Baseline, CheckName, Outcome, Result } from "./table.js";
 
 export interface Job {
   readonly module: string;
@@ -11,6 +11,8 @@ export interface Job {
 export interface Request {
   readonly module: string;
   readonly check: CheckName;
+  /** For the checks that run the module. */
+  readonly baseline: Baseline | undefined;
 }
 
 export interface PoolOptions {
@@ -19,6 +21,7 @@ export interface PoolOptions {
   readonly environment: NodeJS.ProcessEnv;
   readonly processes: number;
   readonly timeoutSeconds: number;
+  readonly onResult?: (result: Result) => void;
 }
 
 const KEPT_OUTPUT = 600;
@@ -63,7 +66,12 @@ class Child {
   private start(): ChildProcess {
     const { worker, environment: env } = this.options;
     const execArgv = ["--import", "tsx"];
-    const process = fork(worker, { env, execArgv, stdio: ["ignore", "ignore", "pipe", "ipc"] });
+    const process = fork(worker, {
+      env,
+      execArgv,
+      serialization: "advanced",
+      stdio: ["ignore", "ignore", "pipe", "ipc"],
+    });
     process.stderr!.on("data", (chunk) => {
       this.output = `${this.output}${chunk}`.slice(-KEPT_OUTPUT);
     });
@@ -71,28 +79,31 @@ class Child {
   }
 }
 
-/** Without a run of the original there is nothing to compare with, and trying again would crash. */
-function lacksOriginal(check: CheckName, earlier: readonly Result[]): boolean {
-  const original = earlier.find((result) => result.check === "original");
-  return check.endsWith(".runs") && original?.outcome.kind !== "passed";
-}
+/** PoCL and lavapipe each bring their own LLVM, and crash if they share a process. */
+const NEEDS_OWN_PROCESS: CheckName = "opencl.runs";
 
-/** One process takes all of a job's checks, in order, so that they can share their work. */
+/** One process takes a job's checks in order, so that they can share their work. */
 export async function runJobs(jobs: readonly Job[], options: PoolOptions): Promise<Result[]> {
   const results: Result[][] = jobs.map(() => []);
   const queue = jobs.entries();
   const drain = async (): Promise<void> => {
-    const child = new Child(options);
+    const [usual, apart] = [new Child(options), new Child(options)];
     for (const [index, { module, checks }] of queue) {
+      let baseline: Baseline | undefined;
       for (const check of checks) {
-        if (lacksOriginal(check, results[index]!)) continue;
+        const runs = check.endsWith(".runs");
+        if (runs && !baseline) continue;
         const start = performance.now();
-        const outcome = await child.ask({ module, check });
-        const seconds = (performance.now() - start) / 1000;
-        results[index]!.push({ module, check, outcome, seconds });
+        const child = check === NEEDS_OWN_PROCESS ? apart : usual;
+        const outcome = await child.ask({ module, check, baseline: runs ? baseline : undefined });
+        if (outcome.kind === "passed") baseline ??= outcome.baseline;
+        const result = { module, check, outcome, seconds: (performance.now() - start) / 1000 };
+        results[index]!.push(result);
+        options.onResult?.(result);
       }
     }
-    child.stop();
+    usual.stop();
+    apart.stop();
   };
   await Promise.all(Array.from({ length: options.processes }, drain));
   return results.flat();

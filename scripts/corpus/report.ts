@@ -58,7 +58,9 @@ export function formatTable(rows: readonly RowName[], results: readonly Result[]
   const tolerances = Object.entries(TOLERANCES).map(([bits, most]) => {
     return `${most.toExponential()} (f${bits})`;
   });
-  const alone = results.filter(({ outcome }) => outcome.kind === "passed" && outcome.oneInvocation);
+  const alone = results.filter(
+    ({ outcome }) => outcome.kind === "passed" && outcome.baseline?.oneInvocation,
+  );
   const ran = `${tally(results, "original").passed} modules are deterministic`;
   return [
     ...align([header, ...rows.map((name) => cellsOf(name, results))]),
@@ -81,7 +83,11 @@ export function formatTimes(results: readonly Result[]): string {
     const own = results.filter((result) => result.check === check);
     return `${check} ${own.reduce((sum, { seconds }) => sum + seconds, 0).toFixed(1)} s`;
   });
-  return `Time: ${times.join(", ")}.`;
+  const slowest = results.toSorted((a, b) => b.seconds - a.seconds).slice(0, 10);
+  return [
+    `Time: ${times.join(", ")}. The slowest:`,
+    ...slowest.map(({ module, check, seconds }) => `  ${seconds.toFixed(1)} s ${module}: ${check}`),
+  ].join("\n");
 }
 
 function isOwn(check: CheckName): boolean {

@@ -14,11 +14,11 @@ import {
 import { cloneModule } from "../../src/ir/clone.js";
 import type { CorpusModule } from "../../test/support/corpus.js";
 import { firstDifference } from "./compare.js";
-import { findTrials, type Trial } from "./determinism.js";
+import { findTrials } from "./determinism.js";
 import type { HazardKind } from "./hazards.js";
 import { type Buffers, type Inputs, RUNTIME_BUFFER_COUNT } from "./inputs.js";
 import { withOneInvocation } from "./one-invocation.js";
-import { type Outcome, PASSED } from "./table.js";
+import { type Baseline, type Outcome, PASSED } from "./table.js";
 
 export function once<T>(make: () => T): () => T {
   let made: { value: T } | undefined;
@@ -35,12 +35,6 @@ const BETWEEN_INVOCATIONS: readonly string[] = [
   "order-dependent atomics",
   "divergent barrier",
 ] satisfies HazardKind[];
-
-interface Reference {
-  readonly trial: Trial;
-  /** What the original module left on lavapipe. */
-  readonly expected: Buffers;
-}
 
 async function launch(driver: Driver, pipeline: unknown, inputs: Inputs): Promise<Buffers> {
   const buffers = inputs.buffers.map((bound) => {
@@ -60,15 +54,11 @@ async function launch(driver: Driver, pipeline: unknown, inputs: Inputs): Promis
   }
 }
 
-function subgroupSizeOf({ reflection }: Kernel): number {
-  return reflection.subgroupSize ?? lavapipe().info.subgroupSize;
-}
-
 /** Set where the kernel asks for more than the device says that it has. */
-function beyond({ info }: Driver, kernel: Kernel): Outcome | undefined {
+function beyond({ info }: Driver, kernel: Kernel, subgroupSize: number): Outcome | undefined {
   try {
     checkFits(kernel.reflection, info);
-    if (usesSubgroups(kernel)) checkSubgroupSize(subgroupSizeOf(kernel), info);
+    if (usesSubgroups(kernel)) checkSubgroupSize(subgroupSize, info);
     return undefined;
   } catch (error) {
     if (!(error instanceof HeddleError)) throw error;
@@ -84,24 +74,50 @@ function bufferCountsOf({ buffers }: Inputs): number[] {
   return buffers.map(({ length }) => length);
 }
 
+/** Some targets must be told how long an array of buffers is, as a user would tell them. */
+export function translate<To extends Target>(kernel: Kernel, to: To): Compiled<To> {
+  const open = kernel.reflection.buffers.filter(({ count }) => count === "runtime");
+  const bufferCounts = Object.fromEntries(open.map(({ name }) => [name, RUNTIME_BUFFER_COUNT]));
+  return compile(kernel, { to, bufferCounts });
+}
+
 function adopt({ code, reflection }: Compiled<"spirv">, inputs: Inputs): unknown {
   const words = new Uint32Array(new Uint8Array(code).buffer);
   return lavapipe().pipelineFromSpirv(words, reflection, { bufferCounts: bufferCountsOf(inputs) });
 }
 
+async function runOnLavapipe(
+  kernel: Kernel,
+  code: Uint8Array,
+  oneInvocation: boolean,
+): Promise<Outcome> {
+  const { reflection } = kernel;
+  const subgroupSize = reflection.subgroupSize ?? lavapipe().info.subgroupSize;
+  const unfit = beyond(lavapipe(), kernel, subgroupSize);
+  if (unfit) return unfit;
+  const verdict = findTrials(kernel, subgroupSize);
+  if ("reason" in verdict) return { kind: "setAside", ...verdict };
+  const pipeline = adopt({ code, reflection }, verdict.trials[0]!);
+  const runs = [];
+  for (const trial of verdict.trials) {
+    runs.push({ trial, expected: await launch(lavapipe(), pipeline, trial) });
+  }
+  return { kind: "passed", baseline: { oneInvocation, subgroupSize, runs } };
+}
+
 export class Subject {
   readonly kernel: () => Kernel;
-  private original: { kernel: Kernel; references: Reference[] } | undefined;
+  /** Set before each comparison. */
+  baseline: Baseline | undefined;
+  private readonly shrunk: () => { code: Uint8Array; kernel: Kernel };
 
   constructor(readonly module: CorpusModule) {
-    this.kernel = once(() => load(module.input(), { name: module.name }));
-  }
-
-  /** Some targets must be told how long an array of buffers is, as a user would tell them. */
-  code<To extends Target>(to: To): Compiled<To>["code"] {
-    const open = this.kernel().reflection.buffers.filter(({ count }) => count === "runtime");
-    const bufferCounts = Object.fromEntries(open.map(({ name }) => [name, RUNTIME_BUFFER_COUNT]));
-    return compile(this.kernel(), { to, bufferCounts }).code;
+    const { name } = module;
+    this.kernel = once(() => load(module.input(), { name }));
+    this.shrunk = once(() => {
+      const code = withOneInvocation(module.binary());
+      return { code, kernel: load(code, { name }) };
+    });
   }
 
   /**
@@ -109,13 +125,12 @@ export class Subject {
    * tests race only because every invocation does the same, so those are tried again with one.
    */
   async runOriginal(): Promise<Outcome> {
-    const outcome = await this.runOnLavapipe(this.kernel(), this.module.binary());
+    const outcome = await runOnLavapipe(this.kernel(), this.module.binary(), false);
     if (outcome.kind !== "setAside" || !BETWEEN_INVOCATIONS.includes(outcome.reason)) {
       return outcome;
     }
-    const code = withOneInvocation(this.module.binary());
-    const alone = await this.runOnLavapipe(load(code, { name: this.module.name }), code);
-    return alone.kind === "passed" ? { ...alone, oneInvocation: true } : outcome;
+    const alone = await runOnLavapipe(this.shrunk().kernel, this.shrunk().code, true);
+    return alone.kind === "passed" ? alone : outcome;
   }
 
   /** Runs the kernel by a driver's own route. */
@@ -124,42 +139,27 @@ export class Subject {
       return driver.createPipeline({
         module: cloneModule(kernel.module),
         reflection: kernel.reflection,
-        subgroupSize: usesSubgroups(kernel) ? subgroupSizeOf(kernel) : undefined,
+        subgroupSize: usesSubgroups(kernel) ? this.baseline!.subgroupSize : undefined,
         bufferCounts: bufferCountsOf(inputs),
       });
     });
   }
 
   /** Runs a finished SPIR-V module on lavapipe, as the original is run. */
-  compareSpirv(translate: (kernel: Kernel) => Compiled<"spirv">): Promise<Outcome> {
-    return this.compare(lavapipe(), (kernel, inputs) => adopt(translate(kernel), inputs));
-  }
-
-  private async runOnLavapipe(kernel: Kernel, code: Uint8Array): Promise<Outcome> {
-    const unfit = beyond(lavapipe(), kernel);
-    if (unfit) return unfit;
-    const verdict = findTrials(kernel, subgroupSizeOf(kernel));
-    if ("reason" in verdict) return { kind: "setAside", ...verdict };
-    const pipeline = adopt({ code, reflection: kernel.reflection }, verdict.trials[0]!);
-    const references: Reference[] = [];
-    for (const trial of verdict.trials) {
-      references.push({ trial, expected: await launch(lavapipe(), pipeline, trial) });
-    }
-    this.original = { kernel, references };
-    return PASSED;
+  compareSpirv(toSpirv: (kernel: Kernel) => Compiled<"spirv">): Promise<Outcome> {
+    return this.compare(lavapipe(), (kernel, inputs) => adopt(toSpirv(kernel), inputs));
   }
 
   private async compare(
     driver: Driver,
     createPipeline: (kernel: Kernel, inputs: Inputs) => unknown,
   ): Promise<Outcome> {
-    // An earlier check may have crashed the process that ran it.
-    if (!this.original) await this.runOriginal();
-    const { kernel, references } = this.original!;
-    const unfit = beyond(driver, kernel);
+    const { oneInvocation, subgroupSize, runs } = this.baseline!;
+    const kernel = oneInvocation ? this.shrunk().kernel : this.kernel();
+    const unfit = beyond(driver, kernel, subgroupSize);
     if (unfit) return unfit;
-    const pipeline = createPipeline(kernel, references[0]!.trial);
-    for (const { trial, expected } of references) {
+    const pipeline = createPipeline(kernel, runs[0]!.trial);
+    for (const { trial, expected } of runs) {
       const found = await launch(driver, pipeline, trial);
       const difference = firstDifference(found, expected, trial.floats);
       if (difference) return { kind: "failed", detail: `${difference} (${trial.description})` };

@@ -1,8 +1,18 @@
 /** The table's shape, and what a cell in it can hold. It loads no driver and no compiler. */
 import type { Suite } from "../../test/support/corpus.js";
+import type { Trial } from "./determinism.js";
+import type { Buffers } from "./inputs.js";
+
+/** What the original module left on lavapipe, on inputs for which it is deterministic. */
+export interface Baseline {
+  /** Whether that took a workgroup of one invocation. */
+  readonly oneInvocation: boolean;
+  readonly subgroupSize: number;
+  readonly runs: readonly { readonly trial: Trial; readonly expected: Buffers }[];
+}
 
 export type Outcome =
-  | { readonly kind: "passed"; readonly oneInvocation?: boolean }
+  | { readonly kind: "passed"; readonly baseline?: Baseline }
   /** Heddle declined with a message and a line, or a peer declined. It counts, but is no fault. */
   | { readonly kind: "refused"; readonly detail: string }
   /** Wrong code, wrong bytes, a crash, a hang, or an error without a place. */

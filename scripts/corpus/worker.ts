@@ -9,13 +9,17 @@ import type { Outcome } from "./table.js";
 const modules = new Map(corpusModules().map((module) => [module.name, module]));
 let subject: Subject | undefined;
 
-async function answer({ module, check }: Request): Promise<Outcome> {
+async function answer({ module, check, baseline }: Request): Promise<Outcome> {
   if (subject?.module.name !== module) subject = new Subject(modules.get(module)!);
+  subject.baseline = baseline;
   try {
     return await CHECKS[check](subject);
   } catch (error) {
     if (!(error instanceof HeddleError)) {
       return { kind: "failed", detail: String((error as Error).stack ?? error) };
+    }
+    if (check.endsWith(".runs") && error.code === "limit") {
+      return { kind: "setAside", reason: "beyond the device", detail: error.reason };
     }
     if (error.line === undefined) return { kind: "failed", detail: error.message };
     const detail = `line ${error.line}: ${error.reason}`;
