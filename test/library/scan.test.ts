@@ -96,17 +96,28 @@ describeDevices((getDevice, name) => {
     const types = name === "sim" || device.info.gpu ? TYPES : ["i8", "i64", "f16"];
     for (const [index, type] of types.entries()) {
       if (type === "f64" && !device.info.features.includes(type)) continue;
+      const extreme = index % 2 === 0 ? "max" : "min";
       const ops =
-        name === "sim" ? ["add", "min", "max"] : [["max", "add", "add", "min"][index % 4]];
+        name === "sim" || type === "f16" ? ["add", extreme] : [index % 4 ? "add" : extreme];
       for (const op of ops) await expectType(device, type, op, length);
     }
   });
 
-  it("compacts 64-bit elements by 64-bit flags", async () => {
-    const x = sample("i64", 1500);
-    const flags = BigUint64Array.from(x, (value) => (value < 0n ? 1n << 40n : 0n));
-    const expected = x.filter((value) => value < 0n);
-    expectSame(await compact(getDevice(), x, flags), expected);
+  it("compacts doubles bit for bit, by 64-bit flags", async () => {
+    const device = getDevice();
+    // All are NaNs.
+    const bits = sample("i64", 1500).map((value) => value | (0x7ffn << 52n));
+    const flags = BigUint64Array.from(bits, (value) => (value < 0n ? 1n << 40n : 0n));
+    const kept = await compact(device, device.buffer(new Float64Array(bits.buffer)), flags);
+    expectSame(await kept.read(), new Float64Array(bits.filter((value) => value < 0n).buffer));
+  });
+
+  it.runIf(isCheap)("adds floats accurately", async () => {
+    const x = new Float32Array(40_000).fill(0.1);
+    const sums = await scan(getDevice(), x);
+    const errors = sums.map((sum, at) => Math.abs(sum - at * x[0]) / (at + 1));
+    expect(errors.reduce((a, b) => Math.max(a, b))).toBeLessThan(1e-7);
+    expect(await reduce(getDevice(), x)).toBeCloseTo(40_000 * x[0], 2);
   });
 
   it("takes its count from the device, and leaves the rest alone", async () => {

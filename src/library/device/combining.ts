@@ -1,5 +1,5 @@
 /** Checks the `op` and `identity` of a call, and chooses the type that it works in. */
-import { f32 } from "../../kernel/language/index.js";
+import { f32, f64 } from "../../kernel/language/index.js";
 import type { Call } from "../common/call.js";
 import { describe } from "../common/checks.js";
 import { type ElementType, type NumberType, type TypedArray, typeNamed } from "../common/types.js";
@@ -49,6 +49,8 @@ export function combiningOf(
     throw call.error(`op must be "add", "min", "max" or a function, not ${describe(op)}`);
   }
   if (identity !== undefined) throw call.error("identity is only for an op that is a function");
-  // A sum in f16 would stop growing at 2048 ones.
+  // The cpu device adds long runs in turn, and a sum in f16 would stop growing at 2048 ones.
+  if (call.profile.family === "cpu" && name === "f32" && op === "add")
+    return { sum: f64, operator };
   return { sum: name === "f16" ? f32 : type, operator };
 }

@@ -17,6 +17,8 @@ import { type Carrying, carryArgs, carryInto } from "./scan-kernels.js";
 
 export interface CompactVariant extends Carrying {
   readonly type: NumberType;
+  /** What the elements move as: `type`, or its bits if no predicate reads them. */
+  readonly moved: NumberType;
   /** The type of the flags that `test` is given. Without flags, it is given the elements. */
   readonly flag: NumberType | undefined;
   readonly test: (value: number, index: number) => unknown;
@@ -68,14 +70,15 @@ export const compactTiles = /* @__PURE__ */ cached((job: CompactVariant) => {
     },
     (t, args, uses) => {
       const { job } = uses;
-      const { type, flag, tiling } = job;
+      const { moved, flag, tiling } = job;
+      const [x, out] = [t.view(args.x, moved), t.view(args.out, moved)];
       const [index, length] = [uses.groupIndex(), uses.lengthOf(args, job.counted)];
       if (index > 0 && index * tiling.length >= length) return;
       const tile = uses.tileAt(tiling.shape!, index, length);
-      const values = uses.loadTile(args.x, tile, type());
+      const values = uses.loadTile(x, tile, moved());
       const tested = flag ? uses.loadTile(args.flags, tile, flag()) : values;
 
-      const packed = t.workgroupArray(type, tiling.length);
+      const packed = t.workgroupArray(moved, tiling.length);
       const first = tile.subgroup * (tile.rows * tile.width * t.subgroupSize);
       let end = first;
       for (const row of t.range(tile.rows)) {
@@ -99,7 +102,7 @@ export const compactTiles = /* @__PURE__ */ cached((job: CompactVariant) => {
       if (t.localIndex === 0 && (index + 1) * tiling.length >= length) {
         args.kept[0] = carried + total;
       }
-      uses.storeRun(args.out, carried + before, { packed, first, count }, tile.lane);
+      uses.storeRun(out, carried + before, { packed, first, count }, tile.lane);
     },
   );
 });
@@ -123,16 +126,17 @@ export const compactChunks = /* @__PURE__ */ cached((job: CompactVariant) =>
       const start = index * job.tiling.length;
       if (index > 0 && start >= length) return;
       const end = t.min(start + job.tiling.length, length);
-      const packed = t.workgroupArray(job.type, CPU_BATCH);
+      const packed = t.workgroupArray(job.moved, CPU_BATCH);
+      const [x, out] = [t.view(args.x, job.moved), t.view(args.out, job.moved)];
       let place = uses.carryInto(job, args, index);
       for (const batch of t.range(start, end, CPU_BATCH)) {
         let count = t.u32(0);
         for (const at of t.range(batch, t.min(batch + CPU_BATCH, end))) {
-          const value = args.x[at]!;
+          const value = x[at]!;
           packed[count] = value;
           count += t.u32(job.test(job.flag ? args.flags[at]! : value, at) ? 1 : 0);
         }
-        for (const at of t.range(count)) args.out[place + at] = packed[at]!;
+        for (const at of t.range(count)) out[place + at] = packed[at]!;
         place += count;
       }
       if (end === length) args.kept[0] = place;

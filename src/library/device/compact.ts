@@ -4,6 +4,7 @@ import { type Call, withCall } from "../common/call.js";
 import { checkOptions } from "../common/checks.js";
 import { copyElements } from "../common/copy.js";
 import type { Extent } from "../common/extent.js";
+import { wordTypeOf } from "../common/keys.js";
 import { type Data, type TypedArray, typeNamed } from "../common/types.js";
 import type { ElementOf } from "./combining.js";
 import { compactChunks, compactTiles } from "./compact-kernels.js";
@@ -56,7 +57,8 @@ async function queueCompact(
   const schedule = { deterministic: false, level: 0 };
   const { carry, args } = await prepareCarries(call, totals, flags ?? x, extent, schedule);
   const build = tiling.shape ? compactTiles : compactChunks;
-  const built = build({ ...counting, type, flag, carry, counted: extent.count !== undefined });
+  const [moved, counted] = [flags ? wordTypeOf(x.type) : type, extent.count !== undefined];
+  const built = build({ ...counting, type, moved, flag, carry, counted });
   const tiles = tileCount(tiling, extent.capacity);
   await call.run(built, { x, flags, out, kept, ...args, ...extent }, tiles);
 }
@@ -71,7 +73,7 @@ async function compactExactly(call: Call, selection: Selection): Promise<Data> {
   const length = Number((await call.read(kept, "u32", 1))[0]);
   if (!call.onDevice) return call.read(packed, x.type, length);
   const out = call.output("out", undefined, x.type, length);
-  await copyElements(call, type, { from: packed, to: out }, { capacity: length });
+  await copyElements(call, x.type, { from: packed, to: out }, { capacity: length });
   return call.result(out);
 }
 
@@ -96,10 +98,10 @@ async function compactWithoutWaiting(
   const kept = outCount && !isInput(outCount) ? outCount : call.scratch("result", 4);
   await queueCompact(call, selection, packed, kept);
   if (packed !== out) {
-    await copyElements(call, type, { from: packed, to: out }, { capacity, count: kept });
+    await copyElements(call, x.type, { from: packed, to: out }, { capacity, count: kept });
   }
   if (outCount && kept !== outCount) {
-    await copyElements(call, typeNamed("u32"), { from: kept, to: outCount }, { capacity: 1 });
+    await copyElements(call, "u32", { from: kept, to: outCount }, { capacity: 1 });
   }
   return call.result(out);
 }
