@@ -4,7 +4,7 @@ import { InvalidIr } from "./invalid.js";
 import { checkLimit } from "./limits.js";
 import type { Location } from "./location.js";
 import { type Func, Instruction, Local, type Region, type Value } from "./module.js";
-import { OPS, type OpName, resultTypeOf } from "./ops/table.js";
+import { type OpName, resultTypeOf } from "./ops/table.js";
 import type { Scalar } from "./scalar.js";
 import { laneType, partCount, pointerTo, type Type, u32, withLanes, withSign } from "./types.js";
 
@@ -30,7 +30,9 @@ export class Builder {
   /** Whether the region already has its terminator. */
   get terminated(): boolean {
     const { body } = this.region;
-    return body.length > 0 && OPS[body[body.length - 1]!.op].effect === "terminator";
+    if (body.length === 0) return false;
+    const { op } = body[body.length - 1]!;
+    return op === "exit" || op === "continue" || op === "return" || op === "unreachable";
   }
 
   append(instruction: Instruction): Instruction {

@@ -33,10 +33,11 @@ export function carryEscapingValues(top: Region): void {
     for (const instruction of region.body.splice(0)) {
       const start = region.body.length;
       b.location = instruction.location;
-      instruction.args = instruction.args.map((arg) => visible(b, arg));
+      const { args } = instruction;
+      for (let index = 0; index < args.length; index++) args[index] = visible(b, args[index]!);
       region.body.push(instruction);
-      for (const added of region.body.slice(start)) {
-        for (const result of added.results) homes.set(result, region);
+      for (let index = start; index < region.body.length; index++) {
+        for (const result of region.body[index]!.results) homes.set(result, region);
       }
       for (const inner of instruction.regions) addLoads(inner);
     }

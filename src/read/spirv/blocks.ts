@@ -19,7 +19,7 @@ interface Branch {
   /** A switch's default is last. */
   readonly successors: readonly number[];
   /** For a switch, the values that lead to each successor but the last. */
-  readonly cases?: readonly (readonly Scalar[])[];
+  readonly cases?: readonly (readonly Scalar[])[] | undefined;
 }
 
 export interface Block extends FlowBlock, Branch {
@@ -111,8 +111,12 @@ function blockOf(
   }
   const phis = body.filter(({ opcode }) => opcode === Op.Phi);
   const loop = marker?.opcode === Op.LoopMerge ? marker : undefined;
+  const { successors, cases } = sections.at(terminator, () =>
+    branchOf(terminator, indexOf, module),
+  );
   return {
-    ...sections.at(terminator, () => branchOf(terminator, indexOf, module)),
+    successors,
+    cases,
     id: label.id,
     body,
     terminator,
