@@ -62,8 +62,6 @@ function words(...values: (number | bigint)[]): BigUint64Array {
 
 function connect() {
   process.env.OCL_ICD_VENDORS = join(toolPaths.pocl, "etc", "OpenCL", "vendors");
-  // PoCL's usual way of compiling barriers gives wrong results for some random programs.
-  process.env.POCL_WORK_GROUP_METHOD ??= "cbs";
   const library = koffi.load(join(toolPaths.pocl, "lib", "libOpenCL.so.1"));
   const entries = Object.entries(SIGNATURES).map(([name, text]) => [name, library.func(text)]);
   const cl: Api = Object.fromEntries(entries);

@@ -1,8 +1,7 @@
 /** What the dialects for GLSL, OpenCL C and MSL have in common. */
 import { type Constant, constantPart, type ScalarConstant, zeroOf } from "../../../ir/constants.js";
-import { checkLimit } from "../../../ir/limits.js";
 import type { Global, Instruction, Module, Override } from "../../../ir/module.js";
-import { partCount, type StructType, scalarCount, type Type } from "../../../ir/types.js";
+import { partCount, type StructType, type Type } from "../../../ir/types.js";
 import { Definitions } from "../definitions.js";
 import type { Declaration, Dialect, Placement, Syntax } from "../dialect.js";
 import type { Expression } from "../expression.js";
@@ -118,7 +117,6 @@ export abstract class CFamilyDialect implements Dialect {
 }
 
 export function partsOf(value: Constant): Constant[] {
-  if (value.kind !== "composite") checkLimit("valueScalars", scalarCount(value.type));
   return Array.from({ length: partCount(value.type) }, (_, at) => constantPart(value, at));
 }
 
