@@ -142,7 +142,8 @@ export const WGSL_OPS: OpMap<Context> = {
   radians: named("radians"),
   degrees: named("degrees"),
   mix: named("mix"),
-  step: named("step"),
+  // WGSL gives 0 for a NaN, and the IR 1.
+  step: "expand",
   smoothstep: named("smoothstep"),
   isNan,
   isInf: "expand",
