@@ -1,0 +1,64 @@
+/** What number, character and string tokens stand for. Each language gives the suffixes a meaning. */
+import { invalid } from "./errors.js";
+import type { Token } from "./lexer.js";
+
+/** `suffix` is in lower case. */
+export type NumberLiteral =
+  | { readonly isFloat: true; readonly value: number; readonly suffix: string }
+  | {
+      readonly isFloat: false;
+      readonly value: bigint;
+      readonly suffix: string;
+      readonly isDecimal: boolean;
+    };
+
+const INTEGER = /^(0x[\da-f]+|0b[01]+|0[0-7]*|[1-9]\d*)([uls]*)$/;
+const DECIMAL_FLOAT = /^((?:\d+\.\d*|\.\d+)(?:e[-+]?\d+)?|\d+e[-+]?\d+)([a-z]*)$/;
+const HEX_FLOAT = /^0x(?=\.?[\da-f])([\da-f]*)(?:\.([\da-f]*))?p([-+]?\d+)([a-z]*)$/;
+
+export function parseNumber({ text, location }: Token): NumberLiteral {
+  const lower = text.toLowerCase();
+  const [, digits, suffix] = INTEGER.exec(lower) ?? [];
+  if (digits !== undefined) {
+    const value = BigInt(/^0\d/.test(digits) ? `0o${digits}` : digits);
+    if (value >= 2n ** 64n) throw invalid(`${text} does not fit in 64 bits`, location);
+    return { isFloat: false, value, suffix: suffix!, isDecimal: !/^0./.test(digits) };
+  }
+  const decimal = DECIMAL_FLOAT.exec(lower);
+  if (decimal) return { isFloat: true, value: Number(decimal[1]), suffix: decimal[2]! };
+  const hex = HEX_FLOAT.exec(lower);
+  if (!hex) throw invalid(`${text} is not a number`, location);
+  const fraction = hex[2] ?? "";
+  const significand = Number(BigInt(`0x${hex[1]}${fraction}`));
+  const exponent = Number(hex[3]) - 4 * fraction.length;
+  // In two steps, since the power alone may lie outside a double's range.
+  const half = Math.trunc(exponent / 2);
+  const value = significand === 0 ? 0 : significand * 2 ** half * 2 ** (exponent - half);
+  return { isFloat: true, value, suffix: hex[4]! };
+}
+
+const ESCAPES: Readonly<Record<string, string>> = {
+  a: "\x07",
+  b: "\b",
+  f: "\f",
+  n: "\n",
+  r: "\r",
+  t: "\t",
+  v: "\v",
+};
+
+/** The text between the quotes of a string or character. */
+export function unquote({ text }: Token): string {
+  return text.slice(1, -1).replace(/\\(x[\da-fA-F]+|[0-7]{1,3}|.)/g, (_, code: string) => {
+    if (/^x./.test(code)) return String.fromCharCode(Number.parseInt(code.slice(1).slice(-2), 16));
+    if (/^[0-7]/.test(code)) return String.fromCharCode(Number.parseInt(code, 8) & 0xff);
+    return ESCAPES[code] ?? code;
+  });
+}
+
+/** A `char` is signed. */
+export function parseCharacter(token: Token): number {
+  const text = unquote(token);
+  if (text.length === 1 && text.charCodeAt(0) < 256) return (text.charCodeAt(0) << 24) >> 24;
+  throw invalid(`${token.text} is not one character of one byte`, token.location);
+}

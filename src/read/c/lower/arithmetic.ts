@@ -1,0 +1,88 @@
+/** Operators and conversions on operands whose types the language has already settled. */
+import { type Attributes, NO_ATTRIBUTES, UNCHECKED } from "../../../ir/attributes.js";
+import type { Builder } from "../../../ir/builder.js";
+import type { Value } from "../../../ir/module.js";
+import type { OpName } from "../../../ir/ops/table.js";
+import { arrayOf, matrixOf, type ScalarType, type Type, vectorOf } from "../../../ir/types.js";
+import { type CType, irType, isVector, laneOf, lanesIn, lanesType } from "../types.js";
+import type { RValue } from "./operands.js";
+
+/** `%` is absent, as the languages differ on its sign. */
+export const BINARY_OPS: Readonly<Record<string, OpName>> = {
+  "+": "add",
+  "-": "sub",
+  "*": "mul",
+  "/": "div",
+  "&": "and",
+  "|": "or",
+  "^": "xor",
+  "<<": "shl",
+  ">>": "shr",
+  "==": "eq",
+  "!=": "ne",
+  "<": "lt",
+  "<=": "le",
+  ">": "gt",
+  ">=": "ge",
+};
+
+/**
+ * Applies `apply` to scalars and vectors as they are, to matrices column by column, and to wide
+ * vectors lane by lane. The operands all have one shape.
+ */
+export function mapLanes(
+  b: Builder,
+  args: readonly Value[],
+  apply: (args: Value[]) => Value,
+): Value {
+  const { type } = args[0]!;
+  if (type.kind !== "array" && type.kind !== "matrix") return apply([...args]);
+  const parts = Array.from({ length: type.length! }, (_, at) => {
+    return apply(args.map((arg) => b.extract(arg, at)));
+  });
+  return b.construct(
+    (type.kind === "array" ? arrayOf : matrixOf)(parts[0]!.type, parts.length),
+    parts,
+  );
+}
+
+export function lanewiseOp(
+  b: Builder,
+  op: OpName,
+  args: readonly Value[],
+  attributes: Attributes = NO_ATTRIBUTES,
+): Value {
+  return mapLanes(b, args, (parts) => b.op(op, parts, attributes));
+}
+
+/** The scalar, vector or matrix of the same shape, made of `lane`. */
+export function withLane(shape: CType, lane: ScalarType): CType {
+  if (shape.kind !== "matrix") return lanesType(lane, lanesIn(shape));
+  return matrixOf(vectorOf(lane, shape.element.length), shape.length);
+}
+
+/** Converts each scalar. A float outside an integer's range is undefined. */
+export function convertLanes(b: Builder, from: RValue, lane: ScalarType): RValue {
+  if (laneOf(from.type) === lane) return from;
+  const truncates = laneOf(from.type)!.family === "float" && lane.family === "int";
+  const value = mapLanes(b, [from.value], ([part]) => {
+    const type: Type = part!.type.kind === "vector" ? vectorOf(lane, part!.type.length) : lane;
+    return b.convert(part!, type, truncates ? UNCHECKED : NO_ATTRIBUTES);
+  });
+  return { type: withLane(from.type, lane), value };
+}
+
+/** Repeats a scalar to the shape of a vector or matrix. Anything else stays as it is. */
+export function spread(b: Builder, from: RValue, shape: CType): RValue {
+  if (from.type.kind !== "scalar" || (!isVector(shape) && shape.kind !== "matrix")) return from;
+  const type = withLane(shape, from.type);
+  const part = shape.kind === "matrix" ? b.splat(from.value, shape.element) : from.value;
+  return { type, value: b.generate(irType(type), () => part) };
+}
+
+/** The scalars of a scalar, a vector, or a matrix by columns. */
+export function scalarsOf(b: Builder, value: Value): Value[] {
+  return value.type.kind === "scalar"
+    ? [value]
+    : b.parts(value).flatMap((part) => scalarsOf(b, part));
+}

@@ -1,0 +1,93 @@
+/**
+ * `goto`, to a label in the same block or one around it. A jump forward leaves a block that ends at
+ * the label, and a jump back repeats a loop that starts there.
+ */
+import { checkLimit } from "../../../ir/limits.js";
+import { invalid, unsupported } from "../errors.js";
+import type { Statement, StatementOf } from "../syntax.js";
+import { hoistingVariables, Target } from "./constructs.js";
+import type { FrontEnd } from "./front-end.js";
+import { lowerStatement } from "./statements.js";
+
+/** The statements from `start` up to, but not including, `end`. */
+interface Span {
+  readonly label: StatementOf<"label">;
+  readonly isLoop: boolean;
+  start: number;
+  end: number;
+}
+
+function forEachGoto(statement: Statement | undefined, visit: (label: string) => void): void {
+  if (statement?.kind === "goto") visit(statement.name);
+  else if (statement?.kind === "loop") forEachGoto(statement.body, visit);
+  else if (statement?.kind === "if") {
+    forEachGoto(statement.whenTrue, visit);
+    forEachGoto(statement.whenFalse, visit);
+  } else if (statement?.kind === "block" || statement?.kind === "switch") {
+    for (const inner of statement.body) forEachGoto(inner, visit);
+  }
+}
+
+function spansOf(statements: readonly Statement[]): Span[] {
+  const labels = new Map<string, { forward: Span; back: Span }>();
+  statements.forEach((label, at) => {
+    if (label.kind !== "label") return;
+    if (labels.has(label.name))
+      throw invalid(`there are two labels "${label.name}"`, label.location);
+    const empty = { label, start: at, end: at };
+    labels.set(label.name, {
+      forward: { ...empty, isLoop: false },
+      back: { ...empty, isLoop: true },
+    });
+  });
+  statements.forEach((statement, at) => {
+    forEachGoto(statement, (name) => {
+      const { forward, back } = labels.get(name) ?? {};
+      if (forward) forward.start = Math.min(forward.start, at);
+      if (back) back.end = Math.max(back.end, at + 1);
+    });
+  });
+  const spans = [...labels.values()].flatMap(({ forward, back }) => [forward, back]);
+  return spans.filter(({ start, end }) => start < end);
+}
+
+/** Widens spans until none cross: a loop may end later, and a block start earlier. */
+function nest(spans: Span[]): Span[] {
+  checkLimit("regionDepth", spans.length);
+  for (let changed = true; changed; ) {
+    changed = false;
+    for (const first of spans) {
+      for (const second of spans) {
+        if (!(first.start < second.start && second.start < first.end && first.end < second.end))
+          continue;
+        if (!second.isLoop) second.start = first.start;
+        else if (first.isLoop) first.end = second.end;
+        else throw unsupported("a goto into the middle of a loop", first.label.location);
+        changed = true;
+      }
+    }
+  }
+  return spans.sort((a, b) => a.start - b.start || b.end - a.end);
+}
+
+export function lowerLabelled(front: FrontEnd, statements: readonly Statement[]): void {
+  const spans = nest(spansOf(statements));
+  const { b } = front;
+  const { labels } = front.current!;
+  let at = 0;
+  const lowerSpan = ({ label: { name }, isLoop, end }: Span): void => {
+    const target = new Target(front, isLoop ? "loop" : "block");
+    labels.set(name, isLoop ? target.repeat : target.exit);
+    target.build(() => lowerUpTo(end));
+    labels.delete(name);
+  };
+  const lowerUpTo = (end: number): void => {
+    while (at < end) {
+      const span = spans[0]?.start === at ? spans.shift() : undefined;
+      if (!span) lowerStatement(front, statements[at++]!);
+      else if (b.terminated) b.detached(() => lowerSpan(span));
+      else lowerSpan(span);
+    }
+  };
+  hoistingVariables(front, () => lowerUpTo(statements.length));
+}

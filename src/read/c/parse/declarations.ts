@@ -1,0 +1,236 @@
+import { invalid, unsupported } from "../errors.js";
+import type { Token } from "../lexer.js";
+import {
+  type Attribute,
+  type Declaration,
+  type Declarator,
+  type Derivation,
+  type EnumSpecifier,
+  hasQualifier,
+  parametersOf,
+  type RecordSpecifier,
+  type Specifiers,
+  type TypeName,
+  type TypeSpecifier,
+} from "../syntax.js";
+import { parseAttributes, startsAttribute } from "./attributes.js";
+import { parseAssignment, parseInitializer } from "./expressions.js";
+import type { Parser } from "./parser.js";
+import { parseStatements } from "./statements.js";
+
+/** `condition` is GLSL's `while (bool b = ...)`, which ends with no semicolon. */
+type Position = "file" | "block" | "member" | "condition";
+
+const C_WORDS = new Set("void char short int long float double signed unsigned".split(" "));
+const C_INTEGER = /^(?:(char)|(?:int )?(short|long)|int|)$/;
+
+export function startsType(p: Parser, ahead = 0): boolean {
+  const token = p.peek(ahead);
+  const { text } = token;
+  if (text === "struct" || p.typeKind(token)) return true;
+  if (p.dialect.qualifiers.has(text)) return p.isC || !p.sees("(", ahead + 1);
+  if (p.isC && (C_WORDS.has(text) || text === "union" || text === "enum")) return true;
+  return text !== "[" && startsAttribute(p, ahead);
+}
+
+export function isVectorType(p: Parser, { type }: Specifiers, declarator: Declarator): boolean {
+  if (type?.kind !== "named" || declarator.derivations.length > 0) return false;
+  return (p.names.get(type.name) ?? p.dialect.typeKind(type.name)) === "vector";
+}
+
+export function parseDeclaration(
+  p: Parser,
+  position: Position,
+  before: Attribute[] = [],
+): Declaration {
+  const { location } = p.token;
+  const specifiers = parseSpecifiers(p, before);
+  const arrays = p.isC ? [] : parseSuffixes(p);
+  const declarators: Declarator[] = [];
+  const declaration: Declaration = { kind: "declaration", specifiers, declarators, location };
+  if (p.accept(";")) return declaration;
+  const isTypedef = hasQualifier(specifiers, "typedef");
+  do {
+    const declarator = parseDeclarator(p, arrays);
+    if (declarator.name === undefined) throw p.unexpected("a name");
+    if (position === "member" && p.sees(":")) throw unsupported("a bit field", p.token.location);
+    if (position !== "member") {
+      const typeKind = isVectorType(p, specifiers, declarator) ? "vector" : "plain";
+      const isReference = !p.isC && !specifiers.type && hasQualifier(specifiers, "buffer");
+      p.names.set(declarator.name, isTypedef || isReference ? typeKind : "value");
+    }
+    const parameters = parametersOf(declarator);
+    if (parameters && position === "file" && declarators.length === 0 && p.accept("{")) {
+      const body = p.names.within(() => {
+        for (const {
+          declarator: { name },
+        } of parameters)
+          if (name) p.names.set(name, "value");
+        return parseStatements(p);
+      });
+      return { ...declaration, declarators: [declarator], body };
+    }
+    const initializer = position !== "member" && p.accept("=") ? parseInitializer(p) : undefined;
+    declarators.push({ ...declarator, initializer });
+  } while (position !== "condition" && p.accept(","));
+  if (position !== "condition") p.expect(";");
+  return declaration;
+}
+
+/** A constructor's type takes only array sizes after it. */
+export function parseTypeName(p: Parser, isConstructor = false): TypeName {
+  const { location } = p.token;
+  const specifiers = parseSpecifiers(p);
+  const derivations = p.isC ? [] : parseSuffixes(p, false);
+  const declarator = isConstructor
+    ? { name: undefined, derivations, attributes: [], location }
+    : parseDeclarator(p, derivations);
+  return { kind: "type", specifiers, declarator, location };
+}
+
+function parseSpecifiers(p: Parser, before: Attribute[] = []): Specifiers {
+  const { location } = p.token;
+  const qualifiers: Token[] = [];
+  const groups = [before];
+  const words: Token[] = [];
+  let type: TypeSpecifier | undefined;
+  // In GLSL nothing follows the type.
+  while (p.isC || !type) {
+    const { token } = p;
+    if (startsAttribute(p)) groups.push(parseAttributes(p));
+    else if (p.dialect.qualifiers.has(token.text)) qualifiers.push(p.advance());
+    else if (p.isC && !type && C_WORDS.has(token.text)) words.push(p.advance());
+    else if (type || words.length > 0) break;
+    else if (token.text === "struct" || (p.isC && token.text === "union")) type = parseRecord(p);
+    else if (p.isC && token.text === "enum") type = parseEnum(p);
+    else if (!p.isC && qualifiers.length > 0 && p.sees("{", 1)) type = parseBlock(p, groups.flat());
+    else if (p.typeKind(token)) type = parseNamed(p);
+    else break;
+  }
+  if (words.length > 0) type = { kind: "named", name: joinWords(words), location };
+  const attributes = groups.flat();
+  const mayLackType = !p.isC && qualifiers.length + attributes.length > 0;
+  if (!type && p.token.kind === "identifier" && (!mayLackType || p.peek(1).kind === "identifier")) {
+    throw invalid(`there is no type "${p.token.text}"`, p.token.location);
+  }
+  if (!type && !mayLackType) throw p.unexpected("a declaration");
+  return { qualifiers, attributes, type, location };
+}
+
+function joinWords(words: readonly Token[]): string {
+  const texts = words.map(({ text }) => text);
+  const signs = texts.filter((text) => text.endsWith("signed"));
+  const rest = texts.filter((text) => !text.endsWith("signed")).sort();
+  if (texts.length === 1 && ["void", "float", "double"].includes(texts[0]!)) return texts[0]!;
+  const match = C_INTEGER.exec(rest.join(" ").replace("long long", "long"));
+  if (!match || signs.length > 1) {
+    throw invalid(`there is no type "${texts.join(" ")}"`, words[0]!.location);
+  }
+  return (signs[0] === "unsigned" ? "u" : "") + (match[1] ?? match[2] ?? "int");
+}
+
+function parseNamed(p: Parser): TypeSpecifier {
+  const isTemplate = p.typeKind(p.token) === "template";
+  const { text, location } = p.advance();
+  if (isTemplate && p.accept("<")) {
+    for (let depth = 0; depth > 0 || !p.accept(">"); p.advance()) {
+      if (p.sees("(")) depth++;
+      if (p.sees(")")) depth--;
+    }
+  }
+  return { kind: "named", name: text, location };
+}
+
+function parseMembers(p: Parser): Declaration[] {
+  const members: Declaration[] = [];
+  while (!p.accept("}")) {
+    if (!p.accept(";")) members.push(p.nested(() => parseDeclaration(p, "member")));
+  }
+  return members;
+}
+
+function parseRecord(p: Parser): RecordSpecifier {
+  const keyword = p.advance();
+  const before = parseAttributes(p);
+  const name = p.sees("{") ? undefined : p.name();
+  if (!p.isC && !p.sees("{")) throw p.unexpected('"{"');
+  const members = p.accept("{") ? parseMembers(p) : undefined;
+  if (!p.isC && name) p.names.set(name.text, "plain");
+  const attributes = members && p.isC ? [...before, ...parseAttributes(p)] : before;
+  const kind = keyword.text === "union" ? "union" : "struct";
+  return { kind, name: name?.text, members, attributes, location: (name ?? keyword).location };
+}
+
+function parseBlock(p: Parser, layout: readonly Attribute[]): RecordSpecifier {
+  const { text: name, location } = p.name();
+  if (layout.some((item) => item.name === "buffer_reference")) p.names.set(name, "plain");
+  p.expect("{");
+  return { kind: "block", name, members: parseMembers(p), attributes: [], location };
+}
+
+function parseEnum(p: Parser): EnumSpecifier {
+  const { location } = p.advance();
+  parseAttributes(p);
+  const name = p.sees("{") ? undefined : p.name().text;
+  if (!p.accept("{")) return { kind: "enum", name, enumerators: undefined, location };
+  const enumerators = p.list("}", () => {
+    const { text, location } = p.name();
+    p.names.set(text, "value");
+    return { name: text, value: p.accept("=") ? parseAssignment(p) : undefined, location };
+  });
+  return { kind: "enum", name, enumerators, location };
+}
+
+/** The name may be absent. `outer` are derivations that come before all its own. */
+function parseDeclarator(p: Parser, outer: readonly Derivation[]): Declarator {
+  return p.nested(() => {
+    const derivations = [...outer];
+    const groups: (readonly Attribute[])[] = [];
+    while (p.isC && p.accept("*")) {
+      p.deepen();
+      const qualifiers: Token[] = [];
+      while (p.dialect.qualifiers.has(p.token.text) || startsAttribute(p)) {
+        if (startsAttribute(p)) groups.push(parseAttributes(p));
+        else qualifiers.push(p.advance());
+      }
+      derivations.push({ kind: "pointer", qualifiers });
+    }
+    const { location } = p.token;
+    let inner: Declarator = { name: undefined, derivations: [], attributes: [], location };
+    if (p.isC && p.sees("(") && !p.sees(")", 1) && !startsType(p, 1)) {
+      p.advance();
+      inner = parseDeclarator(p, []);
+      p.expect(")");
+    } else if (p.token.kind === "identifier" && !startsAttribute(p)) {
+      inner = { ...inner, name: p.name().text };
+    }
+    derivations.push(...parseSuffixes(p, true), ...inner.derivations);
+    const attributes = [...groups, inner.attributes, parseAttributes(p)].flat();
+    return { ...inner, derivations, attributes };
+  });
+}
+
+/** Array sizes and parameter lists, the last written first. */
+function parseSuffixes(p: Parser, withParameters = false): Derivation[] {
+  return p.nested(() => {
+    const suffixes: Derivation[] = [];
+    for (; !startsAttribute(p); p.deepen()) {
+      if (p.accept("[")) {
+        while (p.isC && p.dialect.qualifiers.has(p.token.text)) p.advance();
+        suffixes.push({ kind: "array", length: p.sees("]") ? undefined : parseAssignment(p) });
+        p.expect("]");
+      } else if (withParameters && p.accept("(")) {
+        if (p.sees("void") && p.sees(")", 1)) p.advance();
+        suffixes.push({ kind: "function", parameters: p.list(")", () => parseParameter(p)) });
+      } else {
+        break;
+      }
+    }
+    return suffixes.reverse();
+  });
+}
+
+function parseParameter(p: Parser): TypeName {
+  if (!p.sees("...")) return parseTypeName(p);
+  throw invalid("a function cannot take a varying number of arguments", p.token.location);
+}

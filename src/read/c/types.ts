@@ -1,0 +1,125 @@
+/**
+ * The types of the source. Scalars, vectors of up to four lanes and matrices are the IR's own. The
+ * others name, as `ir`, the type that their values have. `===` compares them all.
+ */
+import {
+  arrayOf,
+  buffersOf,
+  type MatrixType,
+  pointerTo,
+  type ScalarType,
+  type Space,
+  type Type,
+  u8,
+  type VectorType,
+  vectorOf,
+} from "../../ir/types.js";
+import { invalid } from "./errors.js";
+
+export const VOID = { kind: "void" } as const;
+
+/** A vector of 8 or 16 lanes. Its values are arrays of scalars. */
+export interface WideVector {
+  readonly kind: "wide";
+  readonly element: ScalarType;
+  readonly length: number;
+  readonly ir: Type;
+}
+
+export interface CArray {
+  readonly kind: "array";
+  readonly element: CType;
+  readonly length: number | undefined;
+  readonly ir: Type;
+}
+
+export interface Field {
+  readonly name: string;
+  readonly type: CType;
+  /** These three are for the members of GLSL's blocks. */
+  readonly rowMajor?: boolean | undefined;
+  readonly readOnly?: string | undefined;
+  readonly writeOnly?: boolean | undefined;
+}
+
+/** Each declaration makes a new one. `ir` is absent until its members are known. */
+export interface CRecord {
+  readonly kind: "struct" | "union" | "block";
+  readonly name: string;
+  fields: readonly Field[];
+  ir: Type | undefined;
+}
+
+export interface CPointer {
+  readonly kind: "pointer";
+  readonly pointee: CType;
+  readonly space: Space;
+  readonly isConst: boolean;
+  /** A pointer to void points to bytes. */
+  readonly ir: Type;
+}
+
+export type CVector = VectorType | WideVector;
+export type CType = typeof VOID | ScalarType | CVector | MatrixType | CArray | CRecord | CPointer;
+
+export function irType(type: CType): Type {
+  if (type.kind === "scalar" || type.kind === "vector" || type.kind === "matrix") return type;
+  if (type.kind === "void") throw invalid("void is not the type of any value");
+  if (!type.ir) throw invalid(`the members of "${(type as CRecord).name}" are not known here`);
+  return type.ir;
+}
+
+const derived = new WeakMap<CType, Map<string, CType>>();
+
+function derive<T extends CType>(from: CType, key: string, create: () => T): T {
+  if (!derived.has(from)) derived.set(from, new Map());
+  const known = derived.get(from)!;
+  if (!known.has(key)) known.set(key, create());
+  return known.get(key) as T;
+}
+
+/** One lane gives the scalar itself. */
+export function lanesType(element: ScalarType, length: number): ScalarType | CVector {
+  if (length <= 4) return length === 1 ? element : vectorOf(element, length);
+  return derive<WideVector>(element, `wide ${length}`, () => {
+    return { kind: "wide", element, length, ir: arrayOf(element, length) };
+  });
+}
+
+export function arrayType(element: CType, length: number | undefined): CArray {
+  return derive<CArray>(element, `array ${length}`, () => {
+    const ir = (element.kind === "block" ? buffersOf : arrayOf)(irType(element), length);
+    return { kind: "array", element, length, ir };
+  });
+}
+
+export function pointerType(pointee: CType, space: Space, isConst = false): CPointer {
+  return derive<CPointer>(pointee, `pointer ${space} ${isConst}`, () => ({
+    kind: "pointer",
+    pointee,
+    space,
+    isConst,
+    get ir(): Type {
+      return pointerTo(space, pointee.kind === "void" ? u8 : irType(pointee));
+    },
+  }));
+}
+
+export function isVector(type: CType): type is CVector {
+  return type.kind === "vector" || type.kind === "wide";
+}
+
+export function isRecord(type: CType): type is CRecord {
+  return type.kind === "struct" || type.kind === "union" || type.kind === "block";
+}
+
+/** The scalar that a scalar, vector or matrix is made of. */
+export function laneOf(type: CType): ScalarType | undefined {
+  if (type.kind === "scalar") return type;
+  if (type.kind === "matrix") return type.element.element;
+  return isVector(type) ? type.element : undefined;
+}
+
+export function lanesIn(type: CType): number {
+  return isVector(type) ? type.length : 1;
+}
