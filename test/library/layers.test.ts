@@ -1,7 +1,15 @@
 import { expect, it } from "vitest";
-import { kernel, read, readWrite, u32, vec2 } from "../../src/index.js";
+import {
+  kernel,
+  read,
+  readWrite,
+  subgroup,
+  thread,
+  u32,
+  vec2,
+  workgroup,
+} from "../../src/index.js";
 import { subgroupReduce, subgroupScan } from "../../src/library/subgroup/scan.js";
-import { threadReduce, threadScan } from "../../src/library/thread/scan.js";
 import { rank, workgroupReduce, workgroupScan } from "../../src/library/workgroup/scan.js";
 import { describeDevices } from "../support/devices.js";
 import { AFFINE, plainScan, randomWords } from "./support.js";
@@ -66,12 +74,12 @@ describeDevices((getDevice, name) => {
   it("scans registers and vectors", async () => {
     const device = getDevice();
     const args = { x: read(vec2(u32)), out: readWrite(vec2(u32)) };
-    const uses = { rank, threadScan, threadReduce, workgroupScan };
+    const uses = { thread, workgroup };
     const built = kernel({ workgroupSize: 64, args, uses }, (t, { x, out }, uses) => {
-      const places = t.range(3).map((item) => uses.rank() * 3 + item);
+      const places = t.range(3).map((item) => uses.workgroup.rank() * 3 + item);
       const items = places.map((at) => x[at]);
-      const before = uses.workgroupScan(uses.threadReduce(items)).exclusive;
-      const { exclusive } = uses.threadScan(items);
+      const before = uses.workgroup.scan(uses.thread.reduce(items)).exclusive;
+      const { exclusive } = uses.thread.scan(items);
       for (const item of t.range(3)) out[places[item]] = before.add(exclusive[item]);
     });
     const x = randomWords(384);
@@ -80,5 +88,21 @@ describeDevices((getDevice, name) => {
     const expected = new Uint32Array(384);
     for (let at = 2; at < 384; at++) expected[at] = expected[at - 2] + x[at - 2];
     expect(await out.read()).toEqual(expected);
+  });
+
+  it("counts by ballot, at a size that the kernel leaves open", async () => {
+    const device = getDevice();
+    const args = { x: read(u32), out: readWrite(vec2(u32)) };
+    const uses = { subgroup, workgroup };
+    const built = kernel({ workgroupSize: 128, args, uses }, (t, { x, out }, uses) => {
+      const at = uses.workgroup.rank();
+      const { exclusive, total } = uses.subgroup.count(x[at] === 1);
+      out[at] = t.vec2(exclusive, total);
+    });
+    const x = randomWords(128).map((word) => word & 1);
+    const out = device.buffer(256, { type: "u32" });
+    await device.run(built, { x: device.buffer(x), out }, { groups: 1 });
+    const scanned = inGroups(x, device.info.subgroupSize, OPERATORS[0]);
+    expect([...(await out.read())]).toEqual(scanned.flatMap((row) => [row[0], row[2]]));
   });
 });

@@ -28,8 +28,9 @@ function problemOf(length) {
 }
 
 describeDevices((getDevice, name) => {
-  it.skipIf(name === "sim")("takes 2^28 elements on a GPU, and 2^20 elsewhere", async () => {
+  it("takes 2^28 elements on a GPU, and 2^20 on cpu", async ({ skip }) => {
     const device = getDevice();
+    skip(!device.info.gpu && name !== "cpu", "too slow in software");
     const { x, scanned, evens } = problemOf(device.info.gpu ? 2 ** 28 : 2 ** 20);
     const buffer = device.buffer(x);
     expect(await reduce(device, buffer, ORDERED)).toBe(scanned.at(-1));

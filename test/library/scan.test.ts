@@ -206,6 +206,12 @@ describe("schedules", () => {
     await expectCompacted(device, 40_000);
   });
 
+  it("is right with the tiles that an NVIDIA card has under Vulkan", async () => {
+    const driver = openSim();
+    Object.assign(driver.info, { name: "vulkan", gpu: true, description: "NVIDIA" });
+    await expectCompacted(new Device(driver), 40_000);
+  });
+
   it.each(["u8", "i16", "f32", "i64", "f64"])("looks back over values of %s", async (type) => {
     await expectType(sim({}, { forwardProgress: true }), type, "add", 2000);
   });

@@ -75,7 +75,8 @@ export async function queueScan(
   schedule: Schedule = { deterministic: false, level: 0 },
 ): Promise<void> {
   if (extent.capacity === 0) return;
-  const tiling = tilingFor(call, "scan", sum.bytes);
+  // Totals are few, so launches cost more than accesses, and the longest tile is best.
+  const tiling = tilingFor(call, schedule.level > 0 ? "totals" : "scan", sum.bytes);
   const totals = { sum, operator, tiling, input: type };
   const { carry, args } = await prepareCarries(call, totals, x, extent, schedule);
   const [counted, inPlace] = [extent.count !== undefined, x === out];

@@ -17,18 +17,18 @@ export const TUNINGS: Record<"nvidia" | "webgpu" | "gpu" | "software", Table> = 
   nvidia: {
     // 28 and 345. Every shape from 256 x 4 to 1024 x 4 is within 2%.
     totals: { threads: 256, rows: 8, width: 4 },
-    // 58 and 816; with no pause, 65 and 922. An eighth row takes registers past 64, and costs 4%.
+    // 57 and 809; with no pause, 65 and 922. An eighth row takes registers past 64, and costs 4%.
     scan: { threads: 256, rows: 7, width: 4, pause: 70 },
-    // The most that fits in 48 KB. With no pause, 8 rows are 4% slower and 4 rows 13%.
+    // 43 and 580. It is the most that fits in 48 KB. With no pause, 8 rows are 4% slower and 4 rows 13%.
     compact: { threads: 256, rows: 11, width: 4, pause: 44 },
   },
   // WGSL cannot view a buffer as vectors, and four word stores to a lane coalesce badly.
   webgpu: {
     // 35 and 351.
     totals: { threads: 256, rows: 8, width: 4 },
-    // 97 and 1128; as 8 rows of 4, 111 and 1226.
+    // 96 and 1129; as 8 rows of 4, 111 and 1226.
     scan: { threads: 256, rows: 16, width: 1 },
-    // 80 and 993; as 4 rows, 108 and 1168.
+    // 80 to 93, and 991; as 4 rows, 108 and 1168.
     compact: { threads: 256, rows: 8, width: 1 },
   },
   // Not measured: within 16 KB, and light on registers.
@@ -45,12 +45,18 @@ export const TUNINGS: Record<"nvidia" | "webgpu" | "gpu" | "software", Table> = 
   },
 };
 
+/** Under Vulkan, 56 and 687, where 256 x 11 with a pause of 24 took 58 and 734. */
+const NVIDIA_VULKAN_COMPACT: Tuning = { threads: 512, rows: 5, width: 4, pause: 44 };
+
 /** The elements that one `cpu` worker takes at a time. */
 export const CPU_CHUNK = 2 ** 14;
 
 function tableFor({ name }: DeviceInfo, { family, subgroupSize }: Profile): Table {
   if (family === "software" || family === "cpu") return TUNINGS.software;
   if (subgroupSize === 1) return TUNINGS.gpu;
+  if (family === "nvidia" && name === "vulkan") {
+    return { ...TUNINGS.nvidia, compact: NVIDIA_VULKAN_COMPACT };
+  }
   return name === "webgpu" ? TUNINGS.webgpu : TUNINGS[family];
 }
 
