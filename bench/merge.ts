@@ -1,0 +1,70 @@
+/** `mergepath`, rows and small arrays against CUB. */
+import type { Device } from "../src/index.js";
+import { sort, sortPairs } from "../src/library/index.js";
+import { generate } from "./cub/data.js";
+import { againstCub, type Case, type Prepared } from "./cub/harness.js";
+import type { Suite } from "./suite.js";
+
+async function prepareKeys(
+  device: Device,
+  type: "u32" | "u64",
+  n: number,
+  rowLength?: number,
+): Promise<Prepared> {
+  const [keys, out] = [await generate(device, type, n), device.buffer(n, { type })];
+  return { run: () => sort(device, keys, { rowLength, out }), inputs: [keys], outputs: [out] };
+}
+
+function mergeCase(power: number): Case {
+  const n = 2 ** power;
+  return {
+    name: `mergepath u32 pairs 2^${power}`,
+    peers: [`merge-pairs:${n}`],
+    target: 0.9,
+    // One pass for tiles of about 2^12 keys, and one for each doubling.
+    bytes: 16 * n * (power - 11),
+    prepare: async (device) => {
+      const keys = await generate(device, "u32", n);
+      const values = await generate(device, "u32", n, "index");
+      const empty = () => device.buffer(n, { type: "u32" });
+      const out = { keys: empty(), values: empty() };
+      return {
+        run: () => sortPairs(device, keys, values, { algorithm: "mergepath", out }),
+        inputs: [keys, values],
+        outputs: [out.keys, out.values],
+      };
+    },
+  };
+}
+
+function rowsCase(rowLength: number): Case {
+  const n = 2 ** 24;
+  return {
+    name: `sort u32 2^24, rows of ${rowLength}`,
+    peers: [`segmented:${n}:${rowLength}`],
+    target: 3,
+    group: "rows",
+    bytes: 8 * n,
+    prepare: (device) => prepareKeys(device, "u32", n, rowLength),
+  };
+}
+
+function smallCase(type: "u32" | "u64", power: number): Case {
+  const n = 2 ** power;
+  return {
+    name: `sort ${type} 2^${power}`,
+    peers: [`radix-${type}:${n}`, `merge-${type}:${n}`],
+    target: 1,
+    group: "small arrays",
+    bytes: (type === "u32" ? 8 : 16) * n,
+    prepare: (device) => prepareKeys(device, type, n),
+  };
+}
+
+export const suite: Suite = () => {
+  const small = [10, 14, 16, 18].flatMap((power) => [
+    smallCase("u32", power),
+    smallCase("u64", power),
+  ]);
+  return againstCub([...[20, 24].map(mergeCase), ...[32, 256, 2048].map(rowsCase), ...small]);
+};

@@ -1,0 +1,69 @@
+/** A bitonic sort for small inputs and rows: few launches, and most of the work in registers. */
+import type { DeviceBuffer } from "../../devices/buffer.js";
+import { copyElements } from "../common/copy.js";
+import { longestRun, type SortJob } from "../common/sort-job.js";
+import { typeNamed } from "../common/types.js";
+import { type SlabShape, slabShapeFor } from "../tuning/merge.js";
+import { SPARE_F32_CODES } from "./hotsort/items.js";
+import {
+  blockSortKernel,
+  cleanKernel,
+  type HotsortVariant,
+  mergeKernel,
+} from "./hotsort/kernels.js";
+import { planHotsort } from "./hotsort/plan.js";
+
+const KERNELS = { blockSort: blockSortKernel, merge: mergeKernel, clean: cleanKernel };
+
+function variantFor(job: SortJob, shape: SlabShape): HotsortVariant {
+  const { keys, values, runs, extent } = job;
+  const lacksCodes = keys.type === "f32" && longestRun(job) > SPARE_F32_CODES;
+  const lengths = extent.count ? "count" : "capacity";
+  return {
+    ...shape,
+    type: typeNamed(keys.type),
+    descending: job.descending,
+    numbered: values !== undefined || lacksCodes,
+    values: typeof values === "object" ? typeNamed(values.type) : values,
+    writesKeys: job.outKeys !== undefined,
+    lengths: runs.kind === "segments" ? "offsets" : lengths,
+  };
+}
+
+export async function hotsort(job: SortJob, shape: SlabShape = slabShapeFor(job)): Promise<void> {
+  const { call, extent, runs, outKeys, outValues } = job;
+  const variant = variantFor(job, shape);
+  const longest = longestRun(job);
+  const block = shape.threads * shape.registers;
+  if (runs.kind === "segments" && longest > block) {
+    const problem = `hotsort takes only segments that the host can see to have at most ${block} keys`;
+    throw call.error(problem, 'use the algorithm "auto" or "mergepath"');
+  }
+  const rowCount = runs.kind === "rows" ? runs.rowCount : 1;
+  const plan = planHotsort(shape, longest, runs.kind === "segments" ? runs.segmentCount : rowCount);
+  const slabKeys = call.scratch("keys", plan.scratchLength * Math.max(4, variant.type.bytes));
+  const slabPositions = call.scratch("values", variant.numbered ? plan.scratchLength * 4 : 0);
+
+  // The last launch fetches values and NaNs from the input, while other workgroups write the output.
+  const copies: { from: DeviceBuffer; to: DeviceBuffer }[] = [];
+  const preserved = (from: DeviceBuffer, out: DeviceBuffer | undefined, name: string) => {
+    if (from !== out || plan.steps.length === 1) return from;
+    const to = call.scratch(name, extent.capacity * typeNamed(from.type).bytes);
+    copies.push({ from, to });
+    return to;
+  };
+  const keys =
+    variant.type.kind === "float" ? preserved(job.keys, outKeys, "spare keys") : job.keys;
+  const values =
+    typeof job.values === "object" ? preserved(job.values, outValues, "spare values") : undefined;
+  for (const copy of copies) await copyElements(call, copy.from.type, copy, extent);
+
+  const buffers = { keys, values, outKeys, outValues, slabKeys, slabPositions };
+  const lengths = runs.kind === "rows" ? { capacity: runs.rowLength } : extent;
+  const offsets = runs.kind === "segments" ? runs.offsets : undefined;
+  const built: Partial<Record<keyof typeof KERNELS, ReturnType<typeof cleanKernel>>> = {};
+  for (const { kernel, groups, args } of plan.steps) {
+    built[kernel] ??= KERNELS[kernel](variant);
+    await call.run(built[kernel], { ...buffers, ...lengths, offsets, ...args }, groups);
+  }
+}

@@ -1,0 +1,79 @@
+/**
+ * What the networks compare. They are not stable, so wherever equal keys can be told apart, an item
+ * also holds its key's position, and no two items tie.
+ */
+import { deviceFunction } from "../../../kernel/language/index.js";
+import { type KeyOrder, keyCodec } from "../../common/keys.js";
+import type { NumberType } from "../../common/types.js";
+import {
+  type Comparator,
+  comparatorOf,
+  type Item,
+  integerComparator,
+} from "../../thread/network.js";
+
+export interface ItemKind extends KeyOrder {
+  /** Whether the position is a second part. If not, only a NaN has one, in place of its sort key. */
+  readonly numbered: boolean;
+}
+
+/** The sort keys that no f32 number has: without `numbered`, the most keys that a run may have. */
+export const SPARE_F32_CODES = 2 ** 24 - 2;
+
+export interface ItemCodec {
+  readonly word: NumberType;
+  readonly parts: NumberType[];
+  readonly comparator: Comparator;
+  /** No item is greater, and one that ties with it is the same. */
+  readonly padding: Item;
+  readonly encode: (word: number, position: number) => Item;
+  /** A NaN's bits are fetched from its position. */
+  readonly decode: (item: Item, fetch: (position: number) => number) => number;
+}
+
+export const itemCodec = /* @__PURE__ */ deviceFunction(
+  { uses: { comparatorOf, integerComparator, keyCodec } },
+  (t, uses, kind: ItemKind): ItemCodec => {
+    const { type, descending, numbered } = kind;
+    const keys = uses.keyCodec(kind);
+    const { word, sortType, last } = keys;
+    const greatest = ~sortType(0);
+    const nan = descending ? sortType(0) : last;
+    if (numbered) {
+      return {
+        word,
+        parts: [sortType, t.u32],
+        comparator: uses.comparatorOf((a, b) => a[0]! < b[0]! || (a[0] === b[0] && a[1]! < b[1]!)),
+        padding: [greatest, ~t.u32(0)],
+        encode: (key, position) => [keys.encode(key), position],
+        decode: (item, fetch) => {
+          return !keys.isLossless && item[0] === nan ? fetch(item[1]!) : keys.decode(item[0]!);
+        },
+      };
+    }
+    const comparator = uses.integerComparator(greatest);
+    const shared = { word, parts: [sortType], comparator, padding: [greatest] };
+    if (keys.isLossless) {
+      const decode = (item: Item): number => keys.decode(item[0]!);
+      return { ...shared, encode: (key) => [keys.encode(key)], decode };
+    }
+    // The numbers' sort keys, from `least` to `most`, slide to one end and leave the other to NaNs.
+    const sign = word(1) << word(type.bits - 1);
+    const infinity = sign - (word(1) << word({ 16: 10, 32: 23, 64: 52 }[type.bits]!));
+    const [low, high] = [keys.encode(sign | infinity), keys.encode(infinity)];
+    const [least, most] = descending ? [high, low] : [low, high];
+    const slide = descending ? greatest - most : sortType(0) - least;
+    const firstNan = descending ? sortType(0) : most + slide + sortType(1);
+    return {
+      ...shared,
+      encode: (key, position) => {
+        const sortKey = keys.encode(key);
+        return [t.select(sortKey === nan, firstNan + sortType(position), sortKey + slide)];
+      },
+      decode: (item, fetch) => {
+        const isNan = descending ? item[0]! < least + slide : item[0]! >= firstNan;
+        return isNan ? fetch(t.u32(item[0]! - firstNan)) : keys.decode(item[0]! - slide);
+      },
+    };
+  },
+);

@@ -1,0 +1,118 @@
+/** A stable merge sort of a workgroup's keys. Every invocation of the workgroup must call it. */
+import { type DeviceArray, deviceFunction } from "../../kernel/language/index.js";
+import { mergePath, mergeSerially } from "../thread/merge.js";
+import { type Item, sortNeighbours } from "../thread/network.js";
+import { type Order, orderFor, type Sorted, type SortOptions } from "../thread/order.js";
+import { fromItems, toItems } from "../thread/sort.js";
+import { rank } from "./scan.js";
+
+export interface WorkgroupSortOptions<K, V> extends SortOptions<K, V> {
+  /** Sorts only so many keys, the same number in all invocations. The rest stay where they are. */
+  readonly count?: number | undefined;
+}
+
+export type WorkgroupSort = <K, V = never>(
+  keys: readonly K[],
+  options?: WorkgroupSortOptions<K, V>,
+) => Sorted<K, V>;
+
+/** From `start` up to `end`. */
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+export interface TileSort {
+  /** For each part of an item, workgroup memory for all items. No one may still be reading it. */
+  readonly cells: readonly DeviceArray<number>[];
+  /** This invocation's place in the tile. */
+  readonly thread: number;
+  readonly count: number;
+  readonly before: Order;
+  /** If the keys are in several runs: the run of each of this invocation's, within the tile. */
+  readonly runs?: readonly Span[] | undefined;
+}
+
+/** Stores an invocation's items side by side. An odd number of them avoids bank conflicts. */
+export const storeItems = /* @__PURE__ */ deviceFunction(
+  (t, cells: readonly DeviceArray<number>[], first: number, items: readonly Item[]): void => {
+    for (const index of t.range(items.length)) {
+      for (const part of t.range(cells.length)) cells[part]![first + index] = items[index]![part]!;
+    }
+  },
+);
+
+/** Lets all invocations see the run of each one's first key, after a barrier. */
+const shareRuns = /* @__PURE__ */ deviceFunction(
+  (t, { thread, count, runs }: TileSort): ((thread: number) => Span) => {
+    if (!runs) return () => ({ start: t.u32(0), end: count });
+    const packed = t.workgroupArray(t.u32, t.localCount);
+    packed[thread] = runs[0]!.start | (runs[0]!.end << 16);
+    return (other) => {
+      const both = packed[t.min(other, t.localCount - 1)]!;
+      return { start: both & 0xffff, end: both >>> 16 };
+    };
+  },
+);
+
+/**
+ * Keys never leave their run, so a place tells its run. A merge of two lists then only concerns the
+ * run that lies across their border. Others may be reading `cells` when this returns.
+ */
+export const sortTile = /* @__PURE__ */ deviceFunction(
+  { uses: { mergePath, mergeSerially, shareRuns, sortNeighbours, storeItems } },
+  (t, uses, given: readonly Item[], tile: TileSort): Item[] => {
+    const { cells, thread, count, before, runs } = tile;
+    const [each, keys] = [given.length, cells[0]!];
+    const first = thread * each;
+    const joined = t.range(each).map((index) => {
+      const isInside = first + index < count;
+      return runs ? isInside && runs[index]!.start !== first + index : isInside;
+    });
+    let items = uses.sortNeighbours(given, before, joined);
+    const runOf = uses.shareRuns(tile);
+    for (let half = t.u32(1); half * each < count; half *= 2) {
+      if (half > 1) t.barrier({ memory: "workgroup" });
+      uses.storeItems(cells, first, items);
+      t.barrier({ memory: "workgroup" });
+      const border = (thread & ~(half * 2 - 1)) + half;
+      const [middle, run] = [border * each, runOf(border)];
+      const start = t.max(middle - half * each, run.start);
+      const end = t.min(middle + half * each, run.end);
+      if (middle < end && start < middle && first < end && start < first + each) {
+        const [a, b] = [
+          { keys, start, end: middle },
+          { keys, start: middle, end },
+        ];
+        const taken = uses.mergePath(a, b, t.max(first, start) - start, { before });
+        const aStart = t.min(first, start) + taken;
+        const ranges = { aStart, aEnd: middle, bStart: middle + first - aStart, bEnd: end };
+        const keyAt = (index: number): number => keys[t.min(index, keys.length - 1)]!;
+        const aFrom = runs ? start : undefined;
+        const merged = uses.mergeSerially(keyAt, { ...ranges, aFrom }, each, before);
+        items = merged.sources.map((source, index) => {
+          const inside = t.min(source, keys.length - 1);
+          return [merged.keys[index]!, ...cells.slice(1).map((part) => part[inside]!)];
+        });
+      }
+    }
+    return items;
+  },
+);
+
+/** Each invocation passes the same number of keys, and that of `rank()` 0 gets the first. */
+export const workgroupSort = /* @__PURE__ */ deviceFunction(
+  { uses: { fromItems, orderFor, rank, sortTile, toItems } },
+  (t, uses, keys: readonly number[], options: WorkgroupSortOptions<number, number> = {}) => {
+    const items = uses.toItems(keys, options.values);
+    const all = t.localCount * keys.length;
+    const sorted = uses.sortTile(items, {
+      cells: items[0]!.map((part) => t.workgroupArray(t.typeOf(part), all)),
+      thread: uses.rank(),
+      count: t.min(t.u32(options.count ?? all), all),
+      before: uses.orderFor(keys[0]!, options),
+    });
+    t.barrier({ memory: "workgroup" });
+    return uses.fromItems(sorted);
+  },
+) as WorkgroupSort;
