@@ -1,4 +1,5 @@
 /** The shapes of the radix sort's kernels. */
+import type { Call } from "../common/call.js";
 import type { Profile } from "../common/profile.js";
 import type { Matching } from "../device/radix/rank.js";
 
@@ -53,16 +54,29 @@ const NVIDIA: RadixTuning = {
   histogram: { threads: 512, cells: 8192, groups: 528 },
 };
 
-export interface RadixLoad {
-  readonly keyBytes: number;
-  readonly valueBytes: number;
-  readonly workgroupBytes: number;
-}
-
-export function radixTuning({ family, subgroupSize }: Profile, load: RadixLoad): RadixTuning {
+export function radixTuning(
+  { profile, device }: Call,
+  keyBytes: number,
+  valueBytes: number,
+): RadixTuning {
+  const { family, subgroupSize } = profile;
   if (family === "cpu") return CPU;
-  if (family === "nvidia" && subgroupSize === 32 && load.workgroupBytes >= 49_152) return NVIDIA;
+  if (family === "nvidia" && subgroupSize === 32 && device.info.limits.workgroupBytes >= 49_152) {
+    return keyBytes + valueBytes > 4 ? NVIDIA : NVIDIA;
+  }
   const row = family === "software" ? SOFTWARE : PORTABLE;
   const threads = Math.max(row.threads, subgroupSize);
   return { ...row, threads, matching: subgroupSize >= 32 ? "ballots" : "masks" };
 }
+
+/** For the kernels that work on counts and thresholds. */
+export function smallWorkgroup({ family, subgroupSize }: Profile): {
+  threads: number;
+  subgroupSize: number;
+} {
+  const threads = family === "cpu" || family === "software" ? 32 : 256;
+  return { threads: Math.max(threads, subgroupSize), subgroupSize };
+}
+
+/** A selection keeps 2 KB of counts for each row, so `topK` sorts shorter rows instead. */
+export const LEAST_ROW_TO_SELECT = 4096;

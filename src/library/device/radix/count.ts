@@ -1,10 +1,14 @@
 /** Kernels that count digits: in each chunk for one pass, or in the whole array for every pass. */
+
+import type { DeviceBuffer } from "../../../devices/buffer.js";
 import { kernel, read, readWrite, u32 } from "../../../kernel/language/index.js";
+import type { Call } from "../../common/call.js";
 import { groupIndex } from "../../common/extent.js";
 import { cached } from "../../common/kernel-cache.js";
 import { type KeyOrder, keyCodec } from "../../common/keys.js";
+import { smallWorkgroup } from "../../tuning/radix.js";
 import { rank, workgroupScan } from "../../workgroup/scan.js";
-import { chunkArgs, ownChunk, type RunKind } from "./chunks.js";
+import { type Chunking, chunkArgs, ownChunk, type RunKind } from "./chunks.js";
 import { DIGITS, type Digit, digitOf, forEachSortKey } from "./digits.js";
 
 export interface CountShape {
@@ -17,10 +21,13 @@ export interface CountShape {
 }
 
 /**
- * Writes `counts[run][digit][chunk]`. If `filtered`, it counts only the keys whose higher digits are
- * those of the run's entry in `prefixes`.
+ * For a selection, which has a threshold for each run. "prefix" counts only the keys whose higher
+ * digits are the threshold's. "threshold" counts those before it as digit 0, and those at it as 1.
  */
-export const countKernel = /* @__PURE__ */ cached((shape: CountShape & { filtered?: boolean }) =>
+type Filter = "prefix" | "threshold";
+
+/** Writes `counts[run][digit][chunk]`. */
+export const countKernel = /* @__PURE__ */ cached((shape: CountShape & { filter?: Filter }) =>
   kernel(
     {
       name: "radix_count",
@@ -28,7 +35,7 @@ export const countKernel = /* @__PURE__ */ cached((shape: CountShape & { filtere
       args: {
         ...chunkArgs(),
         keys: read(shape.order.type),
-        prefixes: read(u32),
+        thresholds: read(u32),
         counts: readWrite(u32),
         shift: u32,
         mask: u32,
@@ -41,14 +48,17 @@ export const countKernel = /* @__PURE__ */ cached((shape: CountShape & { filtere
       if (!chunk.exists) return;
       const { sortType, last } = keyCodec(shape.order);
       const higherBits = (((last >>> args.shift) >>> 8) << 8) << args.shift;
-      const prefix = shape.filtered && t.view(args.prefixes, sortType)[chunk.run]! & higherBits;
+      const threshold = shape.filter ? t.view(args.thresholds, sortType)[chunk.run]! : last;
       const cells = t.workgroupArray(t.u32, DIGITS);
       for (const digit of t.range(t.localIndex, DIGITS, t.localCount)) cells[digit] = 0;
       t.barrier({ memory: "workgroup" });
       forEachSortKey(args.keys, chunk, shape, (sortKey) => {
-        if (shape.filtered && (sortKey & higherBits) !== prefix) return;
-        if (t.localCount === 1) cells[digitOf(sortKey, args)]!++;
-        else t.atomic.add(cells, digitOf(sortKey, args), 1);
+        if (shape.filter === "prefix" && ((sortKey ^ threshold) & higherBits) !== 0) return;
+        if (shape.filter === "threshold" && sortKey > threshold) return;
+        const digit =
+          shape.filter === "threshold" ? t.u32(sortKey === threshold) : digitOf(sortKey, args);
+        if (t.localCount === 1) cells[digit]!++;
+        else t.atomic.add(cells, digit, 1);
       });
       t.barrier({ memory: "workgroup" });
       for (const digit of t.range(t.localIndex, DIGITS, t.localCount)) {
@@ -59,7 +69,7 @@ export const countKernel = /* @__PURE__ */ cached((shape: CountShape & { filtere
 );
 
 /** Scans each row of `counts` over its chunks, in place, and writes `totals[run][digit]`. */
-export const sumChunksKernel = /* @__PURE__ */ cached(
+const sumChunksKernel = /* @__PURE__ */ cached(
   (shape: { readonly threads: number; readonly subgroupSize: number }) =>
     kernel(
       {
@@ -90,6 +100,16 @@ export const sumChunksKernel = /* @__PURE__ */ cached(
       },
     ),
 );
+
+export function sumChunks(
+  call: Call,
+  { args }: Chunking,
+  tallies: { readonly counts: DeviceBuffer; readonly totals: DeviceBuffer },
+): Promise<void> {
+  const rows = { rowCount: args.runCount * DIGITS, chunksPerRun: args.chunksPerRun };
+  const summer = sumChunksKernel(smallWorkgroup(call.profile));
+  return call.run(summer, { ...tallies, ...rows }, rows.rowCount);
+}
 
 export interface HistogramShape extends CountShape {
   readonly digits: readonly Digit[];

@@ -1,14 +1,13 @@
 /** A stable radix sort, from the lowest digit up. */
 import type { DeviceBuffer } from "../../../devices/buffer.js";
 import { HeddleError } from "../../../ir/error.js";
-import type { Call } from "../../common/call.js";
 import { fillWords } from "../../common/fill.js";
 import { wordTypeOf } from "../../common/keys.js";
 import type { SortJob } from "../../common/sort-job.js";
 import { typeNamed } from "../../common/types.js";
 import { type RadixTuning, radixTuning } from "../../tuning/radix.js";
 import { type Chunking, cutIntoChunks } from "./chunks.js";
-import { countKernel, histogramKernel, sumChunksKernel } from "./count.js";
+import { countKernel, histogramKernel, sumChunks } from "./count.js";
 import { DIGIT_BITS, DIGITS, type Digit } from "./digits.js";
 import { oneSweepKernel, STAGE } from "./one-sweep.js";
 import type { Cargo } from "./pass.js";
@@ -106,26 +105,6 @@ async function sortBySweeps(job: SortJob, tuning: RadixTuning): Promise<void> {
   }
 }
 
-export interface Tallies {
-  readonly counts: DeviceBuffer;
-  readonly totals: DeviceBuffer;
-}
-
-export function takeTallies(call: Call, runCount: number, chunkCount: number): Tallies {
-  return {
-    counts: call.scratch("radix counts", chunkCount * DIGITS * 4),
-    totals: call.scratch("radix totals", runCount * DIGITS * 4),
-  };
-}
-
-export function sumChunks(call: Call, { args }: Chunking, tallies: Tallies): Promise<void> {
-  const { family, subgroupSize } = call.profile;
-  const threads = Math.max(subgroupSize, family === "cpu" || family === "software" ? 8 : 256);
-  const rows = { rowCount: args.runCount * DIGITS, chunksPerRun: args.chunksPerRun };
-  const summer = sumChunksKernel({ threads, subgroupSize });
-  return call.run(summer, { ...tallies, ...rows }, rows.rowCount);
-}
-
 async function sortByChunks(job: SortJob, tuning: RadixTuning): Promise<void> {
   const { call } = job;
   const { threads, items, matching } = tuning;
@@ -135,7 +114,10 @@ async function sortByChunks(job: SortJob, tuning: RadixTuning): Promise<void> {
   const { args, chunkCount } = chunking;
   const isAlone = args.chunksPerRun === 1;
   const passes = planPasses(job);
-  const tallies = isAlone ? takeTallies(call, 0, 0) : takeTallies(call, args.runCount, chunkCount);
+  const tallies = {
+    counts: call.scratch("radix counts", isAlone ? 0 : chunkCount * DIGITS * 4),
+    totals: call.scratch("radix totals", isAlone ? 0 : args.runCount * DIGITS * 4),
+  };
 
   const cargo = cargoOf(job, chunking);
   const counter = countKernel({ order: cargo.order, kind: cargo.kind, ...tuning.count, tile });
@@ -155,11 +137,8 @@ async function sortByChunks(job: SortJob, tuning: RadixTuning): Promise<void> {
 }
 
 export function tuningFor({ call, keys, outValues }: SortJob): RadixTuning {
-  return radixTuning(call.profile, {
-    keyBytes: typeNamed(keys.type).bytes,
-    valueBytes: outValues ? typeNamed(outValues.type).bytes : 0,
-    workgroupBytes: call.device.info.limits.workgroupBytes,
-  });
+  const valueBytes = outValues ? typeNamed(outValues.type).bytes : 0;
+  return radixTuning(call, typeNamed(keys.type).bytes, valueBytes);
 }
 
 export function radix(job: SortJob, tuning: RadixTuning = tuningFor(job)): Promise<void> {
