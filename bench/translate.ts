@@ -3,9 +3,9 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { translate } from "naga-wasm";
-import { sharedRoot, toolPaths } from "../scripts/tools.js";
-import { compile, load } from "../src/index.js";
+import { projectRoot, sharedRoot, toolPaths } from "../scripts/tools.js";
 import { type Row, race, type Suite } from "./suite.js";
 
 const MATMUL_LOG = join(sharedRoot, "kernels", "matmul.mvk.log");
@@ -67,8 +67,18 @@ function stagedKernel(stages: number): Uint8Array {
   return throughTools("staged.comp", source, ["glslangValidator", "-V"]);
 }
 
-function ours(source: Uint8Array): string {
-  return compile(load(source), { to: "wgsl" }).code;
+type Translator = (source: Uint8Array) => string;
+
+/** Heddle as it is published. tsx would name each closure as it is made, which slows a compiler. */
+async function builtTranslator(): Promise<Translator> {
+  const modules = join(projectRoot, "node_modules");
+  const folder = join(modules, ".cache", "heddle-bench");
+  const flags = ["-p", "tsconfig.build.json", "--noCheck", "--declaration", "false"];
+  execFileSync(join(modules, ".bin", "tsc"), [...flags, "--outDir", folder], { cwd: projectRoot });
+  writeFileSync(join(folder, "package.json"), JSON.stringify({ type: "module" }));
+  const url = pathToFileURL(join(folder, "index.js")).href;
+  const { compile, load } = (await import(url)) as typeof import("../src/index.js");
+  return (source: Uint8Array): string => compile(load(source), { to: "wgsl" }).code;
 }
 
 function timed(work: () => unknown): () => Promise<number> {
@@ -84,7 +94,7 @@ function checked(wgsl: string): void {
   translate({ from: "wgsl", to: "wgsl", source: wgsl });
 }
 
-async function againstNaga(): Promise<Row> {
+async function againstNaga(ours: Translator): Promise<Row> {
   const source = frozenMatmul();
   const naga = (): string => translate({ from: "spirv", to: "wgsl", source });
   checked(ours(source));
@@ -96,7 +106,7 @@ async function againstNaga(): Promise<Row> {
   return { name: "matmul, SPIR-V to WGSL", peer: "naga-wasm", oursMs, peerMs, target: 0.333, note };
 }
 
-async function againstSize(): Promise<Row> {
+async function againstSize(ours: Translator): Promise<Row> {
   const [small, large] = [stagedKernel(10), stagedKernel(100)];
   checked(ours(large));
   const tenSmall = (): unknown => Array.from({ length: 10 }, () => ours(small));
@@ -118,6 +128,7 @@ export const suite: Suite = async function* () {
     yield "skipped: it needs the reference tools; see scripts/install-tools.sh";
     return;
   }
-  yield existsSync(MATMUL_LOG) ? await againstNaga() : "skipped the matmul: it is not here";
-  yield await againstSize();
+  const ours = await builtTranslator();
+  yield existsSync(MATMUL_LOG) ? await againstNaga(ours) : "skipped the matmul: it is not here";
+  yield await againstSize(ours);
 };
