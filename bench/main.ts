@@ -2,7 +2,18 @@
 import { toolEnvironment } from "../scripts/tools.js";
 import type { Row, Suite } from "./suite.js";
 
-const SUITES = ["matmul", "launch", "cpu", "translate", "scan", "radix", "merge", "cpu-sort"];
+const SUITES = [
+  "matmul",
+  "launch",
+  "cpu",
+  "translate",
+  "scan",
+  "radix",
+  "merge",
+  "cpu-sort",
+  "tir",
+  "hotsort-cl",
+];
 
 function format({ name, peer, oursMs, peerMs, target, note }: Row): string {
   const ratio = peerMs / oursMs;

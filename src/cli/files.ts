@@ -1,4 +1,4 @@
-import { createReadStream } from "node:fs";
+import { createReadStream, readFileSync, statSync } from "node:fs";
 import { stat, writeFile } from "node:fs/promises";
 import { getSystemErrorMap } from "node:util";
 import writeFileAtomic from "write-file-atomic";
@@ -14,15 +14,31 @@ function failure(action: string, path: string, error: unknown): UsageError {
 export async function readBytes(path: string, limit = 2 ** 31 - 1): Promise<Uint8Array> {
   const chunks: Buffer[] = [];
   try {
-    const tooLarge = (await stat(path)).size > limit;
-    const stream = tooLarge ? [] : createReadStream(path, { end: limit, highWaterMark: 2 ** 20 });
+    const fits = (await stat(path)).size <= limit;
+    const stream = fits ? createReadStream(path, { end: limit, highWaterMark: 2 ** 20 }) : [];
     for await (const chunk of stream) chunks.push(chunk);
     const bytes = Buffer.concat(chunks);
-    if (!tooLarge && bytes.length <= limit) return bytes;
+    if (fits && bytes.length <= limit) return bytes;
   } catch (error) {
     throw failure("read", path, error);
   }
-  throw new UsageError(`${path} is too large: the limit in bytes is ${limit}`);
+  throw tooLarge(path, limit);
+}
+
+/** Only a regular file counts as present. */
+export function readTextIfPresent(path: string, limit: number): string | undefined {
+  try {
+    const found = statSync(path, { throwIfNoEntry: false });
+    if (!found?.isFile()) return undefined;
+    if (found.size <= limit) return new TextDecoder().decode(readFileSync(path));
+  } catch (error) {
+    throw failure("read", path, error);
+  }
+  throw tooLarge(path, limit);
+}
+
+function tooLarge(path: string, limit: number): UsageError {
+  return new UsageError(`${path} is too large: the limit in bytes is ${limit}`);
 }
 
 /** Leaves the whole new file or else the old one. */

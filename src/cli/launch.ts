@@ -1,7 +1,7 @@
 /** The options that describe a launch, and the arguments that they make. */
 import type { Command } from "commander";
 import type { Launch, Layout, Reflection } from "../index.js";
-import { assignments, repeated, UsageError, wholeNumber } from "./usage.js";
+import { assignments, extent, repeated, wholeNumber } from "./usage.js";
 import { bufferValue, pushValue } from "./values.js";
 
 export interface LaunchOptions {
@@ -30,16 +30,9 @@ export function addLaunchOptions(command: Command): Command {
   return command
     .option("--groups <x[,y,z]>", "how many workgroups to run")
     .option("--threads <x[,y,z]>", "how many invocations to run, rounded up to whole workgroups")
-    .option("--workgroup-size <x[,y,z]>", "for a kernel that leaves it to the launch")
     .option("--offset <x[,y,z]>", "for OpenCL C, what is added to every global id")
     .option("--subgroup-size <n>", "the subgroup size (default: the device's own)")
     .option("--arg <name=value>", "an argument of the kernel (repeatable)", repeated);
-}
-
-function extent(option: string, text: string | undefined): number[] | undefined {
-  if (text === undefined) return undefined;
-  if (/^\s*\d+\s*(,\s*\d+\s*){0,2}$/.test(text)) return text.split(",").map(Number);
-  throw new UsageError(`${option} takes one to three whole numbers, as in 64,64, not "${text}"`);
 }
 
 export function parseLaunch(options: LaunchOptions): Launch {

@@ -1,15 +1,22 @@
 /** The options that say how to read a kernel, which every command that takes a file shares. */
+import { dirname, isAbsolute, join } from "node:path";
 import type { Command } from "commander";
 import { type Format, type Kernel, load } from "../index.js";
-import { readBytes } from "./files.js";
-import { assignments, repeated, UsageError } from "./usage.js";
+import { readBytes, readTextIfPresent } from "./files.js";
+import { assignments, extent, repeated, UsageError } from "./usage.js";
 
+const FORMATS = "spirv, spvasm, glslang, moltenvk, glsl, wgsl, opencl, tir, slang-ir or ir";
 const MAX_SOURCE_BYTES = 64 * 2 ** 20;
 
 export interface SourceOptions {
   readonly from?: string;
   readonly entry?: string;
   readonly spec?: readonly string[];
+  readonly define?: readonly string[];
+  readonly include?: readonly string[];
+  readonly type?: readonly string[];
+  readonly mergeNames?: boolean;
+  readonly workgroupSize?: string;
 }
 
 export interface Source {
@@ -25,19 +32,52 @@ export function addSourceCommand(parent: Command, name: string, description: str
     .command(name)
     .description(description)
     .argument("<file>", "a kernel, or a .ts or .js module that exports kernels")
-    .option("--from <format>", "spirv, spvasm, glslang, moltenvk or ir (default: detected)")
+    .option("--from <format>", `${FORMATS} (default: detected)`)
     .option("--entry <name>", "the entry point or export to use")
-    .option("--spec <id-or-name=value>", "set a spec constant (repeatable)", repeated);
+    .option("--spec <id-or-name=value>", "set a spec constant (repeatable)", repeated)
+    .option("-D, --define <name[=value]>", "define a macro (repeatable)", repeated)
+    .option("-I, --include <folder>", "where #include also looks (repeatable)", repeated)
+    .option("--type <name=type>", "a parameter's type, where the source gives none", repeated)
+    .option("--merge-names", "for TIR, take variables that share a name as one")
+    .option("--workgroup-size <x[,y,z]>", "for a kernel that leaves it open");
 }
 
 export async function readSource(file: string, options: SourceOptions): Promise<Source> {
-  const { from, entry } = options;
-  const spec = Object.fromEntries(assignments("--spec", options.spec));
+  const { from, entry, spec, define, type, mergeNames } = options;
   const bytes = await readBytes(file, MAX_SOURCE_BYTES);
   if (from === undefined && /\.[cm]?[jt]s$/i.test(file)) {
-    if (options.spec) throw new UsageError(`${file} is a module, so it has no spec constants`);
+    if (spec || define || type || mergeNames) {
+      throw new UsageError(
+        `${file} is a module: --spec, -D, --type and --merge-names do not apply`,
+      );
+    }
     return (await import("./module.js")).importKernel(file, new TextDecoder().decode(bytes), entry);
   }
-  const kernel = load(bytes, { name: file, from: from as Format | undefined, entry, spec });
+  const macros = define?.map((text) => (text.includes("=") ? text : `${text}=1`));
+  const kernel = load(bytes, {
+    name: file,
+    from: from as Format | undefined,
+    entry,
+    spec: Object.fromEntries(assignments("--spec", spec)),
+    defines: Object.fromEntries(assignments("-D", macros)),
+    includes: (path, includer) =>
+      findInclude(path, [dirname(includer), ...(options.include ?? [])]),
+    types: Object.fromEntries(assignments("--type", type)),
+    mergeNames,
+    workgroupSize: extent("--workgroup-size", options.workgroupSize),
+  });
   return { kernel, entry: entry ?? kernel.name, entryPoints: kernel.entryPoints };
+}
+
+function findInclude(
+  path: string,
+  folders: readonly string[],
+): { name: string; text: string } | undefined {
+  const portable = path.replaceAll("\\", "/");
+  const names = isAbsolute(portable) ? [portable] : folders.map((folder) => join(folder, portable));
+  for (const name of names) {
+    const text = readTextIfPresent(name, MAX_SOURCE_BYTES);
+    if (text !== undefined) return { name, text };
+  }
+  return undefined;
 }

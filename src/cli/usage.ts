@@ -33,6 +33,12 @@ export function wholeNumber(option: string, text: string | undefined): number | 
   throw new UsageError(`${option} takes a whole number, not "${text}"`);
 }
 
+export function extent(option: string, text: string | undefined): number[] | undefined {
+  if (text === undefined) return undefined;
+  if (/^\s*\d+\s*(,\s*\d+\s*){0,2}$/.test(text)) return text.split(",").map(Number);
+  throw new UsageError(`${option} takes one to three whole numbers, as in 64,64, not "${text}"`);
+}
+
 /** Control characters in a kernel's names would otherwise act on the terminal. */
 export function printable(text: string): string {
   return text.replace(/[^\P{Cc}\n]/gu, " ");

@@ -1,3 +1,4 @@
+import type { Location } from "../ir/location.js";
 import type { Instruction, Module } from "../ir/module.js";
 import { walkModule } from "../ir/rewrite.js";
 import { isFloat, leavesOf, pointeeOf, type ScalarName, type Type } from "../ir/types.js";
@@ -23,17 +24,32 @@ export function featuresOf(module: Module): Feature[] {
     for (const { type } of instruction.results) types.add(type);
     features.add(featureOfOp(instruction));
   });
-  for (const type of types) {
-    const held = type.kind === "pointer" ? type.pointee : type;
-    if (held.kind === "buffers") {
-      features.add("buffer-arrays");
-      if (held.length === undefined) features.add("runtime-buffer-arrays");
-    }
-    for (const leaf of leavesOf(held)) {
-      if (leaf.kind === "scalar") features.add(TYPE_FEATURES[leaf.name]);
-    }
-  }
+  for (const feature of [...types].flatMap(featuresOfType)) features.add(feature);
   return [...features].filter((feature) => feature !== undefined).sort();
+}
+
+export function firstUseOf(module: Module, feature: Feature): Location | undefined {
+  let location: Location | undefined;
+  walkModule(module, (instruction) => {
+    if (location) return;
+    const values = [...instruction.args, ...instruction.results];
+    const needed = [
+      featureOfOp(instruction),
+      ...values.flatMap(({ type }) => featuresOfType(type)),
+    ];
+    if (needed.includes(feature)) location = instruction.location;
+  });
+  return location;
+}
+
+function featuresOfType(type: Type): (Feature | undefined)[] {
+  const held = type.kind === "pointer" ? type.pointee : type;
+  const features = [...leavesOf(held)].map((leaf) => {
+    return leaf.kind === "scalar" ? TYPE_FEATURES[leaf.name] : undefined;
+  });
+  if (held.kind !== "buffers") return features;
+  if (held.length === undefined) features.push("runtime-buffer-arrays");
+  return [...features, "buffer-arrays"];
 }
 
 function featureOfOp({ op, args, attributes }: Instruction): Feature | undefined {

@@ -156,7 +156,7 @@ export class Device {
   }
 
   #prepare(kernel: Kernel<unknown>): Prepared {
-    checkFits(kernel.reflection, this.info);
+    checkFits(kernel, this.info);
     const prepared: Prepared = {
       binder: new Binder(kernel, this.#memories, this.info.limits),
       varies: kernel.reflection.buffers.some(({ count }) => count === "runtime"),

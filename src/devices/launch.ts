@@ -1,7 +1,7 @@
 /** Checks a kernel and a launch against what a device can do. */
-import type { Reflection } from "../compile/reflection.js";
+import { firstUseOf } from "../compile/features.js";
 import { HeddleError } from "../ir/error.js";
-import type { Grid } from "../kernel/kernel.js";
+import { checkWorkgroupSize, type Grid, type Kernel } from "../kernel/kernel.js";
 import type { DeviceInfo, Dimensions } from "./driver.js";
 import { describeValue } from "./push-constants.js";
 
@@ -46,17 +46,14 @@ function checkFixed({ offset = 0, workgroupSize }: Grid, fixed: Dimensions): voi
   if ([offset].flat().some((start) => start !== 0)) {
     throw new HeddleError("argument", "only a kernel in OpenCL C takes an offset");
   }
-  const given = [workgroupSize ?? fixed].flat();
-  if (given.length <= 3 && fixed.every((size, axis) => size === (given[axis] ?? 1))) return;
-  const reason = `the kernel's workgroup size is ${fixed.join(" x ")}, not ${given.join(" x ")}`;
-  throw new HeddleError("argument", reason);
+  checkWorkgroupSize(workgroupSize ?? fixed, fixed);
 }
 
 function pastLimit(info: DeviceInfo, fact: string, most: number): HeddleError {
   return new HeddleError("limit", `${fact}, past the limit of ${most} on the ${info.name} device`);
 }
 
-export function checkFits(reflection: Reflection, info: DeviceInfo): void {
+export function checkFits({ reflection, module }: Kernel<unknown>, info: DeviceInfo): void {
   const { workgroupSize, workgroupBytes, push, features } = reflection;
   const { limits } = info;
   const check = (amount: number, most: number, fact: string): void => {
@@ -72,7 +69,10 @@ export function checkFits(reflection: Reflection, info: DeviceInfo): void {
   const missing = features.filter((feature) => !info.features.includes(feature));
   if (missing.length === 0) return;
   const reason = `the kernel needs ${missing.join(" and ")}, which ${info.description} lacks`;
-  throw new HeddleError("unsupported", reason, { hint: "the cpu and sim devices run any kernel" });
+  throw new HeddleError("unsupported", reason, {
+    location: firstUseOf(module, missing[0]!),
+    hint: "the cpu and sim devices run any kernel",
+  });
 }
 
 export function checkSubgroupSize(size: number, info: DeviceInfo): void {

@@ -90,3 +90,10 @@ export function checkKernel(value: unknown): void {
   if (value instanceof Kernel) return;
   throw new HeddleError("argument", "expected a kernel, as kernel() or load() returns");
 }
+
+export function checkWorkgroupSize(wanted: Extent, fixed: readonly number[]): void {
+  const given = [wanted].flat();
+  if (given.length <= 3 && fixed.every((size, axis) => size === (given[axis] ?? 1))) return;
+  const reason = `the kernel's workgroup size is ${fixed.join(" x ")}, not ${given.join(" x ")}`;
+  throw new HeddleError("argument", reason);
+}

@@ -1,14 +1,8 @@
 import { HeddleError } from "../ir/error.js";
 import { checkLimit } from "../ir/limits.js";
-import { isIrText } from "../ir/text/parse.js";
-import { readIr } from "../read/ir.js";
-import { detectSpirvFormat, readSpirv } from "../read/spirv/index.js";
-import { Kernel } from "./kernel.js";
-
-const FORMATS = ["spirv", "spvasm", "glslang", "moltenvk", "ir"] as const;
-export type Format = (typeof FORMATS)[number];
-
-const EXTENSIONS: Readonly<Record<string, Format>> = { spv: "spirv", spvasm: "spvasm", ir: "ir" };
+import type { Includes } from "../read/c/preprocess/preprocess.js";
+import { detectFormat, FORMATS, type Format, READERS, SPECIAL_OPTIONS } from "./formats.js";
+import { checkWorkgroupSize, type Extent, type Kernel } from "./kernel.js";
 
 export interface LoadOptions {
   /** The file's name, for messages. Its extension gives the format if the content does not. */
@@ -18,6 +12,16 @@ export interface LoadOptions {
   readonly entry?: string | undefined;
   /** Values for spec constants, by id or by name. */
   readonly spec?: Readonly<Record<string, number | bigint | boolean | string>> | undefined;
+  /** For GLSL and OpenCL C: macros to define. */
+  readonly defines?: Readonly<Record<string, string | number>> | undefined;
+  /** For GLSL and OpenCL C: the files that `#include` may name. */
+  readonly includes?: Includes | undefined;
+  /** What the source leaves unsaid of a parameter: its type in TIR, its semantic in Slang IR. */
+  readonly types?: Readonly<Record<string, string>> | undefined;
+  /** For TIR: takes variables that share a name as one, where they are otherwise refused. */
+  readonly mergeNames?: boolean | undefined;
+  /** For a source that leaves it open. A launch may still choose another. */
+  readonly workgroupSize?: Extent | undefined;
 }
 
 /** Reads a kernel from another toolchain. */
@@ -25,7 +29,7 @@ export function load(
   source: string | ArrayBuffer | ArrayBufferView,
   options: LoadOptions = {},
 ): Kernel {
-  const { name = "kernel", entry, spec } = options;
+  const { name = "kernel" } = options;
   const input = normalize(source);
   checkLimit("inputBytes", input.length);
   const format = options.from ?? detectFormat(input, name);
@@ -33,14 +37,18 @@ export function load(
     const hint = `the formats are ${FORMATS.join(", ")}`;
     throw new HeddleError("argument", `there is no format "${format}"`, { hint });
   }
-  if (format !== "ir") {
-    const { module, entryPoints } = readSpirv(input, { name, format, entry, spec });
-    return new Kernel(module, entryPoints);
+  const { takes, read } = READERS[format];
+  for (const option of SPECIAL_OPTIONS) {
+    const value = options[option];
+    if (takes.includes(option) || (value !== true && Object.keys(value || {}).length === 0))
+      continue;
+    throw new HeddleError("argument", `${name} is ${format}, which has no use for "${option}"`);
   }
-  const kernel = new Kernel(readIr(textOf(input), name, spec));
-  if (entry === undefined || entry === kernel.name) return kernel;
-  const hint = `its entry point is ${kernel.name}`;
-  throw new HeddleError("argument", `${name} has no entry point "${entry}"`, { hint });
+  const kernel = read(input, { ...options, name });
+  if (options.workgroupSize !== undefined) {
+    checkWorkgroupSize(options.workgroupSize, kernel.module.workgroupSize);
+  }
+  return kernel;
 }
 
 /** Text that a byte order mark shows to be UTF-16, as PowerShell saves it, is decoded here. */
@@ -54,20 +62,4 @@ function normalize(source: string | ArrayBuffer | ArrayBufferView): string | Uin
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder("utf-16le").decode(bytes);
   if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder("utf-16be").decode(bytes);
   return bytes;
-}
-
-function textOf(input: string | Uint8Array): string {
-  return typeof input === "string" ? input : new TextDecoder().decode(input);
-}
-
-function detectFormat(input: string | Uint8Array, name: string): Format {
-  if (isIrText(textOf(input.slice(0, 65_536)))) return "ir";
-  const extension = name.slice(name.lastIndexOf(".") + 1).toLowerCase();
-  const named = Object.hasOwn(EXTENSIONS, extension) ? EXTENSIONS[extension] : undefined;
-  const format = detectSpirvFormat(input) ?? named;
-  if (format) return format;
-  if (input.length === 0) throw new HeddleError("invalid", `${name} is empty`);
-  throw new HeddleError("unsupported", `${name} is in no format that Heddle knows`, {
-    hint: `name one with "from" (--from): ${FORMATS.join(", ")}`,
-  });
 }

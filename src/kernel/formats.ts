@@ -1,0 +1,92 @@
+/** Every format that `load` reads, and how a file's format is told. */
+import { HeddleError } from "../ir/error.js";
+import { isIrText } from "../ir/text/parse.js";
+import { readIr } from "../read/ir.js";
+import { isSlangIr } from "../read/slang/index.js";
+import { detectSpirvFormat, readSpirv, type SpirvFormat } from "../read/spirv/index.js";
+import { isTir } from "../read/tir/index.js";
+import { Kernel } from "./kernel.js";
+import type { LoadOptions } from "./load.js";
+import { loadSlangIr } from "./slang-launch.js";
+import { loadTir } from "./tir-launch.js";
+
+export type Format = SpirvFormat | "tir" | "slang-ir" | "ir";
+
+export type Input = string | Uint8Array;
+export type ReadOptions = LoadOptions & { readonly name: string };
+
+/** The options that only some formats have a use for. */
+export const SPECIAL_OPTIONS = ["spec", "defines", "types", "mergeNames"] as const;
+
+interface Reader {
+  readonly extensions: readonly string[];
+  readonly takes: readonly (typeof SPECIAL_OPTIONS)[number][];
+  /** Set where the text leaves no doubt of its format, whatever the file is called. */
+  readonly isSure?: (text: string) => boolean;
+  /** Set where the text can only suggest it. */
+  readonly isLikely?: (text: string) => boolean;
+  read(input: Input, options: ReadOptions): Kernel;
+}
+
+function textOf(input: Input): string {
+  return typeof input === "string" ? input : new TextDecoder().decode(input);
+}
+
+function spirvReader(format: SpirvFormat, extensions: readonly string[]): Reader {
+  const read = (input: Input, options: ReadOptions): Kernel => {
+    const { module, entryPoints } = readSpirv(input, { ...options, format });
+    return new Kernel(module, entryPoints);
+  };
+  return { extensions, takes: ["spec"], read };
+}
+
+function loadIr(input: Input, { name, entry, spec }: ReadOptions): Kernel {
+  const kernel = new Kernel(readIr(textOf(input), name, spec));
+  if (entry === undefined || entry === kernel.name) return kernel;
+  const hint = `its entry point is ${kernel.name}`;
+  throw new HeddleError("argument", `${name} has no entry point "${entry}"`, { hint });
+}
+
+export const READERS: Readonly<Record<Format, Reader>> = {
+  spirv: spirvReader("spirv", ["spv"]),
+  spvasm: spirvReader("spvasm", ["spvasm"]),
+  glslang: spirvReader("glslang", []),
+  moltenvk: spirvReader("moltenvk", []),
+  tir: {
+    extensions: ["tir"],
+    takes: ["types", "mergeNames"],
+    isSure: isTir,
+    read: (input, options) => loadTir(textOf(input), options),
+  },
+  "slang-ir": {
+    extensions: ["slang-ir"],
+    takes: ["types"],
+    isSure: isSlangIr,
+    read: (input, options) => loadSlangIr(textOf(input), options),
+  },
+  ir: { extensions: ["ir"], takes: ["spec"], isSure: isIrText, read: loadIr },
+};
+
+export const FORMATS = Object.keys(READERS) as Format[];
+
+function formatWhose(test: (reader: Reader) => boolean | undefined): Format | undefined {
+  return FORMATS.find((format) => test(READERS[format]));
+}
+
+export function detectFormat(input: Input, name: string): Format {
+  const text = textOf(input);
+  const extension = /\.([^.]*)$/.exec(name)?.[1]?.toLowerCase() ?? "";
+  const named = formatWhose(({ extensions }) => extensions.includes(extension));
+  // A comment in source code may quote anything, so there the extension has the last word.
+  if (named && READERS[named].isLikely) return named;
+  const format =
+    formatWhose(({ isSure }) => isSure?.(text.slice(0, 65_536))) ??
+    detectSpirvFormat(input) ??
+    named ??
+    formatWhose(({ isLikely }) => isLikely?.(text));
+  if (format) return format;
+  if (input.length === 0) throw new HeddleError("invalid", `${name} is empty`);
+  throw new HeddleError("unsupported", `${name} is in no format that Heddle knows`, {
+    hint: `name one with "from" (--from): ${FORMATS.join(", ")}`,
+  });
+}
