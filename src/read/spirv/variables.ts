@@ -6,6 +6,7 @@ import { walk } from "../../ir/rewrite.js";
 import { arrayOf, bool, leavesOf, type PointerType, pointerTo, u32 } from "../../ir/types.js";
 import type { Instruction } from "../../spirv/decode.js";
 import { Decoration, StorageClass } from "../../spirv/enums.generated.js";
+import { canShareBinding, slotOf } from "../common/bindings.js";
 import type { Declarations } from "./declarations.js";
 import { unsupported, wrongType } from "./errors.js";
 import type { EntryPoint } from "./sections.js";
@@ -165,21 +166,8 @@ function unionOf(blocks: readonly Global[]): Global {
   };
 }
 
-/** What a launch fills it through, if anything. */
-function slotOf({ binding, type }: Global): string | undefined {
-  if (binding) return `${binding.set}.${binding.binding}`;
-  return type.space === "push" ? "push" : undefined;
-}
-
 function isPlainData({ type }: Global): boolean {
   return [...leavesOf(type.pointee)].every((leaf) => leaf.kind === "scalar" && leaf !== bool);
-}
-
-function canShareBinding(a: Global, b: Global): boolean {
-  const count = ({ type: { pointee } }: Global): number | undefined => {
-    return pointee.kind === "buffers" ? pointee.length : 0;
-  };
-  return a.binding !== undefined && a.type.space === b.type.space && count(a) === count(b);
 }
 
 /** The roots of the pointers that are used for anything but loading. */

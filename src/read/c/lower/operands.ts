@@ -18,6 +18,8 @@ import type { FrontEnd } from "./front-end.js";
 export interface RValue {
   readonly type: CType;
   readonly value: Value;
+  /** As for an lvalue, where it is a named constant. */
+  readonly readOnly?: string | undefined;
 }
 
 export interface LValue {
@@ -51,8 +53,8 @@ export function read(b: Builder, operand: Operand): RValue {
 }
 
 export function writable(operand: Operand): LValue {
-  if ("value" in operand) throw invalid("this is a value, and only a variable can be changed");
   if (operand.readOnly) throw invalid(`${operand.readOnly}, so it cannot be changed`);
+  if ("value" in operand) throw invalid("this is a value, and only a variable can be changed");
   if (operand.lanes && new Set(operand.lanes).size < operand.lanes.length) {
     throw invalid("a swizzle that repeats a component cannot be changed");
   }

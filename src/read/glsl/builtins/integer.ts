@@ -1,0 +1,235 @@
+/** The functions of integers and of bit patterns. */
+import { UNCHECKED } from "../../../ir/attributes.js";
+import type { Builder } from "../../../ir/builder.js";
+import type { Value } from "../../../ir/module.js";
+import type { OpName } from "../../../ir/ops/table.js";
+import {
+  f16,
+  f32,
+  f64,
+  i16,
+  i32,
+  i64,
+  intType,
+  isInt,
+  laneCount,
+  laneType,
+  type ScalarType,
+  u16,
+  u32,
+  u64,
+  vectorOf,
+  withLanes,
+  withSign,
+} from "../../../ir/types.js";
+import { invalid, unsupported } from "../../c/errors.js";
+import { type CType, irType, lanesType } from "../../c/types.js";
+import { direct } from "./math.js";
+import {
+  ANY,
+  type Arguments,
+  type BuiltIn,
+  fixed,
+  fromExtension,
+  type Generic,
+  INTS,
+  only,
+  shaped,
+  type Table,
+  takes,
+} from "./signature.js";
+
+function reinterpreting(from: ScalarType, to: ScalarType): BuiltIn {
+  return takes(only(from), "T", (b, [x]) => b.bitcast(x, withLanes(x.type, to)));
+}
+
+/** The same bits as one or more of `lane`. */
+function regrouping(parameter: string, lane: ScalarType): BuiltIn {
+  return fixed(parameter, (b, [x]) =>
+    b.bitcast(x, irType(lanesType(lane, x.type.size / lane.size))),
+  );
+}
+
+/** `pack32` and its like keep the sign. */
+function regroupingTo(bits: number, signedParameters: readonly string[]): BuiltIn[] {
+  return signedParameters.flatMap((parameter) => [
+    regrouping(parameter, intType(bits, true)),
+    regrouping(parameter.replace(/^int/, "uint").replace(/^i/, "u"), intType(bits, false)),
+  ]);
+}
+
+/** The result is signed, and of the operand's width unless that is 8. */
+function counting(name: OpName): BuiltIn {
+  return takes(INTS, "T", (b, [x]) => {
+    const { bits } = laneType(x.type);
+    const signed = b.bitcast(b.op(name, [x]), withSign(x.type, true));
+    return b.convert(signed, withLanes(x.type, intType(Math.max(bits, 16), true)));
+  });
+}
+
+function field(name: OpName): (b: Builder, args: Arguments) => Value {
+  return (b, args) => {
+    const bounds = args.slice(-2).map((bound) => b.splat(b.asUnsigned(bound), args[0].type));
+    return b.op(name, [...args.slice(0, -2), ...bounds], UNCHECKED);
+  };
+}
+
+function extendedProduct(lane: ScalarType): BuiltIn {
+  return takes(only(lane), "T, T, out T, out T", (b, [x, y]) => [
+    undefined,
+    b.op("mulHigh", [x, y]),
+    b.mul(x, y),
+  ]);
+}
+
+/** A scalar operand holds four bytes. Each operand is extended by its own sign. */
+function integerDot(b: Builder, x: Value, y: Value, result: ScalarType, addend?: Value): Value {
+  const signed = laneType(x.type).signed || laneType(y.type).signed;
+  const lane = intType(result.bits, signed);
+  let sum: Value;
+  if (x.type.kind === "scalar" && x.type === y.type && lane.bits === 32) {
+    sum = b.op(signed ? "dot4I8Packed" : "dot4U8Packed", [b.asUnsigned(x), b.asUnsigned(y)]);
+  } else {
+    const widened = [x, y].map((operand) => {
+      const bytes = (): Value =>
+        b.generate(vectorOf(laneType(operand.type), 4), (at) =>
+          b.shr(b.shl(operand, 24 - 8 * at), 24),
+        );
+      const vector = operand.type.kind === "scalar" ? bytes() : operand;
+      return b.convert(vector, withLanes(vector.type, lane));
+    });
+    sum = b.op("dot", widened);
+  }
+  return b.bitcast(addend ? b.op("addSaturate", [sum, b.bitcast(addend, lane)]) : sum, result);
+}
+
+function dotProduct(b: Builder, [x, y, addend]: Arguments): Value {
+  const [first, second] = [laneType(x.type), laneType(y.type)];
+  if (first.bits !== second.bits || laneCount(x.type) !== laneCount(y.type)) {
+    throw invalid("the operands of a dot product must have the same width and length");
+  }
+  return integerDot(
+    b,
+    x,
+    y,
+    intType(Math.max(32, first.bits), first.signed || second.signed),
+    addend,
+  );
+}
+
+/** The addend has the type of the result. */
+function saturating(generic: Generic): BuiltIn {
+  return takes(generic, "T, X, X", (b, args) => {
+    const [x, y, addend] = args;
+    const lane = intType(
+      Math.max(32, laneType(x.type).bits),
+      [x, y].some(({ type }) => laneType(type).signed),
+    );
+    return dotProduct(b, [x, y, b.convert(addend, lane), addend]);
+  });
+}
+
+const FIRST_DOT_OPCODE = 4450;
+/** The operands' signs in OpSDot, OpUDot and OpSUDot, which the three saturating forms follow. */
+const DOT_SIGNS = [
+  [true, true],
+  [false, false],
+  [true, false],
+] as const;
+
+/** A call of a `spirv_instruction`: before GLSL had integer dot products, this was how to get them. */
+export function spirvInstruction(
+  b: Builder,
+  opcode: number,
+  args: readonly Value[],
+  result: CType,
+): Value {
+  const form = opcode - FIRST_DOT_OPCODE;
+  if (form < 0 || form >= 6) throw unsupported(`the spirv_instruction ${opcode}`);
+  const count = form < 3 ? 2 : 3;
+  const areIntegers = args.length >= count && args.every(({ type }) => isInt(type));
+  if (!areIntegers || result.kind !== "scalar" || !isInt(result))
+    throw invalid("a dot product works on integers");
+  const [x, y] = DOT_SIGNS[form % 3]!.map((signed, at) =>
+    b.bitcast(args[at]!, withSign(args[at]!.type, signed)),
+  );
+  return integerDot(b, x!, y!, result, count === 3 ? args[2] : undefined);
+}
+
+const WORDS: Generic = { lanes: (lane) => lane === i32 || lane === u32, shapes: ["scalar"] };
+const INT_VECTORS = shaped(INTS, "vector");
+
+export const INTEGER: Table = {
+  floatBitsToInt: reinterpreting(f32, i32),
+  floatBitsToUint: reinterpreting(f32, u32),
+  intBitsToFloat: reinterpreting(i32, f32),
+  uintBitsToFloat: reinterpreting(u32, f32),
+  doubleBitsToInt64: reinterpreting(f64, i64),
+  doubleBitsToUint64: reinterpreting(f64, u64),
+  int64BitsToDouble: reinterpreting(i64, f64),
+  uint64BitsToDouble: reinterpreting(u64, f64),
+  float16BitsToInt16: reinterpreting(f16, i16),
+  float16BitsToUint16: reinterpreting(f16, u16),
+  halfBitsToInt16: reinterpreting(f16, i16),
+  halfBitsToUint16: reinterpreting(f16, u16),
+  int16BitsToFloat16: reinterpreting(i16, f16),
+  uint16BitsToFloat16: reinterpreting(u16, f16),
+  int16BitsToHalf: reinterpreting(i16, f16),
+  uint16BitsToHalf: reinterpreting(u16, f16),
+
+  ...direct(
+    ANY,
+    "vec2",
+    "packUnorm2x16:pack2x16unorm packSnorm2x16:pack2x16snorm packHalf2x16:pack2x16float",
+  ),
+  ...direct(ANY, "vec4", "packUnorm4x8:pack4x8unorm packSnorm4x8:pack4x8snorm"),
+  ...direct(ANY, "uint", "unpackUnorm2x16:unpack2x16unorm unpackSnorm2x16:unpack2x16snorm"),
+  ...direct(ANY, "uint", "unpackUnorm4x8:unpack4x8unorm unpackSnorm4x8:unpack4x8snorm"),
+  ...direct(ANY, "uint", "unpackHalf2x16:unpack2x16float"),
+  packDouble2x32: regrouping("uvec2", f64),
+  unpackDouble2x32: regrouping("double", u32),
+  packInt2x32: regrouping("ivec2", i64),
+  packUint2x32: regrouping("uvec2", u64),
+  unpackInt2x32: regrouping("int64_t", i32),
+  unpackUint2x32: regrouping("uint64_t", u32),
+  packFloat2x16: regrouping("f16vec2", u32),
+  unpackFloat2x16: regrouping("uint", f16),
+  packInt2x16: regrouping("i16vec2", i32),
+  packUint2x16: regrouping("u16vec2", u32),
+  packInt4x16: regrouping("i16vec4", i64),
+  packUint4x16: regrouping("u16vec4", u64),
+  unpackInt2x16: regrouping("int", i16),
+  unpackUint2x16: regrouping("uint", u16),
+  unpackInt4x16: regrouping("int64_t", i16),
+  unpackUint4x16: regrouping("uint64_t", u16),
+  pack16: regroupingTo(16, ["i8vec2"]),
+  pack32: regroupingTo(32, ["i8vec4", "i16vec2"]),
+  pack64: regroupingTo(64, ["i16vec4", "ivec2"]),
+  unpack8: regroupingTo(8, ["int16_t", "int"]),
+  unpack16: regroupingTo(16, ["int", "int64_t"]),
+  unpack32: regroupingTo(32, ["int64_t"]),
+
+  bitCount: counting("popcount"),
+  findLSB: counting("findLsb"),
+  findMSB: counting("findMsb"),
+  ...direct(INTS, "T", "bitfieldReverse:reverseBits"),
+  bitfieldExtract: takes(INTS, "T, int, int", field("extractBits")),
+  bitfieldInsert: takes(INTS, "T, T, int, int", field("insertBits")),
+  uaddCarry: takes(only(u32), "T, T, out T", (b, [x, y]) => {
+    const sum = b.add(x, y);
+    return [sum, b.convert(b.lt(sum, x), x.type)];
+  }),
+  usubBorrow: takes(only(u32), "T, T, out T", (b, [x, y]) => [
+    b.sub(x, y),
+    b.convert(b.lt(x, y), x.type),
+  ]),
+  umulExtended: extendedProduct(u32),
+  imulExtended: extendedProduct(i32),
+
+  ...fromExtension("GL_EXT_integer_dot_product", {
+    dotEXT: takes(INT_VECTORS, "T, X", dotProduct),
+    dotPacked4x8EXT: takes(WORDS, "T, X", dotProduct),
+    dotAccSatEXT: saturating(INT_VECTORS),
+    dotPacked4x8AccSatEXT: saturating(WORDS),
+  }),
+};

@@ -1,0 +1,173 @@
+/** Atomics and barriers, with and without GL_KHR_memory_scope_semantics. */
+import type { Attributes, MemoryClass, Order, Scope } from "../../../ir/attributes.js";
+import type { Value } from "../../../ir/module.js";
+import type { OpName } from "../../../ir/ops/table.js";
+import { pointeeOf } from "../../../ir/types.js";
+import { invalid, unsupported } from "../../c/errors.js";
+import type { FoldingBuilder } from "../../common/folding.js";
+import {
+  type BuiltIn,
+  constantArgument,
+  fixed,
+  fromExtension,
+  type Generic,
+  INTS,
+  NUMBERS,
+  shaped,
+  spaceOf,
+  type Table,
+  takes,
+} from "./signature.js";
+
+export const MEMORY_CONSTANTS = {
+  gl_ScopeDevice: 1,
+  gl_ScopeWorkgroup: 2,
+  gl_ScopeSubgroup: 3,
+  gl_ScopeInvocation: 4,
+  gl_ScopeQueueFamily: 5,
+  gl_SemanticsRelaxed: 0,
+  gl_SemanticsAcquire: 0x2,
+  gl_SemanticsRelease: 0x4,
+  gl_SemanticsAcquireRelease: 0x8,
+  gl_SemanticsMakeAvailable: 0x2000,
+  gl_SemanticsMakeVisible: 0x4000,
+  gl_SemanticsVolatile: 0x8000,
+  gl_StorageSemanticsNone: 0,
+  gl_StorageSemanticsBuffer: 0x40,
+  gl_StorageSemanticsShared: 0x100,
+  gl_StorageSemanticsImage: 0x800,
+  gl_StorageSemanticsOutput: 0x1000,
+} as const;
+
+const C = MEMORY_CONSTANTS;
+const SCOPE_SEMANTICS = "GL_KHR_memory_scope_semantics";
+/** By the value of the `gl_Scope` constant. */
+const SCOPES: readonly (Scope | undefined)[] = [
+  undefined,
+  "device",
+  "workgroup",
+  "subgroup",
+  "subgroup",
+  "device",
+];
+
+function scopeOf(b: FoldingBuilder, value: Value): Scope {
+  const scope = SCOPES[constantArgument(b, value, "a scope")];
+  if (scope) return scope;
+  throw invalid("a scope must be one of the gl_Scope constants");
+}
+
+/** The bits of the storage classes and of the orders do not overlap, so they are taken together. */
+function semanticsOf(b: FoldingBuilder, values: readonly Value[]): number {
+  return values.reduce((all, value) => all | constantArgument(b, value, "memory semantics"), 0);
+}
+
+function orderOf(semantics: number, op?: OpName): Order {
+  const both = C.gl_SemanticsAcquireRelease;
+  const acquires = semantics & (C.gl_SemanticsAcquire | both);
+  const releases = semantics & (C.gl_SemanticsRelease | both);
+  if (op === "atomic.load" && releases) throw invalid("an atomic load cannot release");
+  if (op === "atomic.store" && acquires) throw invalid("an atomic store cannot acquire");
+  if (acquires) return releases ? "acquireRelease" : "acquire";
+  return releases ? "release" : "relaxed";
+}
+
+function memoryOf(semantics: number): MemoryClass {
+  const shared = semantics & C.gl_StorageSemanticsShared;
+  if (semantics & C.gl_StorageSemanticsBuffer) return shared ? "all" : "storage";
+  return shared ? "workgroup" : "none";
+}
+
+function atomicAttributes(
+  b: FoldingBuilder,
+  op: OpName,
+  cell: Value,
+  [scope, ...rest]: Value[],
+): Attributes {
+  const semantics = semanticsOf(b, rest);
+  const order = orderOf(semantics, op);
+  const attributes = { scope: scope ? scopeOf(b, scope) : "device", order };
+  if (order === "relaxed") return attributes;
+  // An atomic always orders the class of memory that it is in.
+  const own =
+    spaceOf(cell) === "workgroup" ? C.gl_StorageSemanticsShared : C.gl_StorageSemanticsBuffer;
+  return { ...attributes, memory: memoryOf(semantics | own) };
+}
+
+/** The plain form, and the one that also takes a scope and semantics. */
+function atomic(op: OpName, generic: Generic, operands: number): [plain: BuiltIn, scoped: BuiltIn] {
+  const parameters = `memory T${", T".repeat(operands)}`;
+  const form = (extra: number): BuiltIn => {
+    return takes(shaped(generic, "scalar"), parameters + ", int".repeat(extra), (b, args) => {
+      if (pointeeOf(args[0].type).size < 4) throw unsupported("an atomic on fewer than 32 bits");
+      const attributes = atomicAttributes(b, op, args[0], args.slice(operands + 1));
+      return b.emit(op, args.slice(0, operands + 1), attributes).results[0];
+    });
+  };
+  return [form(0), { ...form(operands === 2 ? 5 : 3), extensions: [SCOPE_SEMANTICS] }];
+}
+
+function fence(scope: Scope, memory: MemoryClass): BuiltIn {
+  return fixed("", (b) => {
+    if (memory !== "none") b.emit("fence", [], { scope, order: "acquireRelease", memory });
+  });
+}
+
+function barrier(scope: Scope, memory: MemoryClass): BuiltIn {
+  return fixed("", (b) => {
+    b.emit("barrier", [], { execution: scope, scope, memory });
+  });
+}
+
+function scopedFence(b: FoldingBuilder, [scope, ...rest]: readonly Value[]): void {
+  const semantics = semanticsOf(b, rest);
+  const [order, memory] = [orderOf(semantics), memoryOf(semantics)];
+  const isAlone = constantArgument(b, scope!, "a scope") === C.gl_ScopeInvocation;
+  if (memory === "none" || order === "relaxed" || isAlone) return;
+  b.emit("fence", [], { scope: scopeOf(b, scope!), order, memory });
+}
+
+function controlBarrier(b: FoldingBuilder, [waiters, scope, ...rest]: readonly Value[]): void {
+  const execution = scopeOf(b, waiters!);
+  if (execution === "device") throw unsupported("a barrier that waits for other workgroups");
+  if (constantArgument(b, waiters!, "a scope") === C.gl_ScopeInvocation)
+    scopedFence(b, [scope!, ...rest]);
+  else
+    b.emit("barrier", [], {
+      execution,
+      scope: scopeOf(b, scope!),
+      memory: memoryOf(semanticsOf(b, rest)),
+    });
+}
+
+export const SYNCHRONIZATION: Table = {
+  atomicAdd: atomic("atomic.add", NUMBERS, 1),
+  atomicMin: atomic("atomic.min", NUMBERS, 1),
+  atomicMax: atomic("atomic.max", NUMBERS, 1),
+  atomicAnd: atomic("atomic.and", INTS, 1),
+  atomicOr: atomic("atomic.or", INTS, 1),
+  atomicXor: atomic("atomic.xor", INTS, 1),
+  atomicExchange: atomic("atomic.exchange", NUMBERS, 1),
+  atomicCompSwap: atomic("atomic.compareExchange", INTS, 2),
+  atomicLoad: atomic("atomic.load", NUMBERS, 0)[1],
+  atomicStore: atomic("atomic.store", NUMBERS, 1)[1],
+
+  barrier: barrier("workgroup", "workgroup"),
+  controlBarrier: { ...fixed("int, int, int, int", controlBarrier), extensions: [SCOPE_SEMANTICS] },
+  memoryBarrier: [
+    fence("device", "all"),
+    { ...fixed("int, int, int", scopedFence), extensions: [SCOPE_SEMANTICS] },
+  ],
+  memoryBarrierBuffer: fence("device", "storage"),
+  memoryBarrierShared: fence("device", "workgroup"),
+  memoryBarrierImage: fence("device", "none"),
+  memoryBarrierAtomicCounter: fence("device", "none"),
+  groupMemoryBarrier: fence("workgroup", "all"),
+  ...fromExtension(["GL_KHR_shader_subgroup_basic", "GL_KHR_shader_subgroup_"], {
+    subgroupBarrier: barrier("subgroup", "all"),
+    subgroupMemoryBarrier: fence("subgroup", "all"),
+    subgroupMemoryBarrierBuffer: fence("subgroup", "storage"),
+    subgroupMemoryBarrierShared: fence("subgroup", "workgroup"),
+    subgroupMemoryBarrierImage: fence("subgroup", "none"),
+  }),
+};

@@ -1,0 +1,177 @@
+/** GLSL's typing rules, on the front end that it shares with OpenCL C. */
+import { scalarConstant } from "../../ir/constants.js";
+import type { Global, Value } from "../../ir/module.js";
+import {
+  bool,
+  f16,
+  f32,
+  f64,
+  i16,
+  i32,
+  i64,
+  type ScalarType,
+  u16,
+  u32,
+  u64,
+} from "../../ir/types.js";
+import { invalid } from "../c/errors.js";
+import type { NumberLiteral } from "../c/literals.js";
+import { convertLanes } from "../c/lower/arithmetic.js";
+import { FrontEnd } from "../c/lower/front-end.js";
+import type { SourceFunction } from "../c/lower/functions.js";
+import { type Operand, type RValue, swizzle } from "../c/lower/operands.js";
+import { type Declaration, type Expression, type ExpressionOf, hasQualifier } from "../c/syntax.js";
+import { type CType, laneOf, lanesIn } from "../c/types.js";
+import type { SpecValues } from "../common/spec-values.js";
+import type { BlockDefaults } from "./blocks.js";
+import { builtInVariable } from "./builtins/variables.js";
+import { lowerCall } from "./calls.js";
+import { construct } from "./constructors.js";
+import { conversionCost } from "./conversions.js";
+import { declare } from "./declarations.js";
+import { binaryOperator, typed, unaryOperator } from "./operators.js";
+import type { Profile } from "./profile.js";
+import { SpecConstants } from "./spec-constants.js";
+import { openTypeOf } from "./type-names.js";
+import { describeType } from "./types.js";
+
+const INTEGER_SUFFIXES = new Map(
+  Object.entries({ "": i32, u: u32, s: i16, us: u16, l: i64, ul: u64 }),
+);
+const FLOAT_SUFFIXES = new Map(Object.entries({ "": f32, f: f32, lf: f64, hf: f16 }));
+const COMPONENTS = ["xyzw", "rgba", "stpq"];
+
+interface Axis {
+  readonly declared?: number | undefined;
+  readonly specId?: number | undefined;
+  readonly value: number;
+}
+
+export class GlslFrontEnd extends FrontEnd {
+  readonly specConstants: SpecConstants;
+  /** Of the workgroup. */
+  readonly axes: Axis[] = [{ value: 1 }, { value: 1 }, { value: 1 }];
+  usedWorkgroupSize = false;
+  readonly blockDefaults = new Map<string, BlockDefaults>();
+  readonly sharedBlockCount: number;
+  /** What several blocks of shared memory are all views of. */
+  sharedBytes: Global | undefined;
+  /** The functions that stand for a SPIR-V opcode. */
+  readonly instructions = new Map<SourceFunction, number>();
+
+  constructor(
+    readonly profile: Profile,
+    source: readonly Declaration[],
+    spec: SpecValues,
+  ) {
+    super();
+    this.specConstants = new SpecConstants(spec, source);
+    const blocks = source.filter(({ specifiers }) => specifiers.type?.kind === "block");
+    this.sharedBlockCount = blocks.filter(({ specifiers }) =>
+      hasQualifier(specifiers, "shared"),
+    ).length;
+  }
+
+  describe(type: CType): string {
+    return describeType(type);
+  }
+
+  declare(declaration: Declaration): void {
+    this.at(declaration.location, () => declare(this, declaration));
+  }
+
+  literal({ isFloat, value, suffix }: NumberLiteral): RValue {
+    const type = (isFloat ? FLOAT_SUFFIXES : INTEGER_SUFFIXES).get(suffix);
+    if (!type) throw invalid(`this number cannot end in "${suffix}"`);
+    if (!isFloat && value >= 2n ** BigInt(type.bits))
+      throw invalid(`${value} does not fit in ${type.bits} bits`);
+    return typed(scalarConstant(type, value));
+  }
+
+  convert(from: RValue, type: CType): RValue {
+    if (from.type === type) return from;
+    if (conversionCost(this.profile, from.type, type) < Infinity)
+      return convertLanes(this.b, from, laneOf(type)!);
+    const hint = laneOf(type) && laneOf(from.type) && `convert it with ${describeType(type)}(...)`;
+    throw invalid(
+      `expected ${describeType(type)}, not ${describeType(from.type)}`,
+      undefined,
+      hint,
+    );
+  }
+
+  commonType(left: CType, right: CType): CType {
+    if (conversionCost(this.profile, left, right) < Infinity) return right;
+    if (conversionCost(this.profile, right, left) < Infinity) return left;
+    throw invalid(`"?:" cannot choose between ${describeType(left)} and ${describeType(right)}`);
+  }
+
+  condition({ type, value }: RValue): Value {
+    if (type === bool) return value;
+    throw invalid(`a condition must be a bool, not ${describeType(type)}`);
+  }
+
+  truth(value: Value): RValue {
+    return typed(value);
+  }
+
+  unary(operator: string, operand: RValue): RValue {
+    return unaryOperator(this.b, operator, operand);
+  }
+
+  binary(operator: string, left: RValue, right: RValue): RValue {
+    return binaryOperator(this, operator, left, right);
+  }
+
+  call(node: ExpressionOf<"call">): Operand {
+    return lowerCall(this, node);
+  }
+
+  override builtIn(name: string): Operand {
+    return builtInVariable(this, name) ?? super.builtIn(name);
+  }
+
+  override step(operator: string, old: RValue): RValue {
+    const lane: ScalarType | undefined = laneOf(old.type);
+    if (lane && lane !== bool) return this.binary(operator, old, typed(scalarConstant(lane, 1)));
+    throw invalid(`"${operator}${operator}" cannot take ${describeType(old.type)}`);
+  }
+
+  override lower(node: Expression): Operand {
+    if (node.kind === "construct") return construct(this, openTypeOf(this, node.type), node.args);
+    if (node.kind !== "method") return super.lower(node);
+    const base = this.operand(node.base);
+    const { type } = base;
+    if (node.name !== "length" || !("length" in type)) {
+      throw invalid(`${describeType(type)} has no method "${node.name}"`);
+    }
+    if (type.length !== undefined) return typed(scalarConstant(i32, type.length));
+    if (type.element.kind === "block" || !("place" in base))
+      throw invalid("this array has no known length");
+    return typed(this.b.convert(this.b.op("arrayLength", [base.place.pointer]), i32));
+  }
+
+  override index(base: Operand, index: RValue): Operand {
+    const { type } = base;
+    const element = super.index(base, index);
+    // Where spec constants may have sized an array, a test of them may guard the index.
+    const isCertain = this.specConstants.isEmpty || type.kind !== "array";
+    if (index.value.kind === "scalar" && "length" in type && isCertain) {
+      const at = index.value.value;
+      if (at < 0 || at >= (type.length ?? Infinity))
+        throw invalid(`${describeType(type)} has no element ${at}`);
+    }
+    return element;
+  }
+
+  override member(base: Operand, name: string): Operand {
+    const { type } = base;
+    if (type.kind !== "scalar" && type.kind !== "vector") return super.member(base, name);
+    const letters = COMPONENTS.find((set) => set.includes(name[0]!)) ?? "";
+    const lanes = [...name].map((letter) => letters.indexOf(letter));
+    if (lanes.length > 4 || lanes.some((lane) => lane < 0 || lane >= lanesIn(type))) {
+      throw invalid(`${describeType(type)} has no component "${name}"`);
+    }
+    return swizzle(this.b, base, lanes);
+  }
+}

@@ -1,0 +1,73 @@
+/** Reads a Vulkan GLSL compute shader. */
+import { HeddleError } from "../../ir/error.js";
+import { locateErrors } from "../../ir/invalid.js";
+import { LINE_BREAK } from "../../ir/location.js";
+import type { Module } from "../../ir/module.js";
+import { verify } from "../../ir/verify.js";
+import { invalid } from "../c/errors.js";
+import { parse } from "../c/parse/parser.js";
+import { type Defines, type Includes, preprocess } from "../c/preprocess/preprocess.js";
+import type { SpecValues } from "../common/spec-values.js";
+import { GlslFrontEnd } from "./front-end.js";
+import { finishModule } from "./module.js";
+import { PREDEFINED, Profile } from "./profile.js";
+import { GLSL } from "./types.js";
+
+export interface GlslOptions {
+  /** The file's name, for messages and for finding includes. */
+  readonly name: string;
+  /** There is only "main". */
+  readonly entry?: string | undefined;
+  readonly spec?: SpecValues | undefined;
+  readonly defines?: Defines | undefined;
+  readonly includes?: Includes | undefined;
+}
+
+const LOG_START = "Estimated original GLSL:";
+const LOG_END = "End GLSL";
+
+/** A MoltenVK log does not count: its SPIR-V is the better source. */
+export function isGlsl(text: string): boolean {
+  return /^[ \t\ufeff]*#[ \t]*version[ \t]+\d/m.test(text) && !text.includes(LOG_START);
+}
+
+/** Of a MoltenVK log, keeps the first shader's GLSL on the lines where it stands. */
+function withoutLog(text: string): string {
+  if (!text.includes(LOG_START)) return text;
+  const lines = text.split(LINE_BREAK);
+  const start = lines.findIndex((line) => line.trimEnd().endsWith(LOG_START));
+  const end = lines.findIndex((line, at) => at > start && line.trim() === LOG_END);
+  if (start < 0 || end < 0) return text;
+  return "\n".repeat(start + 1) + lines.slice(start + 1, end).join("\n");
+}
+
+export function readGlsl(
+  text: string,
+  options: GlslOptions,
+): { module: Module; entryPoints: string[] } {
+  const { name, entry = "main", spec = {}, defines, includes } = options;
+  if (entry !== "main") {
+    throw new HeddleError("argument", `${name} has no entry point "${entry}"`, {
+      hint: "its entry point is main",
+    });
+  }
+  const profile = new Profile();
+  const tokens = preprocess(withoutLog(text), {
+    name,
+    defines,
+    includes,
+    predefined: PREDEFINED,
+    strictRedefinition: true,
+    directives: profile.directives,
+  });
+  if (profile.version === undefined) {
+    throw invalid("a shader must start with its version", tokens[0]!.location, "add #version 450");
+  }
+  const source = parse(tokens, GLSL);
+  const front = new GlslFrontEnd(profile, source, spec);
+  for (const declaration of source) front.declare(declaration);
+  const isPrecise = tokens.some((token) => token.text === "precise");
+  const module = finishModule(front, tokens.at(-1)!.location, isPrecise);
+  locateErrors(module.entry.location, () => verify(module));
+  return { module, entryPoints: [entry] };
+}

@@ -1,0 +1,69 @@
+/** Gathers what `main` needs into a module. */
+import type { Location } from "../../ir/location.js";
+import { type Func, type Global, type Module, rootOf, type Value } from "../../ir/module.js";
+import { OPS } from "../../ir/ops/table.js";
+import { walk } from "../../ir/rewrite.js";
+import { isFloat } from "../../ir/types.js";
+import { invalid } from "../c/errors.js";
+import { functionsUsedBy } from "../c/lower/functions.js";
+import { VOID } from "../c/types.js";
+import { canShareBinding, slotOf } from "../common/bindings.js";
+import type { GlslFrontEnd } from "./front-end.js";
+
+export function finishModule(front: GlslFrontEnd, end: Location, isPrecise: boolean): Module {
+  const meaning = front.scopes.get("main");
+  const overloads = meaning?.kind === "functions" ? meaning.overloads : [];
+  const odd = overloads.find(({ parameters, result }) => parameters.length > 0 || result !== VOID);
+  if (odd) throw invalid("main can have neither parameters nor a result", odd.location);
+  const entry = overloads[0]?.func;
+  if (!entry) throw invalid("there is no function main", end);
+  const { region: initializers } = front.b;
+  front.specs.place(initializers);
+  entry.region.body = initializers.body.concat(entry.region.body);
+  const functions = functionsUsedBy(entry);
+  if (isPrecise) for (const func of [...functions, entry]) forbidContraction(func);
+  const [x, y, z] = front.axes.map(({ value }) => value);
+  return {
+    entry,
+    functions,
+    globals: keptGlobals(front, [...functions, entry]),
+    overrides: front.specConstants.finish(),
+    workgroupSize: [x!, y!, z!],
+  };
+}
+
+/** `precise` binds all that flows into a variable. It is always right to bind the rest too. */
+function forbidContraction({ region }: Func): void {
+  walk(region, (instruction) => {
+    if (OPS[instruction.op].optional?.includes("precise") && isFloat(instruction.result.type)) {
+      instruction.attributes = { ...instruction.attributes, precise: true };
+    }
+  });
+}
+
+/** Those that the functions use, and the buffers that a launch may bind all the same. */
+function keptGlobals(front: GlslFrontEnd, functions: readonly Func[]): Global[] {
+  const used = new Set<Global>();
+  const changed = new Set<Value>();
+  for (const { region } of functions) {
+    walk(region, ({ op, args }) => {
+      for (const arg of args) {
+        if (arg.kind === "global") used.add(arg);
+        if (arg.type.kind === "pointer" && !["load", "element", "member"].includes(op))
+          changed.add(rootOf(arg));
+      }
+    });
+  }
+  const firstInSlot = new Map([...used].map((global) => [slotOf(global), global]));
+  const declared = front.sharedBytes ? [...front.globals, front.sharedBytes] : front.globals;
+  return declared.filter((global) => {
+    if (global.type.space === "private" && global.initializer && !changed.has(global)) {
+      Object.assign(global, { access: "read" });
+    }
+    const slot = slotOf(global);
+    if (used.has(global) || slot === undefined) return used.has(global);
+    const other = firstInSlot.get(slot);
+    if (!other) firstInSlot.set(slot, global);
+    return !other || canShareBinding(global, other);
+  });
+}

@@ -1,0 +1,100 @@
+import { NO_ATTRIBUTES, UNCHECKED } from "../../ir/attributes.js";
+import type { Builder } from "../../ir/builder.js";
+import type { Value } from "../../ir/module.js";
+import { bool, isAggregate, laneCount, type ScalarType, u32 } from "../../ir/types.js";
+import { invalid } from "../c/errors.js";
+import { BINARY_OPS, convertLanes, lanewiseOp, spread } from "../c/lower/arithmetic.js";
+import type { RValue } from "../c/lower/operands.js";
+import { type CType, laneOf, lanesIn } from "../c/types.js";
+import { checkCopySize } from "../common/places.js";
+import { conversionCost } from "./conversions.js";
+import type { GlslFrontEnd } from "./front-end.js";
+import { describeType } from "./types.js";
+
+/** For a scalar, vector or matrix, whose type is the same in the source and the IR. */
+export function typed(value: Value): RValue {
+  return { type: value.type as CType, value };
+}
+
+export function unaryOperator(b: Builder, operator: string, operand: RValue): RValue {
+  const family = laneOf(operand.type)?.family;
+  const isNumber = family === "int" || family === "float";
+  if (operator === "+" && isNumber) return operand;
+  if (operator === "-" && isNumber) return typed(lanewiseOp(b, "neg", [operand.value]));
+  if (operator === "~" ? family === "int" : operator === "!" && operand.type === bool) {
+    return typed(b.not(operand.value));
+  }
+  throw invalid(`"${operator}" cannot take ${describeType(operand.type)}`);
+}
+
+export function binaryOperator(
+  front: GlslFrontEnd,
+  operator: string,
+  left: RValue,
+  right: RValue,
+): RValue {
+  const value = applyBinary(front, operator, left, right);
+  if (value) return typed(value);
+  throw invalid(
+    `"${operator}" cannot take ${describeType(left.type)} and ${describeType(right.type)}`,
+  );
+}
+
+function commonLane({ profile }: GlslFrontEnd, left: CType, right: CType): ScalarType | undefined {
+  const [first, second] = [laneOf(left), laneOf(right)];
+  if (!first || !second) return undefined;
+  if (conversionCost(profile, first, second) < Infinity) return second;
+  return conversionCost(profile, second, first) < Infinity ? first : undefined;
+}
+
+function applyBinary(
+  front: GlslFrontEnd,
+  operator: string,
+  left: RValue,
+  right: RValue,
+): Value | undefined {
+  const { b } = front;
+  if (operator === "<<" || operator === ">>") return shift(b, operator, left, right);
+  const lane = commonLane(front, left.type, right.type);
+  let [x, y] = lane ? [convertLanes(b, left, lane), convertLanes(b, right, lane)] : [left, right];
+  if (operator === "==" || operator === "!=") {
+    if (x.type !== y.type) return undefined;
+    if (x.type.kind === "scalar") return b.binary(BINARY_OPS[operator]!, x.value, y.value);
+    checkCopySize(x.value.type);
+    const equal = allEqual(b, x.value, y.value);
+    return operator === "==" ? equal : b.not(equal);
+  }
+  if (operator === "^^")
+    return x.type === bool && y.type === bool ? b.xor(x.value, y.value) : undefined;
+  if (!lane || lane === bool || operator === "&&" || operator === "||") return undefined;
+  const kinds = [x.type.kind, y.type.kind];
+  if (/[<>]/.test(operator) && kinds.some((kind) => kind !== "scalar")) return undefined;
+  if (/[%&|^]/.test(operator) && lane.family !== "int") return undefined;
+  if (operator === "*" && kinds.includes("matrix") && !kinds.includes("scalar")) {
+    const columns = x.type.kind === "matrix" ? x.type.length : lanesIn(x.type);
+    const rows = y.type.kind === "matrix" ? y.type.element.length : lanesIn(y.type);
+    return columns === rows ? b.op("matrixProduct", [x.value, y.value]) : undefined;
+  }
+  [x, y] = [spread(b, x, y.type), spread(b, y, x.type)];
+  if (x.type !== y.type) return undefined;
+  // GLSL leaves % of a negative number undefined, and glslang makes it take the divisor's sign.
+  const op = operator === "%" ? (lane.signed ? "mod" : "rem") : BINARY_OPS[operator]!;
+  const mayBeUndefined = lane.family === "int" && (operator === "/" || operator === "%");
+  return lanewiseOp(b, op, [x.value, y.value], mayBeUndefined ? UNCHECKED : NO_ATTRIBUTES);
+}
+
+function shift(b: Builder, operator: string, left: RValue, right: RValue): Value | undefined {
+  if ([left, right].some(({ type }) => laneOf(type)?.family !== "int")) return undefined;
+  const count = spread(b, convertLanes(b, right, u32), left.type);
+  if (lanesIn(count.type) !== lanesIn(left.type)) return undefined;
+  return b.op(BINARY_OPS[operator]!, [left.value, count.value], UNCHECKED);
+}
+
+function allEqual(b: Builder, left: Value, right: Value): Value {
+  if (!isAggregate(left.type)) {
+    const equal = b.eq(left, right);
+    return laneCount(left.type) === 1 ? equal : b.op("all", [equal]);
+  }
+  const parts = b.parts(left).map((part, at) => allEqual(b, part, b.extract(right, at)));
+  return parts.reduce((all, part) => b.and(all, part));
+}

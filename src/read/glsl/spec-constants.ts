@@ -1,0 +1,72 @@
+/** Spec constants. Each gets its value where it is declared, since the next line may size by it. */
+import type { ScalarConstant } from "../../ir/constants.js";
+import type { Override } from "../../ir/module.js";
+import type { Declaration } from "../c/syntax.js";
+import { resolveSpecValues, type SpecDeclaration, type SpecValues } from "../common/spec-values.js";
+
+type OpenOverride = Omit<Override, "frozen"> & { frozen: boolean };
+
+export class SpecConstants {
+  private readonly declared: SpecDeclaration[] = [];
+  private readonly byId = new Map<number, OpenOverride>();
+  /** `local_size_x_id` may come before the constant that gives its id a name. */
+  private readonly idsByName = new Map<string, number>();
+  private readonly sizing: OpenOverride[] = [];
+
+  constructor(
+    private readonly given: SpecValues,
+    source: readonly Declaration[],
+  ) {
+    for (const { specifiers, declarators } of source) {
+      const id = specifiers.attributes.find(({ name }) => name === "constant_id")?.args[0];
+      const name = declarators[0]?.name;
+      if (name && id?.kind === "number") this.idsByName.set(name, Number(id.literal.value));
+    }
+  }
+
+  get isEmpty(): boolean {
+    return this.declared.length === 0;
+  }
+
+  /** Constants that share an id share an override. One with another default cannot follow it. */
+  declare(declaration: SpecDeclaration): Override | ScalarConstant {
+    this.idsByName.set(declaration.name, declaration.specId);
+    const own = this.overrideFor(declaration);
+    const first = this.byId.get(own.specId) ?? own;
+    this.byId.set(own.specId, first);
+    if (first.default === own.default) return first;
+    first.frozen = true;
+    return own.value;
+  }
+
+  /** The value of a `local_size_x_id`. */
+  size(specId: number, initial: ScalarConstant): ScalarConstant {
+    const override = this.overrideFor({ specId, name: "", default: initial });
+    this.sizing.push(override);
+    return override.value;
+  }
+
+  /** Also refuses any given value that names no constant. */
+  finish(): Override[] {
+    resolveSpecValues(this.declared, this.given);
+    for (const override of this.sizing) {
+      if (!this.byId.has(override.specId)) this.byId.set(override.specId, override);
+      this.byId.get(override.specId)!.frozen = true;
+    }
+    return [...this.byId.values()];
+  }
+
+  private overrideFor(declaration: SpecDeclaration): OpenOverride {
+    this.declared.push(declaration);
+    const { specId } = declaration;
+    const key = Object.keys(this.given).find(
+      (name) => (this.idsByName.get(name) ?? Number(name)) === specId,
+    );
+    const named = { ...declaration, name: key ?? declaration.name };
+    const [value] = resolveSpecValues(
+      [named],
+      key === undefined ? {} : { [key]: this.given[key]! },
+    );
+    return { kind: "override", type: value!.type, value: value!, frozen: false, ...declaration };
+  }
+}
