@@ -1,6 +1,12 @@
 /** The library's public names. */
 export { releaseScratch } from "./common/scratch.js";
 export { type CompactOptions, compact } from "./device/compact.js";
+export {
+  type HotsortKernels,
+  type HotsortOptions,
+  hotsortKernels,
+} from "./device/hotsort/generate.js";
+export { type MergeOptions, merge } from "./device/merge.js";
 export { type ReduceOptions, reduce } from "./device/reduce.js";
 export { type ScanOptions, scan } from "./device/scan.js";
 export { argsort, type SortOptions, sort, sortPairs } from "./device/sort.js";

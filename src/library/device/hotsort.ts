@@ -4,7 +4,7 @@ import { copyElements } from "../common/copy.js";
 import { longestRun, type SortJob } from "../common/sort-job.js";
 import { typeNamed } from "../common/types.js";
 import { type SlabShape, slabShapeFor } from "../tuning/merge.js";
-import { SPARE_F32_CODES } from "./hotsort/items.js";
+import { needsPositions } from "./hotsort/items.js";
 import {
   blockSortKernel,
   cleanKernel,
@@ -17,13 +17,12 @@ const KERNELS = { blockSort: blockSortKernel, merge: mergeKernel, clean: cleanKe
 
 function variantFor(job: SortJob, shape: SlabShape): HotsortVariant {
   const { keys, values, runs, extent } = job;
-  const lacksCodes = keys.type === "f32" && longestRun(job) > SPARE_F32_CODES;
   const lengths = extent.count ? "count" : "capacity";
   return {
     ...shape,
     type: typeNamed(keys.type),
     descending: job.descending,
-    numbered: values !== undefined || lacksCodes,
+    numbered: needsPositions(job),
     values: typeof values === "object" ? typeNamed(values.type) : values,
     writesKeys: job.outKeys !== undefined,
     lengths: runs.kind === "segments" ? "offsets" : lengths,

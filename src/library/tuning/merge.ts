@@ -3,6 +3,7 @@ import type { Call } from "../common/call.js";
 import type { Family } from "../common/profile.js";
 import { longestRun, type SortJob } from "../common/sort-job.js";
 import { type NumberType, typeNamed } from "../common/types.js";
+import { needsPositions } from "../device/hotsort/items.js";
 
 /** All three are powers of two, and a workgroup has at least two subgroups. */
 export interface SlabShape {
@@ -23,24 +24,48 @@ export interface MergeShape {
 
 interface SlabRow {
   readonly threads: number;
-  readonly registers: number;
+  /** For items of one word, and for wider ones. */
+  readonly registers: readonly [number, number];
 }
 
+/**
+ * On an H100, in µs by threads × registers:
+ *   2^24 u32 in rows of 256 and of 2,048: 256×16 76, 135; 256×8 88, 153; 512×16 83, 138; 256×4 115, 260.
+ *   2^10 u64: 256×8 8.2; 256×16 12.2; 512×8 12.6.
+ * The other rows are not measured. `software` has short code, since compiling takes longer than running.
+ */
 const SLABS: Record<Family, SlabRow> = {
-  nvidia: { threads: 256, registers: 16 },
-  gpu: { threads: 256, registers: 8 },
-  software: { threads: 64, registers: 4 },
-  cpu: { threads: 32, registers: 8 },
+  nvidia: { threads: 256, registers: [16, 8] },
+  gpu: { threads: 256, registers: [8, 8] },
+  software: { threads: 64, registers: [4, 4] },
+  cpu: { threads: 32, registers: [8, 8] },
 };
 
-/** Short rows take fewer registers, so that a row's lanes still load whole sectors. */
+/**
+ * Short rows take fewer registers, so that the lanes of a row still load whole sectors. 2^24 u32 in
+ * rows of 32 take 61 µs with 4 registers, 78 with 8 and 145 with 16.
+ */
 const SHORT_ROWS = { upTo: 64, registers: 4 };
 
+/**
+ * On an H100, u32 pairs at 2^20 and 2^24, in µs by threads × each:
+ *   256×17 90, 1518; 256×15 106, 1567; 256×11 92, 1572; 128×17 93, 1525; 512×9 93, 1618.
+ *   256×15 by probes: 4 109, 1608; 8 106, 1567; 16 105, 1547; 32 103, 1533.
+ * The other rows are not measured.
+ */
 const MERGES: Record<Family, Omit<MergeShape, "subgroupSize">> = {
-  nvidia: { threads: 256, each: 15, probes: 16 },
+  nvidia: { threads: 256, each: 17, probes: 32 },
   gpu: { threads: 128, each: 11, probes: 16 },
   software: { threads: 32, each: 5, probes: 4 },
   cpu: { threads: 16, each: 15, probes: 1 },
+};
+
+/** By the bytes in a key, the longest array that `mergepath` sorts faster than the radix sort. */
+const MERGES_UP_TO: Readonly<Record<number, number>> = {
+  1: 2 ** 13,
+  2: 2 ** 16,
+  4: 2 ** 19,
+  8: 2 ** 21,
 };
 
 function cellBytes(type: NumberType): number {
@@ -53,10 +78,8 @@ export function slabShapeFor(job: SortJob): SlabShape {
   const row = SLABS[profile.family];
   const isShort = job.runs.kind !== "whole" && longestRun(job) <= SHORT_ROWS.upTo;
   const threads = Math.max(row.threads, 2 * subgroupSize);
-  let registers = isShort ? SHORT_ROWS.registers : row.registers;
-  // Long runs of f32 need positions even without values.
-  const hasPositions = job.values !== undefined || longestRun(job) >= 2 ** 23;
-  const bytes = cellBytes(typeNamed(job.keys.type)) + (hasPositions ? 4 : 0);
+  const bytes = cellBytes(typeNamed(job.keys.type)) + (needsPositions(job) ? 4 : 0);
+  let registers = isShort ? SHORT_ROWS.registers : row.registers[bytes > 4 ? 1 : 0];
   while (threads * registers * bytes > device.info.limits.workgroupBytes) registers /= 2;
   return { threads, registers, subgroupSize };
 }
@@ -78,10 +101,11 @@ export function mergeShapeFor(call: Call, types: readonly NumberType[], tiles = 
 
 /** What `auto` uses for a job. Undefined stands for the radix sort. */
 export function chooseComparisonSort(job: SortJob): "hotsort" | "mergepath" | undefined {
-  if (job.before) return "mergepath";
+  if (job.before || job.runs.kind === "segments") return "mergepath";
   const { threads, registers } = slabShapeFor(job);
   const longest = longestRun(job);
-  if (job.runs.kind === "segments") return "mergepath";
+  // Past one block the two take about as long on the device, and `mergepath` has half the launches.
   if (longest <= threads * registers) return "hotsort";
-  return job.runs.kind === "rows" || longest <= 2 ** 18 ? "mergepath" : undefined;
+  const isSmall = longest <= MERGES_UP_TO[typeNamed(job.keys.type).bytes]!;
+  return job.runs.kind === "rows" || isSmall ? "mergepath" : undefined;
 }

@@ -4,6 +4,7 @@
  */
 import { deviceFunction } from "../../../kernel/language/index.js";
 import { type KeyOrder, keyCodec } from "../../common/keys.js";
+import { longestRun, type SortJob } from "../../common/sort-job.js";
 import type { NumberType } from "../../common/types.js";
 import {
   type Comparator,
@@ -19,6 +20,10 @@ export interface ItemKind extends KeyOrder {
 
 /** The sort keys that no f32 number has: without `numbered`, the most keys that a run may have. */
 export const SPARE_F32_CODES = 2 ** 24 - 2;
+
+export function needsPositions(job: SortJob): boolean {
+  return job.values !== undefined || (job.keys.type === "f32" && longestRun(job) > SPARE_F32_CODES);
+}
 
 export interface ItemCodec {
   readonly word: NumberType;

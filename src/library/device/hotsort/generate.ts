@@ -1,0 +1,93 @@
+/** Hands out hotsort's kernels, to emit for any target or to launch by hand. */
+import { ARRAY_TYPES } from "../../../devices/element-types.js";
+import type { Kernel } from "../../../kernel/kernel.js";
+import { MOST_ELEMENTS } from "../../common/call.js";
+import { badArgument, checkOptions, checkWhole } from "../../common/checks.js";
+import { type ElementType, typeNamed } from "../../common/types.js";
+import { SPARE_F32_CODES } from "./items.js";
+import { blockSortKernel, cleanKernel, type HotsortVariant, mergeKernel } from "./kernels.js";
+import { planHotsort } from "./plan.js";
+
+export interface HotsortOptions {
+  /** That of the keys: "u32" by default. */
+  readonly type?: ElementType | undefined;
+  /** The type of values that move with the keys, or "indices" for the keys' positions. */
+  readonly values?: ElementType | "indices" | undefined;
+  readonly descending?: boolean | undefined;
+  /** 32 by default. At 1, the kernels use no subgroup operation. */
+  readonly subgroupSize?: number | undefined;
+  /** The keys that each invocation holds: 8 by default. */
+  readonly registers?: number | undefined;
+  /** At least two subgroups: 256 by default. */
+  readonly workgroupSize?: number | undefined;
+}
+
+export interface HotsortLaunch {
+  readonly kernel: Kernel;
+  /** The grid may have any shape in x and y that holds so many workgroups. */
+  readonly groups: number;
+  /** All arguments but the buffers. */
+  readonly args: Readonly<Record<string, number>>;
+}
+
+export interface HotsortKernels {
+  readonly blockSort: Kernel;
+  /** Both the flip merge and the half merge. */
+  readonly merge: Kernel;
+  readonly clean: Kernel;
+  /** What sorts `rows` rows of `length` keys, and the elements that each scratch buffer needs. */
+  plan(length: number, rows?: number): { scratchLength: number; launches: HotsortLaunch[] };
+}
+
+const NAME = "hotsortKernels";
+
+function checkPowerOfTwo(name: string, value: number, least: number, most: number): number {
+  if (Number.isInteger(Math.log2(value)) && value >= least && value <= most) return value;
+  throw badArgument(NAME, `${name} must be a power of two from ${least} to ${most}, not ${value}`);
+}
+
+function variantOf(options: HotsortOptions): HotsortVariant {
+  const types = Object.keys(ARRAY_TYPES);
+  checkOptions(NAME, options, {
+    type: types,
+    values: [...types, "indices"],
+    descending: "boolean",
+    subgroupSize: "number",
+    registers: "number",
+    workgroupSize: "number",
+  });
+  const { type = "u32", values, descending = false } = options;
+  const subgroupSize = checkPowerOfTwo("subgroupSize", options.subgroupSize ?? 32, 1, 128);
+  return {
+    threads: checkPowerOfTwo("workgroupSize", options.workgroupSize ?? 256, 2 * subgroupSize, 1024),
+    registers: checkPowerOfTwo("registers", options.registers ?? 8, 2, 64),
+    subgroupSize,
+    type: typeNamed(type),
+    descending,
+    numbered: values !== undefined,
+    values: values === undefined || values === "indices" ? values : typeNamed(values),
+    writesKeys: true,
+    lengths: "capacity",
+  };
+}
+
+/** The kernels of a stable bitonic sort. docs/library.md lists their buffers. */
+export function hotsortKernels(options: HotsortOptions = {}): HotsortKernels {
+  const variant = variantOf(options);
+  const kernels = {
+    blockSort: blockSortKernel(variant) as Kernel,
+    merge: mergeKernel(variant) as Kernel,
+    clean: cleanKernel(variant) as Kernel,
+  };
+  const longest = options.type === "f32" && !variant.numbered ? SPARE_F32_CODES : MOST_ELEMENTS;
+  const plan: HotsortKernels["plan"] = (length, rows = 1) => {
+    checkWhole("plan", "length", length, 0, longest);
+    checkWhole("plan", "rows", rows, 0, Math.floor(MOST_ELEMENTS / Math.max(1, length)));
+    const { scratchLength, steps } = planHotsort(variant, length, rows);
+    const launches = steps.map(({ kernel, groups, args }) => {
+      return { kernel: kernels[kernel], groups, args: { ...args, capacity: length } };
+    });
+    return { scratchLength, launches };
+  };
+  return { ...kernels, plan };
+}

@@ -1,0 +1,151 @@
+/** A stable merge of two sorted inputs. */
+import type { DeviceBuffer } from "../../devices/buffer.js";
+import type { Device } from "../../devices/device.js";
+import { kernel, read, readWrite, u32 } from "../../kernel/language/index.js";
+import { type Call, MOST_ELEMENTS, withCall } from "../common/call.js";
+import { checkOptions, checkWhole, describe } from "../common/checks.js";
+import { groupIndex } from "../common/extent.js";
+import { cached } from "../common/kernel-cache.js";
+import { type Data, type TypedArray, typeNamed } from "../common/types.js";
+import { mergeShapeFor } from "../tuning/merge.js";
+import { columnsOf, type MergeVariant, mergeTile } from "./mergepath/tile.js";
+import { checkApart, type OrderOptions, partsOfOut } from "./sort-options.js";
+
+export interface MergeOptions<K extends TypedArray = TypedArray, Out = DeviceBuffer<K>>
+  extends Pick<OrderOptions<K>, "descending" | "before" | "type"> {
+  /** Where the result goes. It may not be an input. */
+  readonly out?: Out | undefined;
+}
+
+interface WithValues<V extends TypedArray> {
+  /** Those of `a` and those of `b`, which move with their keys. */
+  readonly values: readonly [Data<V>, Data<V>];
+}
+
+type Pairs<K, V> = { keys: K; values: V };
+type AnyOptions = MergeOptions<TypedArray, unknown> & Partial<WithValues<TypedArray>>;
+
+const OPTIONS = {
+  descending: "boolean",
+  before: "function",
+  type: "any",
+  values: "any",
+  out: "any",
+} as const satisfies Record<keyof AnyOptions, unknown>;
+
+const mergeKernel = /* @__PURE__ */ cached((variant: MergeVariant) => {
+  const [keyType, valueType = u32] = variant.types;
+  const args = {
+    aKeys: read(keyType!),
+    aValues: read(valueType),
+    bKeys: read(keyType!),
+    bValues: read(valueType),
+    outKeys: readWrite(keyType!),
+    outValues: readWrite(valueType),
+    aLength: u32,
+    bLength: u32,
+  };
+  const { threads: workgroupSize, subgroupSize } = variant;
+  const uses = { columnsOf, groupIndex, mergeTile, variant };
+  return kernel(
+    { name: "merge", workgroupSize, subgroupSize, args, uses, unchecked: true },
+    (t, args, { columnsOf, groupIndex, mergeTile, variant }) => {
+      const diagonal = groupIndex() * t.localCount * variant.each;
+      if (diagonal >= args.aLength + args.bLength) return;
+      const a = columnsOf([args.aKeys, args.aValues], variant);
+      const b = columnsOf([args.bKeys, args.bValues], variant);
+      const output = columnsOf([args.outKeys, args.outValues], variant);
+      mergeTile(
+        {
+          a: { keys: a.keys, start: 0, end: args.aLength },
+          b: { keys: b.keys, start: 0, end: args.bLength },
+          diagonal,
+          load: (fromA, at) => (fromA ? a.load(at) : b.load(at)),
+          store: (at, item) => output.store(diagonal + at, item),
+        },
+        variant,
+      );
+    },
+  );
+});
+
+function valuesOf(call: Call, given: unknown, keys: readonly DeviceBuffer[]): DeviceBuffer[] {
+  if (given === undefined) return [];
+  if (!Array.isArray(given) || given.length !== 2) {
+    throw call.error(`values must be a pair, those of a and those of b, not ${describe(given)}`);
+  }
+  const values = given.map((part, side) => call.input(`values[${side}]`, part));
+  for (const [side, { length }] of values.entries()) {
+    if (length === keys[side]!.length) continue;
+    throw call.error(`${"ab"[side]} has ${keys[side]!.length} keys, but ${length} values`);
+  }
+  return values;
+}
+
+function checkSameType(call: Call, what: string, [first, second]: readonly DeviceBuffer[]): void {
+  if (first?.type === second?.type) return;
+  throw call.error(`a has ${what} of ${first!.type}, but b has ${what} of ${second!.type}`);
+}
+
+/** Both inputs must be in the order that the options name. Of equal keys, those of `a` come first. */
+export function merge<K extends TypedArray, V extends TypedArray>(
+  device: Device,
+  a: DeviceBuffer<K>,
+  b: Data<K>,
+  options: MergeOptions<K, Partial<Pairs<DeviceBuffer<K>, DeviceBuffer<V>>>> & WithValues<V>,
+): Promise<Pairs<DeviceBuffer<K>, DeviceBuffer<V>>>;
+export function merge<K extends TypedArray, V extends TypedArray>(
+  device: Device,
+  a: K,
+  b: Data<K>,
+  options: MergeOptions<K, never> & WithValues<V>,
+): Promise<Pairs<K, V>>;
+export function merge<K extends TypedArray>(
+  device: Device,
+  a: DeviceBuffer<K>,
+  b: Data<K>,
+  options?: MergeOptions<K>,
+): Promise<DeviceBuffer<K>>;
+export function merge<K extends TypedArray>(
+  device: Device,
+  a: K,
+  b: Data<K>,
+  options?: MergeOptions<K, never>,
+): Promise<K>;
+export function merge(
+  device: Device,
+  a: Data,
+  b: Data,
+  options: AnyOptions = {},
+): Promise<Data | Pairs<Data, Data>> {
+  return withCall("merge", device, async (call) => {
+    checkOptions(call.name, options, OPTIONS);
+    const { descending = false, before, type } = options;
+    const [aKeys, bKeys] = [call.input("a", a, type), call.input("b", b, type)];
+    const [aValues, bValues] = valuesOf(call, options.values, [aKeys, bKeys]);
+    checkSameType(call, "keys", [aKeys, bKeys]);
+    if (aValues) checkSameType(call, "values", [aValues, bValues!]);
+    const [aLength, bLength] = [aKeys.length, bKeys.length];
+    const length = checkWhole(call.name, "the length", aLength + bLength, 0, MOST_ELEMENTS);
+
+    const inputs = { a: aKeys, b: bKeys, "values[0]": aValues, "values[1]": bValues };
+    const given = aValues ? partsOfOut(call, options.out, "values") : [options.out];
+    const keysName = aValues ? "out.keys" : "out";
+    const outKeys = call.output(keysName, given[0], aKeys.type, length);
+    const outValues = aValues && call.output("out.values", given[1], aValues.type, length);
+    checkApart(call, keysName, outKeys, { ...inputs, "out.values": outValues });
+    if (outValues) checkApart(call, "out.values", outValues, inputs);
+
+    const types = (aValues ? [aKeys, aValues] : [aKeys]).map((buffer) => typeNamed(buffer.type));
+    const shape = mergeShapeFor(call, types);
+    await call.run(
+      mergeKernel({ ...shape, types, descending, before }),
+      { aKeys, aValues, bKeys, bValues, outKeys, outValues, aLength, bLength },
+      Math.ceil(length / (shape.threads * shape.each)),
+    );
+    if (!outValues) return call.result(outKeys, length);
+    const results = [call.result(outKeys, length), call.result(outValues, length)] as const;
+    const [keys, values] = await Promise.all(results);
+    return { keys, values };
+  });
+}
