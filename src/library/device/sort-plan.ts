@@ -1,7 +1,15 @@
 /** Chooses the algorithm for a sort. */
 import { longestRun, type SortJob } from "../common/sort-job.js";
+import { chooseComparisonSort } from "../tuning/merge.js";
+import { hotsort } from "./hotsort.js";
+import { mergepath } from "./mergepath.js";
 import { radix } from "./radix/index.js";
 import type { SortAlgorithmName } from "./sort-options.js";
+
+function choose(job: SortJob): Exclude<SortAlgorithmName, "auto"> {
+  if (job.bits || (job.call.profile.family === "cpu" && !job.before)) return "radix";
+  return chooseComparisonSort(job) ?? "radix";
+}
 
 export async function queueSort(
   job: SortJob,
@@ -9,8 +17,5 @@ export async function queueSort(
 ): Promise<void> {
   if (job.extent.capacity === 0 || longestRun(job) === 0) return;
   if (job.runs.kind === "segments" && job.runs.segmentCount === 0) return;
-  if (job.before || (algorithm !== "auto" && algorithm !== "radix")) {
-    throw job.call.error("only the radix sort is available");
-  }
-  await radix(job);
+  await { hotsort, mergepath, radix }[algorithm === "auto" ? choose(job) : algorithm](job);
 }
