@@ -20,6 +20,7 @@ import { promoteHalves } from "../passes/text/promote-halves.js";
 import { signIndices } from "../passes/text/sign-indices.js";
 import { splitAccesses } from "../passes/text/split-accesses.js";
 import { splitBitcasts } from "../passes/text/split-bitcasts.js";
+import { voteOnWords } from "../passes/text/vote-on-words.js";
 import { wrapSigned } from "../passes/text/wrap-signed.js";
 import {
   needsExpanding,
@@ -73,6 +74,7 @@ export function compileCuda(
     deriveIds,
     ...cleanUp,
     mergeLaneLoads,
+    voteOnWords,
     flattenExits,
     wrapSigned,
     signIndices,

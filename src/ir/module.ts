@@ -116,6 +116,8 @@ export interface Module {
   workgroupSize: readonly [number, number, number];
   /** Set where the kernel is right at one subgroup size only. */
   subgroupSize?: number | undefined;
+  /** A hint: use few enough registers for this many workgroups to share a compute unit. */
+  occupancy?: number | undefined;
 }
 
 export function newFunction(

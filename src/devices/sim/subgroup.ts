@@ -131,7 +131,7 @@ export class Subgroup {
       let bits = 0;
       const stop = Math.min(end, word * 32 + 32);
       for (let lane = word * 32; lane < stop; lane++) {
-        bits |= (words[condition + lane]! & 1) << lane;
+        bits |= (words[condition + lane] === 0 ? 0 : 1) << lane;
       }
       taken[word] = bits & active[word]!;
     }

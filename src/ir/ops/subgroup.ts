@@ -26,6 +26,7 @@ import {
 
 const [BOOL, U32, A_BALLOT] = [exactly(bool), exactly(u32), exactly(BALLOT)];
 const WORD = constraint("a 32-bit scalar", (type) => type.kind === "scalar" && type.bits === 32);
+const VOTE = constraint("bool or u32", (type) => type === bool || type === u32);
 
 function convergent(signature: Signature, details: Partial<OpRow> = {}): OpRow {
   return { signature, effect: "convergent", sameAcross: "invocation", ...details };
@@ -170,9 +171,10 @@ export const SUBGROUP_OPS = defineOps({
 
   /**
    * CUDA's primitives, which only lowering makes. The first operand is the mask of the lanes that
-   * take part, and each of them must run the same instruction with the same mask.
+   * take part, and each of them must run the same instruction with the same mask. A vote
+   * that is a u32 is true unless it is 0.
    */
-  "warp.ballot": agreed(takes([U32, BOOL], u32)),
+  "warp.ballot": agreed(takes([U32, VOTE], u32)),
   /** `(mask, value, lane)`, with the lane taken modulo 32. */
   "warp.shuffle": warpShuffle(),
   "warp.shuffleXor": warpShuffle(),

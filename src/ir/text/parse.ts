@@ -28,7 +28,9 @@ class ModuleParser {
   private readonly calls = new Map<Instruction, Token>();
   private readonly globals: Global[] = [];
   private readonly overrides: Override[] = [];
-  private kernel: Pick<Module, "entry" | "workgroupSize" | "subgroupSize"> | undefined;
+  private kernel:
+    | Pick<Module, "entry" | "workgroupSize" | "subgroupSize" | "occupancy">
+    | undefined;
 
   constructor(private readonly tokens: Tokens) {
     this.types = new TypeParser(tokens);
@@ -128,9 +130,10 @@ class ModuleParser {
     this.tokens.expect("workgroup_size");
     const workgroupSize = this.counts(3) as [number, number, number];
     const subgroupSize = this.types.optionalCount("subgroup_size");
+    const occupancy = this.types.optionalCount("occupancy");
     const region = this.bodyParser().region(undefined, []);
     const entry = { name: sourceName(name), resultTypes: [], region, location: name.location };
-    this.kernel = { entry, workgroupSize, subgroupSize };
+    this.kernel = { entry, workgroupSize, subgroupSize, occupancy };
   }
 
   private bodyParser(): BodyParser {

@@ -69,11 +69,13 @@ class Printer {
       const name = this.symbols.of(func, func.name);
       this.function(func, `func ${name}(${parameters.join(", ")})${results && ` -> ${results}`}`);
     }
-    const { entry, workgroupSize, subgroupSize } = module;
+    const { entry, workgroupSize, subgroupSize, occupancy } = module;
     this.startFunction(entry);
     const subgroups = subgroupSize === undefined ? "" : ` subgroup_size(${subgroupSize})`;
     const name = this.symbols.of(entry, entry.name);
-    this.function(entry, `kernel ${name} workgroup_size(${workgroupSize.join(", ")})${subgroups}`);
+    const hint = occupancy === undefined ? "" : ` occupancy(${occupancy})`;
+    const shape = `workgroup_size(${workgroupSize.join(", ")})${subgroups}${hint}`;
+    this.function(entry, `kernel ${name} ${shape}`);
     const gap = this.lines[0] === "" ? [] : [""];
     return `${[VERSION_LINE, ...this.structLines, ...gap, ...this.lines].join("\n")}\n`;
   }

@@ -20,6 +20,8 @@ export interface KernelOptions<
   readonly name?: string;
   /** Set it if the kernel is right at one size only. `t.subgroupSize` is then a plain number. */
   readonly subgroupSize?: number;
+  /** A hint for CUDA: use few enough registers for this many workgroups to share a multiprocessor. */
+  readonly occupancy?: number | undefined;
   /** Drops the guards on indices, integer division, shift counts and float-to-integer conversion. */
   readonly unchecked?: boolean;
   /** Rounds every float operation by itself, never fusing a multiplication with an addition. */
@@ -32,6 +34,7 @@ const KERNEL_OPTIONS = {
   uses: "object",
   name: "string",
   subgroupSize: "number",
+  occupancy: "number",
   unchecked: "boolean",
   precise: "boolean",
 } satisfies Record<keyof KernelOptions, string>;
@@ -68,12 +71,20 @@ export function kernel<
   if (subgroupSize !== undefined && !SUBGROUP_SIZES.includes(subgroupSize)) {
     throw badOption(`subgroupSize must be a power of two up to 128, not ${subgroupSize}`);
   }
+  const { occupancy } = options;
+  if (
+    occupancy !== undefined &&
+    !(Number.isInteger(occupancy) && occupancy >= 1 && occupancy <= 32)
+  ) {
+    throw badOption(`occupancy must be a whole number from 1 to 32, not ${occupancy}`);
+  }
   const module = readTypeScript({
     name: options.name || "kernel",
     text: sourceOf(body, "kernel"),
     workgroupSize: toWorkgroupSize(options.workgroupSize),
     args: Object.entries(args).map(([name, declared]) => toArgument(name, declared)),
     subgroupSize,
+    occupancy,
     uses,
     unchecked,
     precise,

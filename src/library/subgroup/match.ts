@@ -4,8 +4,9 @@ import { deviceFunction } from "../../kernel/language/index.js";
 export interface Peers {
   /** How many lower lanes hold the same number. */
   readonly below: number;
-  /** The highest lane that holds it. */
-  readonly lastLane: number;
+  /** How many lanes hold it in all. */
+  readonly count: number;
+  readonly firstLane: number;
 }
 
 /** Compares the low `bits` bits of a u32, with a ballot for each. The kernel must fix its size. */
@@ -19,11 +20,14 @@ export const subgroupMatch = /* @__PURE__ */ deviceFunction(
       const ballot = t.subgroup.ballot(isSet);
       for (const word of words) peers[word]! &= t.select(isSet, ballot[word]!, ~ballot[word]!);
     }
-    let [below, lastLane] = [t.u32(0), t.findMsb(peers[0]!)];
+    let [below, count, firstLane] = [t.u32(0), t.u32(0), t.u32(0)];
     for (const word of words) {
-      below += t.popcount(peers[word]! & t.laneMaskLt[word]!);
-      if (word > 0 && peers[word] !== 0) lastLane = t.findMsb(peers[word]!) + 32 * word;
+      const lanes = peers[word]!;
+      // WebGPU compilers spell findLsb with dozens of instructions, and popcount with one.
+      if (count === 0) firstLane += t.popcount(~lanes & (lanes - 1));
+      below += t.popcount(lanes & t.laneMaskLt[word]!);
+      count += t.popcount(lanes);
     }
-    return { below, lastLane };
+    return { below, count, firstLane };
   },
 );

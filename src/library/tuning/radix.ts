@@ -8,6 +8,7 @@ export interface RadixTuning {
   readonly threads: number;
   readonly items: number;
   readonly matching: Matching;
+  readonly occupancy?: number;
   /** How many earlier tiles a look-back reads at once. */
   readonly window: number;
   readonly mostChunks: number;
@@ -45,8 +46,8 @@ const CPU: RadixTuning = {
 };
 
 const NVIDIA: RadixTuning = {
-  threads: 384,
-  items: 20,
+  threads: 256,
+  items: 24,
   matching: "ballots",
   window: 4,
   mostChunks: 4096,
@@ -54,15 +55,46 @@ const NVIDIA: RadixTuning = {
   histogram: { threads: 512, cells: 8192, groups: 528 },
 };
 
-export function radixTuning(
-  { profile, device }: Call,
-  keyBytes: number,
-  valueBytes: number,
-): RadixTuning {
+/** By what is moved: keys of up to 32 bits alone, 64-bit keys, or narrower keys with values. */
+type Rows = Record<"narrow" | "wide" | "pairs", Partial<RadixTuning>>;
+
+// The times are for 2^26 random u32 keys, u64 keys and u32 pairs on an H200.
+const CUDA_SWEEPS: Rows = {
+  narrow: { items: 38, occupancy: 3 }, // 1.13 ms; 1.18 with 24 items, 1.20 by masks
+  wide: { items: 24, occupancy: 3 }, // 3.43 ms; 3.69 with 32 items
+  pairs: { items: 38, occupancy: 2 }, // 1.86 ms; 2.19 with 24 items
+};
+
+const VULKAN_SWEEPS: Rows = {
+  narrow: { items: 24 }, // 1.28 ms; 1.43 with 32 items
+  wide: { items: 16 }, // 3.49 ms; 3.62 with 24 items
+  pairs: { items: 32 }, // 1.98 ms; 2.13 with 24 items
+};
+
+/** Through WebGPU. The loop over a chunk's tiles takes registers, so the tiles are smaller. */
+const NVIDIA_CHUNKS: Rows = {
+  narrow: { items: 12 },
+  wide: { items: 8 },
+  pairs: { threads: 512, items: 12 },
+};
+
+export interface RadixLoad {
+  readonly keyBytes: number;
+  readonly hasValues: boolean;
+  /** Whether each pass is one sweep. */
+  readonly sweeps: boolean;
+}
+
+export function radixTuning({ profile, device }: Call, load: RadixLoad): RadixTuning {
   const { family, subgroupSize } = profile;
+  const { workgroupBytes, workgroupInvocations } = device.info.limits;
   if (family === "cpu") return CPU;
-  if (family === "nvidia" && subgroupSize === 32 && device.info.limits.workgroupBytes >= 49_152) {
-    return keyBytes + valueBytes > 4 ? NVIDIA : NVIDIA;
+  const isRoomy = workgroupBytes >= 49_152 && workgroupInvocations >= 512;
+  if (family === "nvidia" && subgroupSize === 32 && isRoomy) {
+    const sweeps = device.name === "cuda" ? CUDA_SWEEPS : VULKAN_SWEEPS;
+    const { narrow, wide, pairs } = load.sweeps ? sweeps : NVIDIA_CHUNKS;
+    if (load.keyBytes === 8) return { ...NVIDIA, ...wide };
+    return { ...NVIDIA, ...(load.hasValues ? pairs : narrow) };
   }
   const row = family === "software" ? SOFTWARE : PORTABLE;
   const threads = Math.max(row.threads, subgroupSize);

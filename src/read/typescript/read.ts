@@ -25,6 +25,7 @@ export interface KernelDefinition extends Settings {
   readonly text: string;
   readonly args: readonly Argument[];
   readonly uses: object;
+  readonly occupancy?: number | undefined;
 }
 
 function declareArguments(stage: Stage, args: readonly Argument[]): Dictionary {
@@ -70,7 +71,7 @@ function globalsOf({ b, globals }: Stage, argumentCount: number): Global[] {
 }
 
 export function readTypeScript(definition: KernelDefinition): Module {
-  const { name, workgroupSize, subgroupSize } = definition;
+  const { name, workgroupSize, subgroupSize, occupancy } = definition;
   const uses = snapshotUses(definition.uses);
   const text = parseFunction(name, definition.text);
   const location = text.locate({ start: text.node.start, end: text.node.start + 1 });
@@ -83,7 +84,7 @@ export function readTypeScript(definition: KernelDefinition): Module {
     stageEntry(stage, text, [BUILTINS, args, uses]);
     resolveUses(entry.region);
     const globals = globalsOf(stage, argumentCount);
-    return { entry, functions: [], globals, overrides: [], workgroupSize, subgroupSize };
+    return { entry, functions: [], globals, overrides: [], workgroupSize, subgroupSize, occupancy };
   } catch (error) {
     // The stack, a string or an array has outgrown what the JavaScript engine allows.
     const tooLarge = error instanceof RangeError;

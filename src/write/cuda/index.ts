@@ -73,7 +73,8 @@ export function writeCuda(module: Module, face: Interface): CudaSource {
   const body = printBody(module.entry.region, dialectFor({ types, definitions, bindings }, names));
   const { parameters, signature, prologue } = bindings.declare();
 
-  const bounds = `__launch_bounds__(${invocationCount(module)})`;
+  const occupancy = module.occupancy ? `, ${module.occupancy}` : "";
+  const bounds = `__launch_bounds__(${invocationCount(module)}${occupancy})`;
   const list = signature.map((parameter) => `\n    ${parameter}`).join(",");
   const kernel = [
     `// Launch with blocks of (${module.workgroupSize.join(", ")}) threads and buffers aligned to ${BUFFER_ALIGNMENT} bytes.`,

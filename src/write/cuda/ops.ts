@@ -1,6 +1,6 @@
 /** What CUDA C++ calls each op. Lanewise ops have been split into scalars by now. */
 import type { Instruction } from "../../ir/module.js";
-import { laneType, type ScalarType } from "../../ir/types.js";
+import { bool, laneType, type ScalarType } from "../../ir/types.js";
 import type { OpEntry, OpMap } from "../text/dialect.js";
 import { call, conditional } from "../text/expression.js";
 import {
@@ -39,7 +39,7 @@ import {
 } from "./arithmetic.js";
 import { atomicLoad, atomicStore, atomicSub, atomicUpdate, barrier, fence } from "./atomics.js";
 import { construct } from "./constants.js";
-import type { Context, CudaSpelling } from "./context.js";
+import { type Context, type CudaSpelling, helper } from "./context.js";
 import { spellPrint } from "./print-op.js";
 
 function onLanes(test: (lane: ScalarType) => boolean, spell: CudaSpelling): OpEntry<Context> {
@@ -63,6 +63,19 @@ function bitField(spell: CudaSpelling): OpEntry<Context> {
 function named(name: string): CudaSpelling {
   return (operands) => call(name, ...operands);
 }
+
+const ballot: CudaSpelling = (operands, { args }, context) => {
+  if (args[1]!.type === bool) return call("__ballot_sync", ...operands);
+  const name = helper(
+    context,
+    "unsigned hd_ballot(unsigned mask, unsigned word)",
+    "unsigned lanes;",
+    'asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, %2; }"',
+    '  : "=r"(lanes) : "r"(word), "r"(mask));',
+    "return lanes;",
+  );
+  return call(name, ...operands);
+};
 
 export const CUDA_OPS: OpMap<Context> = {
   add: ringOp("+"),
@@ -238,7 +251,7 @@ export const CUDA_OPS: OpMap<Context> = {
   "ballot.findLsb": "expand",
   "ballot.findMsb": "expand",
   "ballot.bit": "expand",
-  "warp.ballot": named("__ballot_sync"),
+  "warp.ballot": ballot,
   "warp.shuffle": named("__shfl_sync"),
   "warp.shuffleXor": named("__shfl_xor_sync"),
   "warp.shuffleUp": named("__shfl_up_sync"),

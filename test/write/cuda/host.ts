@@ -26,7 +26,9 @@ const FLAGS = [
 
 function withoutAssembly(code: string): string {
   const statement = /asm(?: volatile)?\("([\w.]+)[^"]*"([^;]*);/g;
-  return code.replace(statement, (_, opcode: string, rest: string) => {
+  const ballot = /asm volatile\("[^"]*vote\.sync\.ballot[^"]*"[^;]*;/g;
+  const voting = code.replace(ballot, "lanes = __ballot_sync(mask, word != 0);");
+  return voting.replace(statement, (_, opcode: string, rest: string) => {
     const bare = rest.replace("unsigned(__cvta_generic_to_shared(cell))", "cell");
     const operands = [...bare.matchAll(/"=?\w"(\((?:[^()]|\([^()]*\))*\))/g)].map((m) => m[1]);
     const ordered = /^(ld|st|atom|fence)\./.test(opcode);

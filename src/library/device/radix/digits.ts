@@ -36,7 +36,12 @@ export const forEachSortKey = /* @__PURE__ */ deviceFunction(
       const loaded = t.range(items).map((item) => words[own + item * t.localCount]!);
       for (const key of loaded) visit(encode(key));
     }
-    for (const at of t.range(first + t.localIndex, end, t.localCount)) visit(encode(words[at]!));
+    if (first === end) return;
+    const places = t.range(items).map((item) => first + t.localIndex + item * t.localCount);
+    const loaded = places.map((at) => words[t.min(at, end - 1)]!);
+    for (const item of t.range(items)) {
+      if (places[item]! < end) visit(encode(loaded[item]!));
+    }
   },
 );
 

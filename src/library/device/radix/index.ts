@@ -79,7 +79,7 @@ function cargoOf({ keys, values, outValues, descending }: SortJob, { kind }: Chu
 
 async function sortBySweeps(job: SortJob, tuning: RadixTuning): Promise<void> {
   const { call, extent, keys } = job;
-  const { threads, items, matching, window, histogram } = tuning;
+  const { threads, items, matching, occupancy, window, histogram } = tuning;
   const passes = planPasses(job);
   const tiles = Math.ceil(extent.capacity / (threads * items));
   const states = call.scratch("radix counts", tiles * DIGITS * 4);
@@ -95,7 +95,15 @@ async function sortBySweeps(job: SortJob, tuning: RadixTuning): Promise<void> {
     copies: 2 ** Math.floor(Math.log2(histogram.cells / (passes.length * DIGITS))),
   });
   const { subgroupSize } = call.profile;
-  const sweep = oneSweepKernel({ ...cargo, threads, subgroupSize, items, matching, window });
+  const sweep = oneSweepKernel({
+    ...cargo,
+    threads,
+    subgroupSize,
+    items,
+    matching,
+    occupancy,
+    window,
+  });
 
   await fillWords(call, totals, passes.length * DIGITS);
   const counting = { ...chunking.args, keys, totals, states, stateCount: tiles * DIGITS };
@@ -107,7 +115,7 @@ async function sortBySweeps(job: SortJob, tuning: RadixTuning): Promise<void> {
 
 async function sortByChunks(job: SortJob, tuning: RadixTuning): Promise<void> {
   const { call } = job;
-  const { threads, items, matching } = tuning;
+  const { threads, items, matching, occupancy } = tuning;
   const tile = threads * items;
   const tilesEach = Math.ceil(LEAST_CHUNK_BYTES / (tile * typeNamed(job.keys.type).bytes));
   const chunking = cutIntoChunks(job, tile * tilesEach, tuning.mostChunks);
@@ -125,7 +133,7 @@ async function sortByChunks(job: SortJob, tuning: RadixTuning): Promise<void> {
   const scatter =
     threads === 1
       ? serialScatterKernel({ ...cargo, tile })
-      : scatterKernel({ ...cargo, threads, subgroupSize, items, matching });
+      : scatterKernel({ ...cargo, threads, subgroupSize, items, matching, occupancy });
   for (const pass of passes) {
     if (!isAlone) {
       const { keys, shift, mask } = pass;
@@ -136,17 +144,20 @@ async function sortByChunks(job: SortJob, tuning: RadixTuning): Promise<void> {
   }
 }
 
-export function tuningFor({ call, keys, outValues }: SortJob): RadixTuning {
-  const valueBytes = outValues ? typeNamed(outValues.type).bytes : 0;
-  return radixTuning(call, typeNamed(keys.type).bytes, valueBytes);
+function canSweep({ runs, call: { profile } }: SortJob): boolean {
+  return runs.kind === "whole" && profile.forwardProgress && profile.family !== "cpu";
+}
+
+export function tuningFor(job: SortJob): RadixTuning {
+  const [keyBytes, hasValues] = [typeNamed(job.keys.type).bytes, job.values !== undefined];
+  return radixTuning(job.call, { keyBytes, hasValues, sweeps: canSweep(job) });
 }
 
 export function radix(job: SortJob, tuning: RadixTuning = tuningFor(job)): Promise<void> {
-  const { call, extent, runs } = job;
+  const { call, extent } = job;
   if (extent.capacity > MOST_RADIX_KEYS) {
     const reason = `${extent.capacity} keys are past the radix sort's limit of ${MOST_RADIX_KEYS}`;
     throw new HeddleError("limit", `${call.name}: ${reason}`);
   }
-  const canSweep = runs.kind === "whole" && call.profile.forwardProgress && tuning.threads > 1;
-  return canSweep ? sortBySweeps(job, tuning) : sortByChunks(job, tuning);
+  return canSweep(job) ? sortBySweeps(job, tuning) : sortByChunks(job, tuning);
 }

@@ -55,6 +55,7 @@ export const oneSweepKernel = /* @__PURE__ */ cached((shape: SweepShape) =>
       name: "radix_one_sweep",
       workgroupSize: shape.threads,
       subgroupSize: shape.subgroupSize,
+      occupancy: shape.occupancy,
       args: {
         ...extentArgs(),
         ...passArgs(shape),

@@ -40,7 +40,7 @@ export const tileRanker = /* @__PURE__ */ deviceFunction(
     const masks = matching === "masks" ? t.workgroupArray(t.u32, counters.length) : counters;
     const teamBarrier = isSubgroup && matching === "masks" ? t.subgroup.barrier : t.barrier;
 
-    const count = (digits: readonly number[]): number[] => {
+    const countDigits = (digits: readonly number[]): number[] => {
       for (const step of t.range(DIGITS / teamSize)) {
         const cell = team * DIGITS + member + step * teamSize;
         counters[cell] = 0;
@@ -70,10 +70,10 @@ export const tileRanker = /* @__PURE__ */ deviceFunction(
     };
 
     const placeByBallots = (digit: number): number => {
-      const { below, lastLane } = uses.subgroupMatch(digit, uses.DIGIT_BITS);
+      const { below, count, firstLane } = uses.subgroupMatch(digit, uses.DIGIT_BITS);
       let first = t.u32(0);
-      if (member === lastLane) first = t.atomic.add(counters, team * DIGITS + digit, below + 1);
-      return t.subgroup.shuffle(first, lastLane) + below;
+      if (below === 0) first = t.atomic.add(counters, team * DIGITS + digit, count);
+      return t.subgroup.shuffle(first, firstLane) + below;
     };
 
     const placeByMasks = (digit: number): number => {
@@ -93,6 +93,6 @@ export const tileRanker = /* @__PURE__ */ deviceFunction(
     };
 
     const place = matching === "ballots" ? placeByBallots : placeByMasks;
-    return { teamSize, team, member, count, arrange, place };
+    return { teamSize, team, member, count: countDigits, arrange, place };
   },
 );

@@ -23,6 +23,7 @@ export const scatterKernel = /* @__PURE__ */ cached((shape: TileShape) =>
       name: "radix_scatter",
       workgroupSize: shape.threads,
       subgroupSize: shape.subgroupSize,
+      occupancy: shape.occupancy,
       args: { ...chunkArgs(), ...passArgs(shape), counts: read(u32), totals: read(u32) },
       uses: {
         ...{ shape, ownChunk, scatterTile, forEachSortKey, digitOf, DIGITS },

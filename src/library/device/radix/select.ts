@@ -127,7 +127,7 @@ const gatherKernel = /* @__PURE__ */ cached((shape: Shape) =>
 export async function select(selection: Selection): Promise<void> {
   const { call, keys, descending, k, outKeys, outIndices } = selection;
   const order = { type: typeNamed(keys.type), descending };
-  const tuning = radixTuning(call, order.type.bytes, 0);
+  const tuning = radixTuning(call, { keyBytes: order.type.bytes, hasValues: false, sweeps: false });
   const chunking = cutIntoChunks(selection, CHUNK_KEYS, tuning.mostChunks);
   const { args, chunkCount } = chunking;
   const { runCount } = args;

@@ -1,5 +1,5 @@
 /** Sorts a tile by one digit in workgroup memory, so that its keys leave in runs of neighbours. */
-import { deviceFunction } from "../../../kernel/language/index.js";
+import { type DeviceArray, deviceFunction } from "../../../kernel/language/index.js";
 import { keyCodec } from "../../common/keys.js";
 import type { NumberType } from "../../common/types.js";
 import { DIGITS, digitOf, forOwnDigits } from "./digits.js";
@@ -11,6 +11,7 @@ export interface TileShape extends Cargo {
   readonly subgroupSize: number;
   readonly items: number;
   readonly matching: Matching;
+  readonly occupancy: number | undefined;
 }
 
 export interface Tile {
@@ -24,9 +25,25 @@ export interface Tile {
   locate(counts: readonly number[]): readonly number[];
 }
 
+/** A list of small numbers, several to a register. */
+const packed = /* @__PURE__ */ deviceFunction((_, bits: number) => {
+  const each = 32 / bits;
+  let length = 0;
+  const words: number[] = [];
+  return {
+    push: (item: number): void => {
+      const shift = (length++ % each) * bits;
+      words.push(shift === 0 ? item : words.pop()! + (item << shift));
+    },
+    at: (index: number): number => {
+      return (words[Math.floor(index / each)]! >>> ((index % each) * bits)) & (2 ** bits - 1);
+    },
+  };
+});
+
 /** Workgroup memory is used again only after the barriers of the next tile's ranking. */
 export const scatterTile = /* @__PURE__ */ deviceFunction(
-  { uses: { keyCodec, tileRanker, digitOf, forOwnDigits, DIGITS } },
+  { uses: { keyCodec, tileRanker, digitOf, forOwnDigits, packed, DIGITS } },
   (t, uses, args: PassArgs, shape: TileShape, tile: Tile): void => {
     const codec = uses.keyCodec(shape.order);
     const ranker = uses.tileRanker(shape.matching);
@@ -46,14 +63,23 @@ export const scatterTile = /* @__PURE__ */ deviceFunction(
     };
 
     const keys = load(args.keys, codec.word, codec.decode(codec.last));
-    const counts = ranker.count(keys.map(digitOf));
+    // Spelled another way, or the compiler would keep every key's digit in a register until ranking.
+    const field = codec.sortType(args.mask) << args.shift;
+    const counts = ranker.count(
+      keys.map((key) => t.u32((codec.encode(key) & field) >>> args.shift)),
+    );
     tile.announce(counts);
     const starts = ranker.arrange(counts);
-    const places = keys.map((key) => {
+    const places = uses.packed(16);
+    for (const key of keys) {
       const place = ranker.place(digitOf(key));
       staged[place] = t.u32(key);
-      return place;
-    });
+      places.push(place);
+    }
+    const { value } = shape;
+    const makesIndices = shape.isIndexed && args.makesIndices;
+    const indices = items.map((item) => first - tile.runStart + item * ranker.teamSize);
+    const values = value && (makesIndices ? indices : load(args.values, value.word, value.word(0)));
     const targets = tile.locate(counts);
     uses.forOwnDigits((digit, place) => {
       displacements[digit] = targets[place]! - starts[place]!;
@@ -62,43 +88,40 @@ export const scatterTile = /* @__PURE__ */ deviceFunction(
     // Elements pass through one word at a time, so that a tile's size does not depend on theirs.
     const stage = (words: readonly number[]): void => {
       t.barrier({ memory: "workgroup" });
-      for (const item of items) staged[places[item]!] = words[item]!;
+      for (const item of items) staged[places.at(item)] = words[item]!;
     };
-    const unstage = (): number[] => {
+    const placeOf = (item: number): number => t.localIndex + item * t.localCount;
+    const readerOf = (
+      elements: readonly number[],
+      type: NumberType,
+    ): ((item: number) => number) => {
       t.barrier({ memory: "workgroup" });
-      return items.map((item) => staged[t.localIndex + item * t.localCount]!);
-    };
-    const finishMoving = (elements: readonly number[], type: NumberType): number[] => {
-      const lows = unstage();
-      if (type.bits < 64) return lows.map((low) => type(low));
+      if (type.bits < 64) return (item) => type(staged[placeOf(item)]!);
+      const lows = items.map((item) => staged[placeOf(item)]!);
       stage(elements.map((element) => t.u32(element >>> 32)));
-      return unstage().map((high, item) => (type(high) << 32) | type(lows[item]!));
+      t.barrier({ memory: "workgroup" });
+      return (item) => (type(staged[placeOf(item)]!) << 32) | type(lows[item]!);
+    };
+    const left = t.i32(tile.length - t.localIndex);
+    const store = (to: DeviceArray<number>, item: number, digit: number, element: number): void => {
+      const destination = displacements[digit]! + placeOf(item);
+      if (item * t.localCount < left) to[destination] = element;
     };
 
-    const sorted = finishMoving(keys, codec.word);
-    const destinations = sorted.map((key, item) => {
-      return displacements[digitOf(key)]! + t.localIndex + item * t.localCount;
-    });
-    const store = (to: PassArgs["outKeys"], type: NumberType, elements: number[]): void => {
-      const words = t.view(to, type);
-      if (isFull) {
-        for (const item of items) words[destinations[item]!] = elements[item]!;
-        return;
+    const sortedKey = readerOf(keys, codec.word);
+    const digits = uses.packed(8);
+    for (const item of items) {
+      const key = sortedKey(item);
+      digits.push(digitOf(key));
+      if (!shape.isIndexed || args.keepsKeys) {
+        store(t.view(args.outKeys, codec.word), item, digitOf(key), key);
       }
-      for (const item of items) {
-        const isReal = t.localIndex + item * t.localCount < tile.length;
-        if (isReal) words[destinations[item]!] = elements[item]!;
-      }
-    };
-    if (!shape.isIndexed || args.keepsKeys) store(args.outKeys, codec.word, sorted);
-    if (!shape.value) return;
-
-    const { word } = shape.value;
-    const values =
-      shape.isIndexed && args.makesIndices
-        ? items.map((item) => first - tile.runStart + item * ranker.teamSize)
-        : load(args.values, word, word(0));
-    stage(values.map((value) => t.u32(value)));
-    store(args.outValues, word, finishMoving(values, word));
+    }
+    if (!value || !values) return;
+    stage(values.map((element) => t.u32(element)));
+    const sortedValue = readerOf(values, value.word);
+    for (const item of items) {
+      store(t.view(args.outValues, value.word), item, digits.at(item), sortedValue(item));
+    }
   },
 );
