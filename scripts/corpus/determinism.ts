@@ -26,6 +26,9 @@ export interface Trial extends Inputs {
 export type Verdict =
   { readonly trials: readonly Trial[] } | { readonly reason: string; readonly detail: string };
 
+/** The reason given for a kernel that runs on every input without a hazard, and to no effect. */
+export const IDLE = "changes no buffer";
+
 const MOST_TRIALS = 3;
 /** For the runs without a probe, which junk or rounding may send down another path. */
 const STEP_LIMIT = 2 ** 22;
@@ -156,6 +159,6 @@ export function findTrials(kernel: Kernel, subgroupSize: number): Verdict {
   if (trials.length > 0) return { trials };
   const count = ({ kind }: Hazard): number => hazards.filter((h) => h.kind === kind).length;
   const [commonest] = hazards.toSorted((a, b) => count(b) - count(a));
-  if (!commonest) return { reason: "changes no buffer", detail: "" };
+  if (!commonest) return { reason: IDLE, detail: "" };
   return { reason: commonest.kind, detail: commonest.message };
 }

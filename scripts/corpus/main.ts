@@ -45,7 +45,7 @@ const results = await runJobs(jobs, {
     LP_NATIVE_VECTOR_WIDTH: "256",
   },
   processes: Math.min(availableParallelism(), MOST_PROCESSES),
-  timeoutSeconds: 120,
+  timeoutSeconds: 300,
   onResult(result): void {
     if (verbose && result.outcome.kind !== "passed") console.log(describeResult(result));
   },

@@ -1,8 +1,10 @@
 /** What other translators make of the same modules, judged as Heddle's output is. */
 import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { translate } from "naga-wasm";
 import { wgslComplaints } from "../../test/support/dawn.js";
-import { glslToSpirv } from "../../test/support/glsl.js";
 import type { Subject } from "./subject.js";
 import { type Outcome, PASSED } from "./table.js";
 
@@ -28,7 +30,17 @@ export function crossToMsl(subject: Subject): Promise<Outcome> {
 }
 
 export function crossToGlsl(subject: Subject): Promise<Outcome> {
-  return attempt(() => glslToSpirv(spirvCross(subject, ["--vulkan-semantics"])));
+  const folder = mkdtempSync(join(tmpdir(), "heddle-corpus-"));
+  const output = join(folder, "kernel.spv");
+  return attempt(() => {
+    const input = spirvCross(subject, ["--vulkan-semantics"]);
+    const target = ["--target-env", "vulkan1.2"];
+    const flags = ["--stdin", "-S", "comp", ...target, "-o", output];
+    execFileSync("glslangValidator", flags, { input, stdio: "pipe" });
+    // It keeps the input's layouts, so it is allowed whatever the input was.
+    const allowed = subject.module.validatorFlags.slice(2);
+    execFileSync("spirv-val", [...target, ...allowed, output], { stdio: "pipe" });
+  }).finally(() => rmSync(folder, { recursive: true }));
 }
 
 export function nagaToWgsl({ module }: Subject): Promise<Outcome> {

@@ -1,4 +1,5 @@
 /** One module under test, with the work that its checks share. */
+import { isDeepStrictEqual } from "node:util";
 
 import type { Driver } from "../../src/devices/driver.js";
 import { checkFits, checkSubgroupSize } from "../../src/devices/launch.js";
@@ -14,9 +15,9 @@ import {
 import { cloneModule } from "../../src/ir/clone.js";
 import type { CorpusModule } from "../../test/support/corpus.js";
 import { firstDifference } from "./compare.js";
-import { findTrials } from "./determinism.js";
+import { findTrials, IDLE } from "./determinism.js";
 import type { HazardKind } from "./hazards.js";
-import { type Buffers, type Inputs, RUNTIME_BUFFER_COUNT } from "./inputs.js";
+import { type Buffers, candidateInputs, type Inputs, RUNTIME_BUFFER_COUNT } from "./inputs.js";
 import { withOneInvocation } from "./one-invocation.js";
 import { type Baseline, type Outcome, PASSED } from "./table.js";
 
@@ -86,6 +87,13 @@ function adopt({ code, reflection }: Compiled<"spirv">, inputs: Inputs): unknown
   return lavapipe().pipelineFromSpirv(words, reflection, { bufferCounts: bufferCountsOf(inputs) });
 }
 
+/** Without this, a reader that lost every store would only have the module set aside. */
+async function changesBuffers(original: Compiled<"spirv">): Promise<boolean> {
+  const [inputs] = candidateInputs(original.reflection);
+  const after = await launch(lavapipe(), adopt(original, inputs), inputs);
+  return !isDeepStrictEqual(after, inputs.buffers);
+}
+
 async function runOnLavapipe(
   kernel: Kernel,
   code: Uint8Array,
@@ -96,7 +104,15 @@ async function runOnLavapipe(
   const unfit = beyond(lavapipe(), kernel, subgroupSize);
   if (unfit) return unfit;
   const verdict = findTrials(kernel, subgroupSize);
-  if ("reason" in verdict) return { kind: "setAside", ...verdict };
+  if ("reason" in verdict) {
+    if (verdict.reason === IDLE && (await changesBuffers({ code, reflection }))) {
+      return {
+        kind: "failed",
+        detail: "the original changes a buffer, but not as Heddle reads it",
+      };
+    }
+    return { kind: "setAside", ...verdict };
+  }
   const pipeline = adopt({ code, reflection }, verdict.trials[0]!);
   const runs = [];
   for (const trial of verdict.trials) {
