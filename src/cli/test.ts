@@ -1,0 +1,58 @@
+import type { Command } from "commander";
+import { type DeviceName, open } from "../index.js";
+import { testScript } from "./amber/index.js";
+import { ExitStatus } from "./exit-status.js";
+import { examples, printable, wholeNumber } from "./usage.js";
+
+interface Options {
+  readonly device?: string;
+  readonly adapter?: string;
+  readonly subgroupSize?: string;
+  readonly timeout: string;
+}
+
+const NOTES = `
+A script is AmberScript if it starts with #!amber, and otherwise VkScript. Its shaders may be
+GLSL, SPIRV-ASM, SPIRV-HEX, OPENCL-C or WGSL. The exit status is 1 if an expectation fails,
+and 2 if a script or a shader is invalid.`;
+
+const LABELS = { passed: "PASS", failed: "FAIL", skipped: "SKIP", invalid: "ERROR" } as const;
+
+export function addTest(parent: Command): void {
+  parent
+    .command("test")
+    .description("run compute scripts in Amber's formats")
+    .argument("<files...>", "AmberScript or VkScript files")
+    .option("--device <name>", "a name from `heddle devices` (default: the best present)")
+    .option("--adapter <text>", "part of the name of the card or driver to use")
+    .option("--subgroup-size <n>", "the subgroup size (default: the device's own)")
+    .option("--timeout <seconds>", "on cpu and sim, fail a script that runs longer", "120")
+    .addHelpText("after", NOTES)
+    .addHelpText("after", examples("heddle test tests/*.amber --device sim"))
+    .action(testFiles);
+}
+
+async function testFiles(files: readonly string[], options: Options): Promise<void> {
+  const seconds = wholeNumber("--timeout", options.timeout)!;
+  const device = await open(options.device as DeviceName | undefined, {
+    adapter: options.adapter,
+    subgroupSize: wholeNumber("--subgroup-size", options.subgroupSize),
+  });
+  const counts = { passed: 0, failed: 0, skipped: 0, invalid: 0 };
+  try {
+    for (const file of files) {
+      const { verdict, details } = await testScript(file, device, seconds);
+      counts[verdict]++;
+      const reason = verdict === "skipped" ? `: ${details[0]}` : "";
+      console.log(printable(`${LABELS[verdict]} ${file}${reason}`));
+      if (verdict === "failed")
+        console.log(printable(details.map((line) => `  ${line}`).join("\n")));
+      if (verdict === "invalid") console.error(printable(details.join("\n")));
+    }
+  } finally {
+    device.close();
+  }
+  const { passed, failed, skipped, invalid } = counts;
+  console.log(`${passed} passed, ${failed + invalid} failed, ${skipped} skipped`);
+  if (failed + invalid > 0) throw new ExitStatus(invalid > 0 ? 2 : 1);
+}
