@@ -1,6 +1,8 @@
 /** Every format that `load` reads, and how a file's format is told. */
 import { HeddleError } from "../ir/error.js";
+import type { Module } from "../ir/module.js";
 import { isIrText } from "../ir/text/parse.js";
+import { isGlsl, readGlsl } from "../read/glsl/index.js";
 import { readIr } from "../read/ir.js";
 import { isSlangIr } from "../read/slang/index.js";
 import { detectSpirvFormat, readSpirv, type SpirvFormat } from "../read/spirv/index.js";
@@ -10,7 +12,7 @@ import type { LoadOptions } from "./load.js";
 import { loadSlangIr } from "./slang-launch.js";
 import { loadTir } from "./tir-launch.js";
 
-export type Format = SpirvFormat | "tir" | "slang-ir" | "ir";
+export type Format = SpirvFormat | "glsl" | "tir" | "slang-ir" | "ir";
 
 export type Input = string | Uint8Array;
 export type ReadOptions = LoadOptions & { readonly name: string };
@@ -32,12 +34,22 @@ function textOf(input: Input): string {
   return typeof input === "string" ? input : new TextDecoder().decode(input);
 }
 
+function kernelOf({
+  module,
+  entryPoints,
+}: {
+  module: Module;
+  entryPoints: readonly string[];
+}): Kernel {
+  return new Kernel(module, entryPoints);
+}
+
 function spirvReader(format: SpirvFormat, extensions: readonly string[]): Reader {
-  const read = (input: Input, options: ReadOptions): Kernel => {
-    const { module, entryPoints } = readSpirv(input, { ...options, format });
-    return new Kernel(module, entryPoints);
+  return {
+    extensions,
+    takes: ["spec"],
+    read: (input, options) => kernelOf(readSpirv(input, { ...options, format })),
   };
-  return { extensions, takes: ["spec"], read };
 }
 
 function loadIr(input: Input, { name, entry, spec }: ReadOptions): Kernel {
@@ -52,6 +64,12 @@ export const READERS: Readonly<Record<Format, Reader>> = {
   spvasm: spirvReader("spvasm", ["spvasm"]),
   glslang: spirvReader("glslang", []),
   moltenvk: spirvReader("moltenvk", []),
+  glsl: {
+    extensions: ["comp", "glsl"],
+    takes: ["spec", "defines"],
+    isLikely: isGlsl,
+    read: (input, options) => kernelOf(readGlsl(textOf(input), options)),
+  },
   tir: {
     extensions: ["tir"],
     takes: ["types", "mergeNames"],
