@@ -3,9 +3,11 @@ import { Command, CommanderError } from "commander";
 import { HeddleError } from "../index.js";
 import { addCompile } from "./compile.js";
 import { addDevices } from "./devices.js";
+import { ExitStatus } from "./exit-status.js";
 import { addInspect } from "./inspect.js";
 import { messageInFile } from "./module-errors.js";
 import { addRun } from "./run.js";
+import { addTest } from "./test.js";
 import { examples, printable, UsageError } from "./usage.js";
 
 const BAD_INPUT = 2;
@@ -15,11 +17,11 @@ const INTERNAL_ERROR = 70;
 function program(): Command {
   const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
   const command = new Command("heddle")
-    .description("Compile, run and inspect GPU compute kernels.")
+    .description("Compile, run, test and inspect GPU compute kernels.")
     .version(version)
     .exitOverride()
     .showSuggestionAfterError();
-  for (const add of [addCompile, addRun, addInspect, addDevices]) add(command);
+  for (const add of [addCompile, addRun, addTest, addInspect, addDevices]) add(command);
   return command.addHelpText(
     "after",
     examples(
@@ -37,6 +39,7 @@ export async function main(args: readonly string[]): Promise<number> {
     await program().parseAsync(args, { from: "user" });
     return 0;
   } catch (error) {
+    if (error instanceof ExitStatus) return error.status;
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_INPUT;
     if (error instanceof HeddleError || error instanceof UsageError) {
       const located = error instanceof HeddleError && error.line !== undefined;
