@@ -58,7 +58,7 @@ async function launch(driver: Driver, pipeline: unknown, inputs: Inputs): Promis
 /** Set where the kernel asks for more than the device says that it has. */
 function beyond({ info }: Driver, kernel: Kernel, subgroupSize: number): Outcome | undefined {
   try {
-    checkFits(kernel.reflection, info);
+    checkFits(kernel, info);
     if (usesSubgroups(kernel)) checkSubgroupSize(subgroupSize, info);
     return undefined;
   } catch (error) {
