@@ -10,6 +10,7 @@ import { glslToSpirv } from "../../test/support/glsl.js";
 import { checkMsl, MetalDriver } from "../../test/support/metal.js";
 import { checkOpenCl, OpenClDriver } from "../../test/support/opencl.js";
 import { crossToGlsl, crossToMsl, nagaToWgsl } from "./peers.js";
+import { readsGlsl, runsGlslSource } from "./read-glsl.js";
 import { lavapipe, once, type Subject, translate } from "./subject.js";
 import { type CheckName, type Outcome, PASSED } from "./table.js";
 
@@ -83,6 +84,8 @@ export const CHECKS: Record<CheckName, Check> = {
     }
     return { kind: "setAside", reason: "subgroup functions that PoCL lacks" };
   },
+  "readGlsl.accepted": readsGlsl,
+  "readGlsl.runs": runsGlslSource,
   "vulkan.runs": (subject) => subject.compareDevice(lavapipe()),
   "cpu.runs": async (subject) => subject.compareDevice(await cpu()),
   "sim.runs": (subject) => subject.compareDevice(sim()),

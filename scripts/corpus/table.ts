@@ -71,6 +71,12 @@ export const ROWS = {
     accepted: { by: "clang", target: 0.9 },
     runs: "PoCL",
   },
+  readGlsl: {
+    title: "GLSL as input",
+    suites: ["glsl"],
+    accepted: { by: "Heddle alone", target: 0.95 },
+    runs: "lavapipe",
+  },
   vulkan: { title: "vulkan device", suites: EVERY_SUITE, runs: "lavapipe" },
   cpu: { title: "cpu device", suites: EVERY_SUITE, runs: "Node" },
   sim: { title: "sim device", suites: EVERY_SUITE, runs: "Node" },

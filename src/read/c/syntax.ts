@@ -195,6 +195,14 @@ export type Statement =
 
 export type StatementOf<Kind extends Statement["kind"]> = Extract<Statement, { kind: Kind }>;
 
+/** Those that lie directly inside it. */
+export function statementsIn(statement: Statement): readonly Statement[] {
+  if (statement.kind === "block" || statement.kind === "switch") return statement.body;
+  if (statement.kind === "loop") return [statement.body];
+  if (statement.kind !== "if") return [];
+  return statement.whenFalse ? [statement.whenTrue, statement.whenFalse] : [statement.whenTrue];
+}
+
 export function hasQualifier(
   { qualifiers }: Pick<Specifiers, "qualifiers">,
   word: string,

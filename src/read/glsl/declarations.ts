@@ -13,9 +13,11 @@ import {
   hasQualifier,
   parametersOf,
   type Specifiers,
+  type Statement,
+  statementsIn,
   type TypeName,
 } from "../c/syntax.js";
-import { type CType, irType } from "../c/types.js";
+import { type CType, irType, VOID } from "../c/types.js";
 import { declareBlock, MAJORS, PACKINGS } from "./blocks.js";
 import { closeType, initialValue } from "./constructors.js";
 import type { GlslFrontEnd } from "./front-end.js";
@@ -241,8 +243,16 @@ function declareSubroutine(
   const declared = body
     ? defineFunction(front, signature, body)
     : declareFunction(front, signature);
+  if (body) front.defined.push(declared.func);
+  if (body && signature.result !== VOID && !body.some(mentionsReturn)) {
+    throw invalid(`"${signature.name}" never returns a value`);
+  }
   const instruction = specifiers.attributes.find(({ name }) => name === "spirv_instruction");
   if (instruction) front.instructions.set(declared, opcodeOf(front, instruction));
+}
+
+function mentionsReturn(statement: Statement): boolean {
+  return statement.kind === "return" || statementsIn(statement).some(mentionsReturn);
 }
 
 function opcodeOf(front: GlslFrontEnd, { args }: Attribute): number {

@@ -1,6 +1,6 @@
 /** GLSL's typing rules, on the front end that it shares with OpenCL C. */
 import { scalarConstant } from "../../ir/constants.js";
-import type { Global, Value } from "../../ir/module.js";
+import type { Func, Global, Value } from "../../ir/module.js";
 import {
   bool,
   f16,
@@ -56,6 +56,8 @@ export class GlslFrontEnd extends FrontEnd {
   readonly sharedBlockCount: number;
   /** What several blocks of shared memory are all views of. */
   sharedBytes: Global | undefined;
+  /** In the order of the source. */
+  readonly defined: Func[] = [];
   /** The functions that stand for a SPIR-V opcode. */
   readonly instructions = new Map<SourceFunction, number>();
 

@@ -21,12 +21,16 @@ export function finishModule(front: GlslFrontEnd, end: Location, isPrecise: bool
   front.specs.place(initializers);
   entry.region.body = initializers.body.concat(entry.region.body);
   const functions = functionsUsedBy(entry);
-  if (isPrecise) for (const func of [...functions, entry]) forbidContraction(func);
+  const needed = new Set([...functions, entry]);
+  if (isPrecise) for (const func of needed) forbidContraction(func);
   const [x, y, z] = front.axes.map(({ value }) => value);
   return {
     entry,
     functions,
-    globals: keptGlobals(front, [...functions, entry]),
+    globals: keptGlobals(
+      front,
+      front.defined.filter((func) => needed.has(func)),
+    ),
     overrides: front.specConstants.finish(),
     workgroupSize: [x!, y!, z!],
   };
@@ -41,7 +45,10 @@ function forbidContraction({ region }: Func): void {
   });
 }
 
-/** Those that the functions use, and the buffers that a launch may bind all the same. */
+/**
+ * Those that the functions use, and the buffers that a launch may bind all the same. They are in
+ * order of first use, as in glslang's build, since the first on a binding gives it its name.
+ */
 function keptGlobals(front: GlslFrontEnd, functions: readonly Func[]): Global[] {
   const used = new Set<Global>();
   const changed = new Set<Value>();
@@ -55,8 +62,7 @@ function keptGlobals(front: GlslFrontEnd, functions: readonly Func[]): Global[] 
     });
   }
   const firstInSlot = new Map([...used].map((global) => [slotOf(global), global]));
-  const declared = front.sharedBytes ? [...front.globals, front.sharedBytes] : front.globals;
-  return declared.filter((global) => {
+  return [...new Set([...used, ...front.globals])].filter((global) => {
     if (global.type.space === "private" && global.initializer && !changed.has(global)) {
       Object.assign(global, { access: "read" });
     }

@@ -4,7 +4,7 @@
  */
 import { checkLimit } from "../../../ir/limits.js";
 import { invalid, unsupported } from "../errors.js";
-import type { Statement, StatementOf } from "../syntax.js";
+import { type Statement, type StatementOf, statementsIn } from "../syntax.js";
 import { hoistingVariables, Target } from "./constructs.js";
 import type { FrontEnd } from "./front-end.js";
 import { lowerStatement } from "./statements.js";
@@ -17,15 +17,9 @@ interface Span {
   end: number;
 }
 
-function forEachGoto(statement: Statement | undefined, visit: (label: string) => void): void {
-  if (statement?.kind === "goto") visit(statement.name);
-  else if (statement?.kind === "loop") forEachGoto(statement.body, visit);
-  else if (statement?.kind === "if") {
-    forEachGoto(statement.whenTrue, visit);
-    forEachGoto(statement.whenFalse, visit);
-  } else if (statement?.kind === "block" || statement?.kind === "switch") {
-    for (const inner of statement.body) forEachGoto(inner, visit);
-  }
+function forEachGoto(statement: Statement, visit: (label: string) => void): void {
+  if (statement.kind === "goto") visit(statement.name);
+  for (const inner of statementsIn(statement)) forEachGoto(inner, visit);
 }
 
 function spansOf(statements: readonly Statement[]): Span[] {

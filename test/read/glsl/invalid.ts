@@ -1,0 +1,82 @@
+/** Puts `code` on line 6: inside main, or before it if the code starts with "::". */
+export function withError(code: string) {
+  const line = code.startsWith("::")
+    ? `${code.slice(2)} void main() {}`
+    : `void main() { ${code} }`;
+  return `#version 450
+    layout(binding = 0) readonly buffer In { int n[]; };
+    layout(binding = 1) uniform Settings { float scale; } settings;
+    struct S { int a; }; const int K = 2;
+    void set(out int x) { x = 1; } void two(int a, float b) {} void two(float a, int b) {}
+    ${line}\n`;
+}
+
+export const INVALID: [code: string, reason: string][] = [
+  ["int x = y;", '"y" is not declared'],
+  ["int x = 1.0;", "expected int, not float"],
+  ["int x = 1u;", "expected int, not uint"],
+  ["int x = 1", 'expected ";"'],
+  ["int x; float x;", "already declared"],
+  ["floot x;", 'there is no type "floot"'],
+  ["int64_t x;", "needs an extension"],
+  ["int for;", 'the keyword "for"'],
+  ["void x;", "void"],
+  ["int gl_x;", "reserved"],
+  ["int x = 4294967296;", "does not fit"],
+  ["int x = 09;", "not a number"],
+  ["int x = 1 @ 2;", 'not "@"'],
+  ["if (1) return;", "must be a bool"],
+  ["bool b = true && 1;", "must be a bool"],
+  ["vec2(1) + vec3(1);", "cannot take vec2 and vec3"],
+  ["vec2(1) < vec2(1);", "cannot take"],
+  ["1.5 % 2.0;", "cannot take"],
+  ["true + true;", "cannot take"],
+  ["mat2(1) * vec3(1);", "cannot take"],
+  ["int x = 1; x += 0.5;", "expected int, not float"],
+  ["true ? 1 : vec2(1);", "cannot choose"],
+  ["vec2(1).z;", 'no component "z"'],
+  ["vec4(1).xg;", 'no component "xg"'],
+  ["vec2 v; v.xx = v;", "repeats a component"],
+  ["vec3(1, 2);", "needs 3 values, not 2"],
+  ["vec2(1, 2, 3);", "too many arguments"],
+  ["S(1).b;", 'no member "b"'],
+  ["S s = {1, 2};", "needs 1 values"],
+  ["K = 3;", '"K" is const'],
+  ["n[0] = 1;", "is readonly"],
+  ["settings.scale++;", "is uniform"],
+  ["gl_LocalInvocationID.x = 1;", "changed"],
+  ["set(1);", "only a variable"],
+  ["set();", "there is no function set()"],
+  ["two(1, 1);", "several overloads"],
+  ["nothing();", 'there is no function "nothing"'],
+  ["sin(true);", "there is no function sin(bool)"],
+  ["subgroupAdd(1);", "needs an extension"],
+  ["int x; atomicAdd(x, 1);", "only on a buffer"],
+  ["int a[2]; a[2] = 0;", "has no element 2"],
+  ["int a[2]; a[1.0] = 0;", "must be an integer"],
+  ["int a[n[0]];", "must be a constant"],
+  ["int a[0];", "at least 1"],
+  ["const int c;", "needs a value"],
+  ["shared int s;", 'cannot be "shared"'],
+  ["break;", "inside a loop or a switch"],
+  ["switch (n[0]) { case 1: continue; }", "inside a loop"],
+  ["switch (n[0]) { case 1: break; case 1: break; }", "already has a case 1"],
+  ["switch (1.0) { default: break; }", "needs an integer"],
+  ["return 1;", "returns no value"],
+  ["::int f() { return; }", "must return int"],
+  ["::int f() {}", "never returns"],
+  ["::void set(out int x) {}", "already defined"],
+  ["::int set(out int x);", "differs from the declaration"],
+  ["::uniform float x;", "must be in a block"],
+  ["::shared int s = 1;", "cannot have an initial value"],
+  ["::layout(local_size_x = 0) in;", "at least 1"],
+  ["::layout(bindng = 2) buffer B { int b; };", '"bindng"'],
+  ["::layout(binding = 2) buffer B { int b[]; int c; };", "only the last member"],
+  ["::layout(binding = 2) buffer B { layout(offset = 4) vec2 b; };", "multiple of 8"],
+  ["::layout(binding = 2) buffer B { vec2 a; layout(offset = 4) int b; };", "overlaps"],
+  ["::layout(constant_id = 0) const vec2 V = vec2(1);", "must be a scalar"],
+  ["::#error stop here\n", "#error stop here"],
+  ['::#include "absent.glsl"\n', "was not found"],
+  ["::#version 460\n", "must come first"],
+  ["::/* open", "never closed"],
+];
