@@ -1,0 +1,171 @@
+/** The overloads of WGSL's operators, but for `&&`, `||` and those on pointers. */
+import type { OpName } from "../../ir/ops/table.js";
+import { minOf } from "../../ir/scalar.js";
+import { mapLanes } from "../c/lower/arithmetic.js";
+import type { Typed } from "./context.js";
+import { checkRange, constLanes } from "./conversions.js";
+import {
+  alike,
+  BOOLS,
+  type Build,
+  type Check,
+  emit,
+  emitSpread,
+  LANE,
+  lanesOf,
+  MATRICES,
+  type Overload,
+  type Pattern,
+  T,
+  VECTORS,
+} from "./overloads.js";
+import {
+  abstractInt,
+  bool,
+  FLOATS,
+  INTS,
+  laneOf,
+  type Matrix,
+  matrixOf,
+  NUMBERS,
+  SCALARS,
+  u32,
+  type Vector,
+  vectorOf,
+} from "./types.js";
+
+export const SIGNED = NUMBERS.filter((lane) => lane.ir.signed);
+
+/** The lanes of two integer const-expressions side by side, either of which may be a scalar. */
+export function constPairs(left: Typed, right: Typed): [bigint, bigint][] {
+  const [a, b] = [constLanes(left), constLanes(right)];
+  if (laneOf(left.type)!.ir.family !== "int" || a.length === 0 || b.length === 0) return [];
+  return Array.from({ length: Math.max(a.length, b.length) }, (_, lane) => {
+    return [BigInt(a[lane] ?? a[0]!), BigInt(b[lane] ?? b[0]!)];
+  });
+}
+
+/** Concrete integers wrap, but abstract ones must not. */
+function noOverflow(exact: (a: bigint, b: bigint) => bigint): Check {
+  return (context, [left, right]) => {
+    if (laneOf(left.type) !== abstractInt) return;
+    for (const [a, b] of constPairs(left, right)) checkRange(context, exact(a, b), left.type);
+  };
+}
+
+const checkDivision: Check = (context, [left, right]) => {
+  const lane = laneOf(left.type)!.ir;
+  if (lane.family !== "int") return;
+  if (constLanes(right).some((divisor) => Number(divisor) === 0)) {
+    context.cannotEvaluate("this divides by zero");
+  }
+  for (const [a, b] of constPairs(left, right)) {
+    if (a === minOf(lane) && b === -1n) checkRange(context, -a, left.type);
+  }
+};
+
+const checkCount: Check = (context, [value, counts]) => {
+  const lane = laneOf(value.type)!;
+  const tooFar = constLanes(counts).find((count) => count >= lane.ir.bits);
+  if (tooFar === undefined || lane.abstract) return;
+  context.cannotEvaluate(`${lane.name} cannot be shifted by ${tooFar} bits`);
+};
+
+const checkShiftLeft: Check = (context, args) => {
+  checkCount(context, args);
+  for (const [value, count] of constPairs(args[0], args[1])) {
+    checkRange(context, value << (count < 64n ? count : 64n), args[0].type);
+  }
+};
+
+/** An abstract integer may be shifted further than it has bits. */
+const shiftRight: Build = (b, [value, count], result) => {
+  return b.shr(value, laneOf(result) === abstractInt ? b.min(count, 63) : count);
+};
+
+function arithmetic(op: OpName, check: Check): Overload[] {
+  const mixed = { lanes: NUMBERS, build: emitSpread(op), check, ...VECTORS };
+  return [
+    alike(op, NUMBERS, 2, { check }),
+    { ...mixed, takes: [T, LANE] },
+    { ...mixed, takes: [LANE, T] },
+  ];
+}
+
+function byColumns(op: OpName): Overload {
+  const build: Build = (b, args) => mapLanes(b, args, (columns) => b.op(op, columns));
+  return { lanes: FLOATS, takes: [T, T], build, ...MATRICES };
+}
+
+const scaleMatrix: Build = (b, args) => {
+  const [matrix, factor] = args[0].type.kind === "matrix" ? args : args.toReversed();
+  return mapLanes(b, [matrix!], ([column]) => b.mul(column!, b.splat(factor!, column!.type)));
+};
+
+const COLUMN: Pattern = (t) => (t as Matrix).element;
+const ROW: Pattern = (t) => vectorOf(laneOf(t)!, (t as Matrix).length);
+
+/** A matrix with as many columns as the right operand, if that is a matrix. */
+function asWideAsRight(column: Pattern): Pattern {
+  return (t, args) => {
+    const { type } = args[1]!;
+    return matrixOf(column(t, args) as Vector, type.kind === "matrix" ? type.length : 2);
+  };
+}
+
+const PRODUCT = { lanes: FLOATS, build: emit("matrixProduct"), ...MATRICES };
+const MATRIX_PRODUCTS: readonly Overload[] = [
+  { ...PRODUCT, takes: [T, LANE], build: scaleMatrix },
+  { ...PRODUCT, takes: [LANE, T], build: scaleMatrix },
+  { ...PRODUCT, takes: [T, ROW], gives: COLUMN },
+  { ...PRODUCT, takes: [T, asWideAsRight(ROW)], gives: asWideAsRight(COLUMN) },
+  {
+    ...PRODUCT,
+    ...VECTORS,
+    takes: [T, asWideAsRight(T)],
+    gives: (t, args) => ROW(asWideAsRight(T)(t, args), args),
+  },
+];
+
+export const BINARY_OPERATORS: Readonly<Record<string, readonly Overload[]>> = {
+  "+": [
+    ...arithmetic(
+      "add",
+      noOverflow((a, b) => a + b),
+    ),
+    byColumns("add"),
+  ],
+  "-": [
+    ...arithmetic(
+      "sub",
+      noOverflow((a, b) => a - b),
+    ),
+    byColumns("sub"),
+  ],
+  "*": [
+    ...arithmetic(
+      "mul",
+      noOverflow((a, b) => a * b),
+    ),
+    ...MATRIX_PRODUCTS,
+  ],
+  "/": arithmetic("div", checkDivision),
+  "%": arithmetic("rem", checkDivision),
+  "&": [alike("and", [...INTS, bool], 2)],
+  "|": [alike("or", [...INTS, bool], 2)],
+  "^": [alike("xor", INTS, 2)],
+  "<<": [{ lanes: INTS, takes: [T, lanesOf(u32)], build: emit("shl"), check: checkShiftLeft }],
+  ">>": [{ lanes: INTS, takes: [T, lanesOf(u32)], build: shiftRight, check: checkCount }],
+  "==": [alike("eq", SCALARS, 2, { gives: BOOLS })],
+  "!=": [alike("ne", SCALARS, 2, { gives: BOOLS })],
+  "<": [alike("lt", NUMBERS, 2, { gives: BOOLS })],
+  "<=": [alike("le", NUMBERS, 2, { gives: BOOLS })],
+  ">": [alike("gt", NUMBERS, 2, { gives: BOOLS })],
+  ">=": [alike("ge", NUMBERS, 2, { gives: BOOLS })],
+};
+
+export const UNARY_OPERATORS: Readonly<Record<string, readonly Overload[]>> = {
+  "-": [alike("neg", SIGNED, 1)],
+  "!": [alike("not", [bool], 1)],
+  "~": [alike("not", INTS, 1)],
+};

@@ -1,0 +1,189 @@
+import type { Location } from "../../ir/location.js";
+import { checkSourceLimit, invalid } from "../c/errors.js";
+import { Scopes } from "../c/scopes.js";
+import { TEMPLATE_CLOSE, TEMPLATE_OPEN, type Token } from "./lexer.js";
+import type { Expression, Name } from "./syntax.js";
+import { KEYWORDS, RESERVED } from "./words.js";
+
+const UNARY = ["-", "!", "~", "*", "&"];
+const MULTIPLICATIVE = ["*", "/", "%"];
+const ADDITIVE = ["+", "-"];
+const SHIFTS = ["<<", ">>"];
+const COMPARISONS = ["<", "<=", ">", ">=", "==", "!="];
+const BITWISE = ["&", "|", "^"];
+const LOGICAL = ["&&", "||"];
+export const COMPOUND_OPERATORS = [...MULTIPLICATIVE, ...ADDITIVE, ...SHIFTS, ...BITWISE];
+const BINARY = new Set([...COMPOUND_OPERATORS, ...COMPARISONS, ...LOGICAL]);
+
+function quoted(text: string): string {
+  return `"${text.replace("template ", "").slice(0, 40)}"`;
+}
+
+/** A cursor over tokens that parses expressions, and notes the module's names that they use. */
+export class ExpressionParser {
+  protected readonly locals = new Scopes<true>();
+  protected mentions = new Map<string, Location>();
+  private position = 0;
+  private depth = 0;
+
+  constructor(private readonly tokens: readonly Token[]) {}
+
+  protected get current(): Token {
+    return this.tokens[this.position]!;
+  }
+
+  protected next(): Token {
+    const token = this.current;
+    if (token.kind !== "end") this.position++;
+    return token;
+  }
+
+  protected at(text: string): boolean {
+    return this.current.text === text;
+  }
+
+  protected accept(text: string): boolean {
+    if (!this.at(text)) return false;
+    this.position++;
+    return true;
+  }
+
+  protected expect(text: string): void {
+    if (!this.accept(text)) this.expected(quoted(text));
+  }
+
+  protected expected(what: string): never {
+    const { kind, text, location } = this.current;
+    const found = kind === "end" ? "the end of the file" : quoted(text);
+    throw invalid(`expected ${what}, not ${found}`, location);
+  }
+
+  protected word(): Token {
+    return this.current.kind === "word" ? this.next() : this.expected("a name");
+  }
+
+  protected identifier(): Token {
+    const { text, location } = this.current;
+    if (KEYWORDS.has(text) || text === "_") this.expected("a name");
+    if (RESERVED.has(text)) throw invalid(`"${text}" is a reserved word`, location);
+    if (text.startsWith("__")) throw invalid("a name cannot start with two underscores", location);
+    return this.word();
+  }
+
+  /** Items up to `close`, with commas between them and perhaps after the last. */
+  protected listUntil<T>(close: string, item: () => T): T[] {
+    const items: T[] = [];
+    while (!this.at(close)) {
+      items.push(item());
+      if (!this.accept(",")) break;
+    }
+    this.expect(close);
+    return items;
+  }
+
+  protected nested<T>(parse: () => T): T {
+    const outer = this.depth;
+    this.deepen();
+    const result = parse();
+    this.depth = outer;
+    return result;
+  }
+
+  private deepen(): void {
+    checkSourceLimit("nesting", ++this.depth, this.current.location);
+  }
+
+  protected template(): Expression[] {
+    if (!this.accept(TEMPLATE_OPEN)) return [];
+    if (this.at(TEMPLATE_CLOSE)) this.expected("a template argument");
+    return this.nested(() => this.listUntil(TEMPLATE_CLOSE, () => this.expression()));
+  }
+
+  protected name(): Name {
+    const { text: name, location } = this.identifier();
+    if (!this.locals.get(name) && !this.mentions.has(name)) this.mentions.set(name, location);
+    return { kind: "name", name, template: this.template(), location };
+  }
+
+  /** WGSL ranks only some operators against each other; the rest need parentheses to mix. */
+  protected expression(): Expression {
+    const first = this.unary();
+    let result: Expression;
+    if (BITWISE.includes(this.current.text)) {
+      result = this.chain(first, [this.current.text], () => this.unary());
+    } else {
+      result = this.comparison(first);
+      if (LOGICAL.includes(this.current.text)) {
+        result = this.chain(result, [this.current.text], () => this.comparison(this.unary()));
+      }
+    }
+    const { text, location } = this.current;
+    if (result.kind !== "binary" || !BINARY.has(text)) return result;
+    throw invalid(`"${result.operator}" and "${text}" need parentheses between them`, location);
+  }
+
+  private comparison(first: Expression): Expression {
+    const left = this.shift(first);
+    if (!COMPARISONS.includes(this.current.text)) return left;
+    return this.binary(left, () => this.shift(this.unary()));
+  }
+
+  private shift(first: Expression): Expression {
+    if (SHIFTS.includes(this.current.text)) return this.binary(first, () => this.unary());
+    return this.chain(this.product(first), ADDITIVE, () => this.product(this.unary()));
+  }
+
+  private product(first: Expression): Expression {
+    return this.chain(first, MULTIPLICATIVE, () => this.unary());
+  }
+
+  private chain(first: Expression, operators: string[], operand: () => Expression): Expression {
+    let left = first;
+    while (operators.includes(this.current.text)) left = this.binary(left, operand);
+    return left;
+  }
+
+  private binary(left: Expression, operand: () => Expression): Expression {
+    const { text: operator, location } = this.next();
+    return { kind: "binary", operator, left, right: operand(), location };
+  }
+
+  protected unary(): Expression {
+    return this.nested(() => {
+      if (!UNARY.includes(this.current.text)) return this.postfix(this.primary());
+      const { text: operator, location } = this.next();
+      return { kind: "unary", operator, operand: this.unary(), location };
+    });
+  }
+
+  private postfix(base: Expression): Expression {
+    const { location } = this.current;
+    if (this.accept("[")) {
+      const index = this.expression();
+      this.expect("]");
+      this.deepen();
+      return this.postfix({ kind: "index", base, index, location });
+    }
+    if (!this.accept(".")) return base;
+    const member = this.identifier();
+    this.deepen();
+    return this.postfix({ kind: "member", base, name: member.text, location: member.location });
+  }
+
+  private primary(): Expression {
+    const { kind, text, location } = this.current;
+    if (kind === "number" || text === "true" || text === "false") {
+      this.next();
+      return { kind: "literal", text, location };
+    }
+    if (this.accept("(")) {
+      const inner = this.expression();
+      this.expect(")");
+      return inner;
+    }
+    if (kind !== "word" || KEYWORDS.has(text)) this.expected("an expression");
+    const callee = this.name();
+    if (!this.accept("(")) return callee;
+    return { kind: "call", callee, args: this.listUntil(")", () => this.expression()), location };
+  }
+}
