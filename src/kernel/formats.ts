@@ -7,12 +7,13 @@ import { readIr } from "../read/ir.js";
 import { isSlangIr } from "../read/slang/index.js";
 import { detectSpirvFormat, readSpirv, type SpirvFormat } from "../read/spirv/index.js";
 import { isTir } from "../read/tir/index.js";
+import { isWgsl, readWgsl } from "../read/wgsl/index.js";
 import { Kernel } from "./kernel.js";
 import type { LoadOptions } from "./load.js";
 import { loadSlangIr } from "./slang-launch.js";
 import { loadTir } from "./tir-launch.js";
 
-export type Format = SpirvFormat | "glsl" | "tir" | "slang-ir" | "ir";
+export type Format = SpirvFormat | "glsl" | "wgsl" | "tir" | "slang-ir" | "ir";
 
 export type Input = string | Uint8Array;
 export type ReadOptions = LoadOptions & { readonly name: string };
@@ -52,6 +53,11 @@ function spirvReader(format: SpirvFormat, extensions: readonly string[]): Reader
   };
 }
 
+function loadWgsl(input: Input, options: ReadOptions): Kernel {
+  const { module, entryPoints, unset } = readWgsl(textOf(input), options);
+  return new Kernel(module, entryPoints, undefined, unset);
+}
+
 function loadIr(input: Input, { name, entry, spec }: ReadOptions): Kernel {
   const kernel = new Kernel(readIr(textOf(input), name, spec));
   if (entry === undefined || entry === kernel.name) return kernel;
@@ -70,6 +76,7 @@ export const READERS: Readonly<Record<Format, Reader>> = {
     isLikely: isGlsl,
     read: (input, options) => kernelOf(readGlsl(textOf(input), options)),
   },
+  wgsl: { extensions: ["wgsl"], takes: ["spec"], isLikely: isWgsl, read: loadWgsl },
   tir: {
     extensions: ["tir"],
     takes: ["types", "mergeNames"],

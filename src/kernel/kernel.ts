@@ -58,6 +58,11 @@ export class Kernel<Args = KernelArguments> {
   readonly module: Module;
   /** @internal */
   readonly resolveLaunch: LaunchResolver | undefined;
+  /**
+   * Why it can be inspected, but neither run nor compiled.
+   * @internal
+   */
+  readonly incomplete: HeddleError | undefined;
   #reflection: Reflection | undefined;
 
   /** @internal */
@@ -65,7 +70,9 @@ export class Kernel<Args = KernelArguments> {
     module: Module,
     entryPoints: readonly string[] = [module.entry.name],
     resolveLaunch?: LaunchResolver,
+    incomplete?: HeddleError,
   ) {
+    this.incomplete = incomplete;
     this.resolveLaunch = resolveLaunch;
     this.module = module;
     this.entryPoints = entryPoints;
@@ -87,8 +94,10 @@ export class Kernel<Args = KernelArguments> {
 }
 
 export function checkKernel(value: unknown): void {
-  if (value instanceof Kernel) return;
-  throw new HeddleError("argument", "expected a kernel, as kernel() or load() returns");
+  if (!(value instanceof Kernel)) {
+    throw new HeddleError("argument", "expected a kernel, as kernel() or load() returns");
+  }
+  if (value.incomplete) throw value.incomplete;
 }
 
 export function checkWorkgroupSize(wanted: Extent, fixed: readonly number[]): void {

@@ -14,6 +14,8 @@ describeDevices((getDevice) => {
       return !device.info.features.includes(feature);
     });
     skip(missing.length > 0, `the device lacks ${missing}`);
-    expect(await runCase(device, item)).toEqual(item.expected);
+    const refusal = item.refusals?.[device.name];
+    if (refusal) await expect(runCase(device, item)).rejects.toThrow(refusal);
+    else expect(await runCase(device, item)).toEqual(item.expected);
   });
 });

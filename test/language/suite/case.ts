@@ -16,6 +16,8 @@ export interface Case {
   /** Typed arrays become buffers. */
   readonly args: Record<string, unknown>;
   readonly expected: Record<string, readonly (number | bigint)[]>;
+  /** By device: the error that it gives in place of a result. */
+  readonly refusals?: Record<string, RegExp>;
   /** 1 by default. */
   readonly groups?: number;
 }

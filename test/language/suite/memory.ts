@@ -107,12 +107,24 @@ export const memory: Case[] = [
     "compare-exchange gives the old value",
     { type: u32, x: [40], out: [9, 40, 9] },
     (t, { x, out }) => {
-      t.atomic.store(out, 0, x[0], { order: "release" });
+      t.atomic.store(out, 0, x[0]);
       out[1] = t.atomic.compareExchange(out, 0, x[0], 9);
-      out[2] = t.atomic.compareExchange(out, 0, x[0], 5, { order: "acquireRelease" });
-      t.fence({ memory: "storage" });
+      out[2] = t.atomic.compareExchange(out, 0, x[0], 5);
     },
   ),
+  {
+    ...single(
+      "atomics and fences that order memory",
+      { type: u32, x: [40], out: [9, 40, 9] },
+      (t, { x, out }) => {
+        t.atomic.store(out, 0, x[0], { order: "release" });
+        out[1] = t.atomic.compareExchange(out, 0, x[0], 9);
+        out[2] = t.atomic.compareExchange(out, 0, x[0], 5, { order: "acquireRelease" });
+        t.fence({ memory: "storage" });
+      },
+    ),
+    refusals: { webgpu: /only relaxed atomics/ },
+  },
   single(
     "atomics on struct members",
     { type: u32, x: [5, 9, 2, 7], out: [23, 9, 0x2a4], threads: 4 },
