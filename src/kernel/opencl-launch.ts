@@ -1,0 +1,175 @@
+/** OpenCL C leaves the workgroup size, the offset and the sizes of `local` arguments to the launch. */
+import { HeddleError } from "../ir/error.js";
+import type { Module } from "../ir/module.js";
+import { OFFSET_ARGUMENT } from "../read/opencl/entry.js";
+import {
+  type OpenClKernel,
+  type OpenClOptions,
+  readOpenCl,
+  type Shape,
+} from "../read/opencl/index.js";
+import {
+  type Extent,
+  type Grid,
+  Kernel,
+  type KernelArguments,
+  type LaunchResolver,
+} from "./kernel.js";
+
+export interface OpenClLoadOptions extends OpenClOptions {
+  readonly workgroupSize?: Extent | undefined;
+  /** The sizes in bytes of `local` arguments, by name or by position among them. */
+  readonly spec?: Readonly<Record<string, unknown>> | undefined;
+}
+
+type Size = Module["workgroupSize"];
+
+const USUAL_SIZE: Size = [64, 1, 1];
+/** Every device runs a workgroup within these. */
+const PORTABLE = { invocations: 256, size: [256, 256, 64] } as const;
+const MOST_VARIANTS = 64;
+
+export function loadOpenCl(text: string, options: OpenClLoadOptions): Kernel {
+  const source = readOpenCl(text, options);
+  const asked = options.workgroupSize === undefined ? undefined : sizeFrom(options.workgroupSize);
+  const dimensions = [options.workgroupSize ?? 1].flat().length;
+  let shape: Shape = {
+    workgroupSize: asked ?? USUAL_SIZE,
+    dimensions,
+    hasOffset: false,
+    localBytes: new Map(),
+  };
+  let module = source.translate(shape);
+  shape = {
+    ...shape,
+    workgroupSize: module.workgroupSize,
+    localBytes: sizesFromSpec(module, options.spec ?? {}),
+  };
+  if (shape.localBytes.size > 0) module = source.translate(shape);
+  const variants = new Variants(source, module, shape, asked !== undefined);
+  return new Kernel(module, source.entryPoints, (args, grid) => variants.resolve(args, grid));
+}
+
+class Variants {
+  private readonly kernels = new Map<string, Kernel>();
+
+  constructor(
+    private readonly source: OpenClKernel,
+    private readonly module: Module,
+    private readonly loaded: Shape,
+    /** Whether `load` was given a size, which then serves unless a launch gives another. */
+    private readonly hasSize: boolean,
+  ) {
+    this.kernels.set(this.keyOf(loaded), new Kernel(module, source.entryPoints));
+  }
+
+  resolve(given: KernelArguments, grid: Grid): ReturnType<LaunchResolver> {
+    const { groups, threads, workgroupSize } = grid;
+    const offset = triple("offset", grid.offset ?? 0, 0);
+    const shape: Shape = {
+      workgroupSize: this.sizeFor(grid),
+      dimensions: [groups ?? threads].flat().length,
+      hasOffset: offset.some((start) => start !== 0),
+      localBytes: this.localBytesFor(given),
+    };
+    let args = given;
+    if (shape.hasOffset || shape.localBytes.size > 0) {
+      const entries = Object.entries(given ?? {}).filter(([name]) => !shape.localBytes.has(name));
+      args = Object.fromEntries(
+        shape.hasOffset ? [...entries, [OFFSET_ARGUMENT, offset]] : entries,
+      );
+    }
+    return { kernel: this.kernelFor(shape), args, grid: { groups, threads, workgroupSize } };
+  }
+
+  private sizeFor({ threads, workgroupSize }: Grid): Size {
+    if (this.source.requiresSize) return this.loaded.workgroupSize;
+    if (workgroupSize !== undefined) return sizeFrom(workgroupSize);
+    if (threads === undefined || this.hasSize) return this.loaded.workgroupSize;
+    return sizeDividing(triple("threads", threads, 1, 0), this.module.subgroupSize);
+  }
+
+  private localBytesFor(args: KernelArguments): Map<string, number> {
+    return new Map(
+      this.module.overrides.map(({ name }) => {
+        const given = Object.hasOwn(args ?? {}, name) ? args[name] : undefined;
+        return [name, byteCount(name, given ?? this.loaded.localBytes.get(name))];
+      }),
+    );
+  }
+
+  private keyOf({ workgroupSize, dimensions, hasOffset, localBytes }: Shape): string {
+    const sizes = this.module.overrides.map(({ name }) => localBytes.get(name));
+    return `${workgroupSize} ${this.source.asksDimensions && dimensions} ${hasOffset} ${sizes}`;
+  }
+
+  /** The least recently used makes way. */
+  private kernelFor(shape: Shape): Kernel {
+    const { kernels, source } = this;
+    const key = this.keyOf(shape);
+    const kernel = kernels.get(key) ?? new Kernel(source.translate(shape), source.entryPoints);
+    kernels.delete(key);
+    kernels.set(key, kernel);
+    if (kernels.size > MOST_VARIANTS) kernels.delete(kernels.keys().next().value!);
+    return kernel;
+  }
+}
+
+function triple(name: string, extent: Extent, rest: number, least = rest): Size {
+  const given = [extent].flat();
+  const areWhole = given.every(
+    (count) => Number.isInteger(count) && count >= least && count < 2 ** 32,
+  );
+  if (areWhole && given.length >= 1 && given.length <= 3)
+    return [given[0]!, given[1] ?? rest, given[2] ?? rest];
+  const reason = `${name} takes one to three whole numbers from ${least} to ${2 ** 32 - 1}`;
+  throw new HeddleError("argument", `${reason}, not [${given.map(String).join(", ")}]`);
+}
+
+function sizeFrom(extent: Extent): Size {
+  return triple("workgroupSize", extent, 1);
+}
+
+function byteCount(name: string, given: unknown): number {
+  const bytes = ["number", "bigint", "string"].includes(typeof given) ? Number(given) : Number.NaN;
+  if (Number.isInteger(bytes) && bytes >= 1) return bytes;
+  const problem = given === undefined ? "is missing" : "takes a positive whole number";
+  throw new HeddleError("argument", `argument "${name}" ${problem}`, {
+    hint: "it points to local memory, so give its size in bytes",
+  });
+}
+
+function sizesFromSpec(
+  { overrides }: Module,
+  spec: Readonly<Record<string, unknown>>,
+): Map<string, number> {
+  return new Map(
+    Object.entries(spec).map(([key, given]) => {
+      const local = overrides.find(({ name, specId }) => key === name || key === String(specId));
+      if (local) return [local.name, byteCount(local.name, given)];
+      throw new HeddleError("argument", `the kernel has no local argument "${key}"`, {
+        hint: "set macros with defines (-D)",
+      });
+    }),
+  );
+}
+
+/** OpenCL runs exactly the invocations asked for, so the workgroup must divide them. */
+function sizeDividing(threads: Size, subgroupSize = 1): Size {
+  let room: number = PORTABLE.invocations;
+  const along = (axis: number): number => {
+    const count = threads[axis]! || 1;
+    const most = Math.min(room, PORTABLE.size[axis]!);
+    const divisors = Array.from({ length: most }, (_, at) => most - at).filter(
+      (n) => count % n === 0,
+    );
+    // Powers of two come first, so that launches of many lengths share a few compilations.
+    const size =
+      divisors.find((n) => n >= USUAL_SIZE[0] && (n & (n - 1)) === 0) ??
+      divisors.find((n) => axis === 0 && n % subgroupSize === 0) ??
+      divisors[0]!;
+    room = Math.floor(room / size);
+    return size;
+  };
+  return [along(0), along(1), along(2)];
+}

@@ -1,0 +1,113 @@
+/** `convert_` with its saturation and rounding, and `as_`. */
+import { UNCHECKED } from "../../../ir/attributes.js";
+import type { Builder } from "../../../ir/builder.js";
+import { zeroOf } from "../../../ir/constants.js";
+import type { Value } from "../../../ir/module.js";
+import type { OpName } from "../../../ir/ops/table.js";
+import { maxOf, minOf } from "../../../ir/scalar.js";
+import { intType, laneType, type ScalarType, vectorOf, withLanes } from "../../../ir/types.js";
+import { mapLanes, scalarsOf } from "../../c/lower/arithmetic.js";
+import type { RValue } from "../../c/lower/operands.js";
+import { type CType, irType, laneOf, lanesIn } from "../../c/types.js";
+import { numeric } from "../conversions.js";
+import { NUMERIC_TYPES } from "../dialect.js";
+import { sizeOf } from "../layout.js";
+import type { BuiltIn, Call } from "./call.js";
+
+const ROUNDINGS: Readonly<Record<string, OpName>> = { rte: "round", rtp: "ceil", rtn: "floor" };
+
+function toInteger(b: Builder, x: Value, to: ScalarType, saturates: boolean, mode = "rtz"): Value {
+  const [from, type] = [laneType(x.type), withLanes(x.type, to)];
+  if (from.family === "float") {
+    const whole = ROUNDINGS[mode] ? b.op(ROUNDINGS[mode], [x]) : x;
+    return b.convert(whole, type, saturates ? undefined : UNCHECKED);
+  }
+  let bounded = x;
+  if (saturates && minOf(from) < minOf(to)) bounded = b.max(bounded, minOf(to));
+  if (saturates && maxOf(from) > maxOf(to)) bounded = b.min(bounded, maxOf(to));
+  return b.convert(bounded, type);
+}
+
+/** Rounds to nearest, and then steps to the neighbour if that went the wrong way. */
+export function toFloat(b: Builder, x: Value, to: ScalarType, mode = "rte"): Value {
+  const from = laneType(x.type);
+  const nearest = b.convert(x, withLanes(x.type, to));
+  if (mode === "rte" || from === to || from.bits < to.bits) return nearest;
+  const back = b.convert(nearest, x.type);
+  let [isAbove, isBelow] = [b.gt(back, x), b.lt(back, x)];
+  if (from.family === "int") {
+    // The way back saturates, which hides these.
+    isAbove = b.or(isAbove, b.ge(nearest, Number(maxOf(from) + 1n)));
+    isBelow = b.or(isBelow, b.eq(nearest, Number.NEGATIVE_INFINITY));
+  }
+  const isNegative = b.lt(x, 0);
+  const tooLarge = b.select(isNegative, isBelow, isAbove);
+  const isWrong = mode === "rtz" ? tooLarge : mode === "rtp" ? isBelow : isAbove;
+  const bits = b.asUnsigned(nearest);
+  const neighbour = b.select(tooLarge, b.sub(bits, 1), b.add(bits, 1));
+  return b.bitcast(b.select(isWrong, neighbour, bits), nearest.type);
+}
+
+function convert(type: CType, saturates: boolean, mode: string | undefined): BuiltIn {
+  return (call: Call): RValue => {
+    call.takes(1);
+    const { b } = call;
+    const [values, to] = [call.alike("any"), laneOf(type)!];
+    if (lanesIn(call.args[0]!.type) !== lanesIn(type)) throw call.mismatch();
+    return numeric(
+      mapLanes(b, values, ([x]) => {
+        return to.family === "float"
+          ? toFloat(b, x!, to, mode)
+          : toInteger(b, x!, to, saturates, mode);
+      }),
+    );
+  };
+}
+
+/** Halves or doubles the width of unsigned integers until it is `bits`. */
+function regroup(b: Builder, words: readonly Value[], bits: number): readonly Value[] {
+  const lane = laneType(words[0]!.type);
+  if (lane.bits === bits) return words;
+  if (lane.bits > bits) {
+    const pair = vectorOf(intType(lane.bits / 2, false), 2);
+    return regroup(
+      b,
+      words.flatMap((word) => b.parts(b.bitcast(word, pair))),
+      bits,
+    );
+  }
+  const joined = Array.from({ length: words.length / 2 }, (_, at) => {
+    return b.bitcast(
+      b.construct(vectorOf(lane, 2), words.slice(2 * at, 2 * at + 2)),
+      intType(2 * lane.bits, false),
+    );
+  });
+  return regroup(b, joined, bits);
+}
+
+function reinterpret(type: CType): BuiltIn {
+  return (call: Call): RValue => {
+    call.takes(1);
+    const { b } = call;
+    const [value] = call.alike("any") as [Value];
+    const [ir, lane] = [irType(type), laneOf(type)!];
+    if (sizeOf(numeric(value).type) !== sizeOf(type)) throw call.mismatch();
+    if (value.type.size === ir.size && value.type.kind !== "array" && ir.kind !== "array")
+      return { type, value: b.bitcast(value, ir) };
+    const words = scalarsOf(b, value).map((scalar) => b.asUnsigned(scalar));
+    if (words.length === 3) words.push(zeroOf(words[0]!.type));
+    const lanes = regroup(b, words, lane.bits).map((word) => b.bitcast(word, lane));
+    return { type, value: ir === lane ? lanes[0]! : b.generate(ir, (at) => lanes[at]!) };
+  };
+}
+
+export function findConversion(name: string): BuiltIn | undefined {
+  const [, kind, target = "", saturates, mode] =
+    /^(as|convert)_([a-z]+\d*)(_sat)?(?:_(rt[ezpn]))?$/.exec(name) ?? [];
+  const type = NUMERIC_TYPES.get(target);
+  if (!type) return undefined;
+  if (kind === "as") return saturates || mode ? undefined : reinterpret(type);
+  return saturates && laneOf(type)!.family === "float"
+    ? undefined
+    : convert(type, Boolean(saturates), mode);
+}

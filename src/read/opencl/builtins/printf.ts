@@ -1,0 +1,65 @@
+/** `printf`, as far as the IR's `print` goes: each call is a line, and widths and precisions are ignored. */
+import { constant } from "../../../ir/constants.js";
+import type { Value } from "../../../ir/module.js";
+import { i32, intType } from "../../../ir/types.js";
+import { invalid, unsupported } from "../../c/errors.js";
+import { convertLanes, scalarsOf } from "../../c/lower/arithmetic.js";
+import type { RValue } from "../../c/lower/operands.js";
+import type { Expression, ExpressionOf } from "../../c/syntax.js";
+import { laneOf } from "../../c/types.js";
+import { numeric, promoted } from "../conversions.js";
+import type { OpenClFrontEnd } from "../front-end.js";
+
+const SPECIFIER = /%[-+ #0]*(?:[1-9]\d*)?(?:\.\d*)?(?:v\d+)?(?:hh|hl|h|ll|l|z)?(.?)/s;
+
+export function printf(front: OpenClFrontEnd, [format, ...rest]: readonly Expression[]): RValue {
+  if (format?.kind !== "string") throw invalid("the format of printf must be a string literal");
+  const pieces = format.value.replace(/\n$/, "").split(SPECIFIER);
+  const text: string[] = [""];
+  const values: Value[] = [];
+  let next = 0;
+  for (const [at, piece] of pieces.entries()) {
+    const isText = at % 2 === 0 || piece === "%";
+    for (const item of isText ? [piece] : itemsFor(front, piece, rest[next++])) {
+      if (typeof item === "string") text[values.length] += item;
+      else text[values.push(item)] = "";
+    }
+  }
+  for (const extra of rest.slice(next)) front.result(extra);
+  front.b.emit("print", values, { text });
+  return numeric(constant(i32, 0));
+}
+
+function itemsFor(
+  front: OpenClFrontEnd,
+  letter: string,
+  node: Expression | undefined,
+): (string | Value)[] {
+  if (!node) throw invalid(`printf has no argument for %${letter}`);
+  if (letter === "s" && node.kind === "string") return [node.value];
+  if (letter === "s" && node.kind === "conditional" && isTrueOrFalse(node))
+    return [front.test(node.condition)];
+  if (letter === "c" && node.kind === "character") return [String.fromCharCode(node.value)];
+  if (!/^[diufFeEgG]$/.test(letter))
+    throw unsupported(`%${letter} with this argument`, node.location, "print it with %d, %u or %g");
+  let given = front.value(node);
+  const lane = laneOf(promoted(given.type));
+  if (!lane || (lane.family === "int") !== "diu".includes(letter)) {
+    throw invalid(`%${letter} cannot print ${front.describe(given.type)}`, node.location);
+  }
+  if (lane.family === "int")
+    given = convertLanes(front.b, given, intType(lane.bits, letter !== "u"));
+  return scalarsOf(front.b, given.value).flatMap((value, at) =>
+    at === 0 ? [value] : [",", value],
+  );
+}
+
+/** The usual way to print a bool, which is also how `print` spells one. */
+function isTrueOrFalse({ whenTrue, whenFalse }: ExpressionOf<"conditional">): boolean {
+  return (
+    whenTrue.kind === "string" &&
+    whenTrue.value === "true" &&
+    whenFalse.kind === "string" &&
+    whenFalse.value === "false"
+  );
+}

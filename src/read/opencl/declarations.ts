@@ -1,0 +1,123 @@
+/** Declares variables and typedefs, and hands functions on. */
+import { type Constant, isConstant } from "../../ir/constants.js";
+import type { Value } from "../../ir/module.js";
+import { isSized } from "../../ir/types.js";
+import { invalid, isRefusal } from "../c/errors.js";
+import type { LValue, RValue } from "../c/lower/operands.js";
+import { type Declaration, type Declarator, type Expression, parametersOf } from "../c/syntax.js";
+import { type CType, irType, pointerType } from "../c/types.js";
+import type { OpenClFrontEnd } from "./front-end.js";
+import { initialValue } from "./initializers.js";
+import { declareTypedef, derive, type Qualified, resolveSpecifiers, says } from "./types.js";
+
+export function declare(front: OpenClFrontEnd, declaration: Declaration): void {
+  const { specifiers, declarators } = declaration;
+  const base = resolveSpecifiers(front, specifiers);
+  for (const declarator of declarators) {
+    front.at(declarator.location, () => {
+      if (parametersOf(declarator) && !says(specifiers, "typedef")) {
+        front.functions.declare(declaration, base, declarator);
+        return;
+      }
+      const declared = derive(front, base, declarator.derivations);
+      if (says(specifiers, "typedef")) {
+        declareTypedef(front, declarator.name!, declared, [
+          ...specifiers.attributes,
+          ...declarator.attributes,
+        ]);
+      } else if (says(specifiers, "kernel")) {
+        throw invalid("only a function can be a kernel");
+      } else if (!says(specifiers, "extern") || declarator.initializer) {
+        const isLasting =
+          !front.current || says(specifiers, "static") || declared.space === "constant";
+        front.noteVolatile(declared);
+        front.bind(declarator.name!, {
+          kind: "operand",
+          operand: makeVariable(front, declared, declarator, isLasting),
+        });
+      }
+    });
+  }
+}
+
+/** What is not supported outside a function matters only if the kernel uses it. */
+export function declareAtFileScope(front: OpenClFrontEnd, declaration: Declaration): void {
+  const { b } = front;
+  const { region } = b;
+  try {
+    front.at(declaration.location, () => b.adopt(b.detached(() => declare(front, declaration))));
+  } catch (error) {
+    if (!isRefusal(error)) throw error;
+    b.region = region;
+    const { type } = declaration.specifiers;
+    const names = declaration.declarators.map(({ name }) => name!);
+    if (type && "members" in type && type.members) names.push(`${type.kind} ${type.name}`);
+    for (const name of names) front.scopes.set(name, { kind: "refused", error });
+  }
+}
+
+function makeVariable(
+  front: OpenClFrontEnd,
+  declared: Qualified,
+  { name = "", initializer }: Declarator,
+  isLasting: boolean,
+): LValue {
+  const { space, isConst } = declared;
+  const initial = initializer && initialFor(front, declared, initializer);
+  const type = initial?.type ?? declared.type;
+  if (!isSized(irType(type))) throw invalid(`the size of "${name}" is not known`);
+  if (space === "local") {
+    if (isLasting || !front.functions.inKernel)
+      throw invalid("a local variable can only be declared in a kernel");
+    if (initial) throw invalid("a local variable cannot have an initial value");
+    const pointer = front.global("workgroup", irType(type), {
+      name,
+      volatile: declared.isVolatile,
+    });
+    return { type, place: { pointer } };
+  }
+  if (space === "global" && !isLasting) throw invalid("a variable in a function cannot be global");
+  const known = initial && isConstant(initial.value) ? initial.value : undefined;
+  let readOnly = isConst || space === "constant" ? `"${name}" is const` : undefined;
+  if (isLasting)
+    readOnly ??= `"${name}" outlives the kernel, which OpenCL C 1.2 allows only for constants`;
+  if (isLasting && !initial) throw invalid(`"${name}" must be a constant with a value`);
+  const isTable = isLasting || (isConst && known && type.kind === "array");
+  const pointer = isTable
+    ? table(front, name, initial!.value, known)
+    : front.variable(type, initial?.value, name).place.pointer;
+  if (readOnly && known && type.kind !== "array") front.constants.set(pointer, known);
+  return { type, place: { pointer }, readOnly };
+}
+
+/** An address or a union is no constant to the IR, so it is stored as the kernel starts. */
+function table(
+  front: OpenClFrontEnd,
+  name: string,
+  value: Value,
+  known: Constant | undefined,
+): Value {
+  const pointer = front.global("private", value.type, {
+    name,
+    access: known ? "read" : "readWrite",
+    initializer: known,
+  });
+  if (!known) front.b.store(pointer, value);
+  return pointer;
+}
+
+/** A pointer to constant data takes the space of what it first points to. */
+function initialFor(front: OpenClFrontEnd, { type, target }: Qualified, node: Expression): RValue {
+  const adapts = target?.space === "constant" || !front.current;
+  if (type.kind !== "pointer" || !adapts || node.kind === "list")
+    return initialValue(front, type, node);
+  const given = front.value(node);
+  return front.at(node.location, () => front.convert(given, adaptedTo(type, given.type)));
+}
+
+export function adaptedTo(type: CType, given: CType): CType {
+  if (type.kind !== "pointer" || given.kind !== "pointer") return type;
+  return given.isConst && given.space !== "workgroup"
+    ? pointerType(type.pointee, given.space, true)
+    : type;
+}

@@ -1,0 +1,132 @@
+/** Turns a kernel's parameters into bindings, push constants and workgroup memory. */
+import { UNCHECKED } from "../../ir/attributes.js";
+import { scalarConstant } from "../../ir/constants.js";
+import type { Global, Override, Value } from "../../ir/module.js";
+import {
+  alignUp,
+  arrayOf,
+  bool,
+  leavesOf,
+  type PointerType,
+  structOf,
+  u32,
+} from "../../ir/types.js";
+import { invalid, unsupported } from "../c/errors.js";
+import { type CPointer, irType, VOID } from "../c/types.js";
+import type { OpenClFrontEnd } from "./front-end.js";
+import type { ClParameter } from "./functions.js";
+import { alignmentOf, sizeOf } from "./layout.js";
+
+/** The push constant that a launch with a global offset adds. No parameter can have this name. */
+export const OFFSET_ARGUMENT = "global offset";
+
+export class EntryArguments {
+  /** The sizes in bytes of the `local` arguments. */
+  readonly overrides: Override[] = [];
+  readonly globals: Global[] = [];
+  private bindings = 0;
+
+  constructor(
+    private readonly front: OpenClFrontEnd,
+    private readonly localBytes: ReadonlyMap<string, number>,
+  ) {}
+
+  /** Emits what the kernel's function is to be called with. */
+  values(parameters: readonly ClParameter[]): Value[] {
+    const { front } = this;
+    const named = parameters.map((parameter, at) => ({
+      ...parameter,
+      name: parameter.name ?? `arg${at}`,
+    }));
+    for (const parameter of named) front.at(parameter.location, () => checkParameter(parameter));
+    const pushed = this.push(named.filter(({ type }) => type.kind !== "pointer"));
+    return named.map((parameter) => {
+      if (parameter.type.kind !== "pointer") return pushed.get(parameter.name)!;
+      return front.at(parameter.location, () => {
+        const global =
+          parameter.type.kind === "pointer" && parameter.type.space === "workgroup"
+            ? this.local(parameter)
+            : this.buffer(parameter);
+        this.globals.push(global);
+        return front.b.element(global, 0, UNCHECKED);
+      });
+    });
+  }
+
+  private push(parameters: readonly Named[]): Map<string, Value> {
+    const { b, geometry } = this.front;
+    let end = 0;
+    const members = parameters.map(({ name, type }) => {
+      const offset = alignUp(end, alignmentOf(type));
+      end = offset + sizeOf(type);
+      return { name, type: irType(type), offset };
+    });
+    if (geometry.offset)
+      members.push({
+        name: OFFSET_ARGUMENT,
+        type: geometry.offset.type.pointee,
+        offset: alignUp(end, 16),
+      });
+    if (members.length === 0) return new Map();
+    const block = this.front.global("push", structOf("", members), { name: "", access: "read" });
+    this.globals.push(block);
+    const values = new Map(members.map(({ name }, at) => [name, b.load(b.member(block, at))]));
+    if (geometry.offset) b.store(geometry.offset, values.get(OFFSET_ARGUMENT)!);
+    return values;
+  }
+
+  private buffer({ name, type, declared }: Named): Global {
+    const { ir, isConst } = type as CPointer;
+    return this.front.global("storage", arrayOf((ir as PointerType).pointee, undefined), {
+      name,
+      binding: { set: 0, binding: this.bindings++ },
+      access: isConst ? "read" : "readWrite",
+      volatile: declared.target!.isVolatile,
+      restrict: declared.isRestrict,
+    });
+  }
+
+  /** Until its size is given, it has an element for each invocation. */
+  private local({ name, type, declared }: Named): Global {
+    const { ir, pointee } = type as CPointer;
+    const stride = pointee === VOID ? 1 : sizeOf(pointee);
+    const [x, y, z] = this.front.geometry.workgroupSize;
+    const usual = x * y * z * stride;
+    const bytes = this.localBytes.get(name) ?? usual;
+    const array = arrayOf((ir as PointerType).pointee, Math.ceil(bytes / stride));
+    const [value, initial] = [scalarConstant(u32, bytes), scalarConstant(u32, usual)];
+    const specId = this.overrides.length;
+    this.overrides.push({
+      kind: "override",
+      type: u32,
+      name,
+      specId,
+      default: initial,
+      value,
+      frozen: true,
+    });
+    return this.front.global("workgroup", array, { name, volatile: declared.target!.isVolatile });
+  }
+}
+
+type Named = ClParameter & { readonly name: string };
+
+function checkParameter({ name, type, declared }: Named): void {
+  const space = declared.target?.space ?? "private";
+  if (type.kind === "pointer" && space === "private") {
+    throw invalid(
+      `the kernel's parameter "${name}" must point to global, constant or local memory`,
+    );
+  }
+  const contents = type.kind === "pointer" ? (type.ir as PointerType).pointee : irType(type);
+  for (const leaf of leavesOf(contents)) {
+    if (leaf.kind === "pointer")
+      throw invalid(`the kernel's parameter "${name}" cannot hold a pointer`);
+    if (leaf === bool && space !== "local")
+      throw unsupported(
+        `a bool in the kernel's parameter "${name}"`,
+        undefined,
+        "use uchar or int",
+      );
+  }
+}

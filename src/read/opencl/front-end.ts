@@ -1,0 +1,227 @@
+/** The typing rules of OpenCL C, and the expressions that only C has. */
+import { type Constant, constant, FALSE, TRUE } from "../../ir/constants.js";
+import type { Global, Module, Value } from "../../ir/module.js";
+import { bool, i32, pointerTo, type Space, type Type, u64 } from "../../ir/types.js";
+import { invalid } from "../c/errors.js";
+import type { NumberLiteral } from "../c/literals.js";
+import { FrontEnd } from "../c/lower/front-end.js";
+import type { LValue, Operand, RValue } from "../c/lower/operands.js";
+import type { Declaration, Expression, ExpressionOf, TypeName } from "../c/syntax.js";
+import { type CType, isVector, lanesIn, VOID } from "../c/types.js";
+import { callBuiltIn } from "./builtins/index.js";
+import {
+  arithmeticType,
+  castValue,
+  conditionOf,
+  convertValue,
+  literalValue,
+  numeric,
+  promoted,
+  vectorLiteral,
+} from "./conversions.js";
+import { declare } from "./declarations.js";
+import { describeType, ENUMERATORS } from "./dialect.js";
+import { Functions } from "./functions.js";
+import { initialValue, stringValue } from "./initializers.js";
+import { alignmentOf, sizeOf } from "./layout.js";
+import { memberOf } from "./members.js";
+import { binaryOperator, chooseByLanes, unaryOperator } from "./operators.js";
+import { addressOf, commonPointerType, decay, dereference, movePointer } from "./pointers.js";
+import type { Program } from "./program.js";
+import { type Qualified, resolveTypeName } from "./types.js";
+
+/** What the work-item functions need to know of the launch. */
+export interface Geometry {
+  readonly workgroupSize: Module["workgroupSize"];
+  readonly dimensions: number;
+  /** Three u32s, if the launch has a global offset. */
+  readonly offset: Global | undefined;
+}
+
+export class OpenClFrontEnd extends FrontEnd {
+  readonly functions: Functions;
+  readonly kernelNames: { has(name: string): boolean };
+  readonly mayContract: boolean;
+  geometry: Geometry = { workgroupSize: [1, 1, 1], dimensions: 1, offset: undefined };
+  /** The values of const variables, by their pointers, for use in constant expressions. */
+  readonly constants = new Map<Value, Constant>();
+  /** The spaces in which a pointer loses its `const`, so that any memory there may be written. */
+  readonly castsAwayConst = new Set<Space>();
+  /** The spaces that some pointer, other than a kernel's own parameter, reaches as volatile. */
+  readonly volatileSpaces = new Set<Space>();
+
+  constructor(
+    private readonly program: Program,
+    /** Where a `constant` pointer points: to buffers if the kernel takes such, or else to tables. */
+    readonly constantSpace: "storage" | "private",
+    isWanted: (name: string) => boolean,
+  ) {
+    super();
+    this.functions = new Functions(this, isWanted);
+    this.kernelNames = program.kernels;
+    this.mayContract = program.mayContract;
+  }
+
+  describe(type: CType): string {
+    return describeType(type);
+  }
+
+  declare(declaration: Declaration): void {
+    declare(this, declaration);
+  }
+
+  literal(literal: NumberLiteral): RValue {
+    return literalValue(literal, this.program.hasDoubles);
+  }
+
+  convert(from: RValue, type: CType): RValue {
+    return convertValue(this, from, type);
+  }
+
+  commonType(left: CType, right: CType): CType {
+    const hasPointer = left.kind === "pointer" || right.kind === "pointer";
+    return hasPointer ? commonPointerType(left, right) : arithmeticType(left, right);
+  }
+
+  condition(operand: RValue): Value {
+    return conditionOf(this.b, operand);
+  }
+
+  truth(value: Value): RValue {
+    return numeric(this.b.convert(value, i32));
+  }
+
+  unary(operator: string, operand: RValue): RValue {
+    return unaryOperator(this, operator, operand);
+  }
+
+  binary(operator: string, left: RValue, right: RValue): RValue {
+    return binaryOperator(this, operator, left, right);
+  }
+
+  call(node: ExpressionOf<"call">): Operand {
+    const meaning = this.lookUp(node.name);
+    if (!this.current && !/^(as|convert)_/.test(node.name))
+      throw invalid("a call is not a constant");
+    if (!meaning) return callBuiltIn(this, node);
+    if (meaning.kind !== "functions") throw invalid(`"${node.name}" is not a function`);
+    return this.functions.call(
+      meaning.overloads,
+      node.args.map((arg) => this.value(arg)),
+    );
+  }
+
+  override lower(node: Expression): Operand {
+    switch (node.kind) {
+      case "character":
+        return numeric(constant(i32, node.value));
+      case "string": {
+        const { type, value } = stringValue(node.value);
+        return {
+          type,
+          place: { pointer: this.table(value as Constant) },
+          readOnly: "a string is const",
+        };
+      }
+      case "cast": {
+        const type = this.typeOf(node.type);
+        if (node.operand.kind !== "list") return castValue(this, this.result(node.operand), type);
+        const literal = initialValue(this, type, node.operand);
+        return this.current ? this.variable(literal.type, literal.value) : literal;
+      }
+      case "construct":
+        return vectorLiteral(
+          this,
+          this.typeOf(node.type),
+          node.args.map((arg) => this.value(arg)),
+        );
+      case "measure":
+        return this.measure(node);
+      case "unary":
+        if (node.operator === "*") return dereference(this.value(node.operand));
+        return node.operator === "&" ? this.address(node.operand) : super.lower(node);
+      default:
+        return super.lower(node);
+    }
+  }
+
+  private typeOf(node: TypeName): CType {
+    const declared = resolveTypeName(this, node);
+    this.noteVolatile(declared);
+    return declared.type;
+  }
+
+  /** `&a[i]` is `a + i`, which may point just past the end. */
+  private address(node: Expression): RValue {
+    if (node.kind !== "index") return addressOf(this.operand(node));
+    return addressOf(this.index(this.value(node.base), this.value(node.index)));
+  }
+
+  private measure({ operator, of }: ExpressionOf<"measure">): RValue {
+    let type: CType = VOID;
+    this.b.detached(() => {
+      type = of.kind === "type" ? resolveTypeName(this, of).type : this.operand(of).type;
+    });
+    if (operator === "vec_step")
+      return numeric(constant(i32, lanesIn(type) === 3 ? 4 : lanesIn(type)));
+    return numeric(constant(u64, operator === "sizeof" ? sizeOf(type) : alignmentOf(type)));
+  }
+
+  override builtIn(name: string): Operand {
+    if (name === "true" || name === "false")
+      return { type: bool, value: name === "true" ? TRUE : FALSE };
+    const value = ENUMERATORS.get(name);
+    return value === undefined ? super.builtIn(name) : numeric(constant(i32, value));
+  }
+
+  override index(base: Operand, index: RValue): Operand {
+    if (base.type.kind === "array" || isVector(base.type)) {
+      return super.index(base, this.convert(index, promoted(index.type)));
+    }
+    const first = this.read(base);
+    if (first.type.kind === "pointer") return dereference(movePointer(this, first, index));
+    if (index.type.kind === "pointer") return dereference(movePointer(this, index, first));
+    throw invalid(`${describeType(base.type)} cannot be indexed`);
+  }
+
+  override member(base: Operand, name: string): Operand {
+    return memberOf(this, base, name);
+  }
+
+  override chooseLanes(condition: RValue, whenTrue: RValue, whenFalse: RValue): RValue {
+    return chooseByLanes(this, condition, whenTrue, whenFalse);
+  }
+
+  override selector(operand: RValue): RValue {
+    return super.selector(this.convert(operand, promoted(operand.type)));
+  }
+
+  override read(operand: Operand): RValue {
+    if (operand.type.kind === "array") return decay(this.b, this.inMemory(operand));
+    const known = "place" in operand && !operand.lanes && this.constants.get(operand.place.pointer);
+    return known ? { type: operand.type, value: known } : super.read(operand);
+  }
+
+  inMemory(operand: Operand): LValue {
+    if ("place" in operand) return operand;
+    return { ...this.variable(operand.type, operand.value), readOnly: "this is a value" };
+  }
+
+  global(space: Space, pointee: Type, details: Partial<Global> & { name: string }): Global {
+    const type = pointerTo(space, pointee);
+    const global: Global = {
+      kind: "global",
+      type,
+      access: "readWrite",
+      location: this.b.location,
+      ...details,
+    };
+    this.globals.push(global);
+    return global;
+  }
+
+  noteVolatile({ type, target }: Qualified): void {
+    if (target?.isVolatile && type.kind === "pointer" && type.space !== "private")
+      this.volatileSpaces.add(type.space);
+  }
+}

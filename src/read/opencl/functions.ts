@@ -1,0 +1,162 @@
+/** The source's functions. A body is lowered only once something needs it. */
+import { invalid } from "../c/errors.js";
+import {
+  callFunction,
+  declareFunction,
+  defineFunction,
+  type Parameter,
+  type Signature,
+  type SourceFunction,
+} from "../c/lower/functions.js";
+import type { RValue } from "../c/lower/operands.js";
+import {
+  type Declaration,
+  type Declarator,
+  parametersOf,
+  type Statement,
+  type TypeName,
+} from "../c/syntax.js";
+import { type CType, isVector } from "../c/types.js";
+import { promoted } from "./conversions.js";
+import { adaptedTo } from "./declarations.js";
+import { describeType } from "./dialect.js";
+import type { OpenClFrontEnd } from "./front-end.js";
+import { derive, pointerToQualified, type Qualified, resolveTypeName, says } from "./types.js";
+
+export interface ClParameter extends Parameter {
+  readonly declared: Qualified;
+}
+
+export interface ClSignature extends Signature {
+  readonly parameters: readonly ClParameter[];
+}
+
+export interface Definition {
+  readonly signature: ClSignature;
+  readonly body: readonly Statement[];
+  readonly isKernel: boolean;
+}
+
+export class Functions {
+  /** Whether the body being lowered is a kernel's. */
+  inKernel = false;
+  private readonly definitions = new Map<SourceFunction, Definition>();
+  /** Each function to lower, with the one that the source declares for it. */
+  private readonly needed = new Map<SourceFunction, SourceFunction>();
+  private readonly variants = new Set<SourceFunction>();
+
+  constructor(
+    private readonly front: OpenClFrontEnd,
+    /** Which functions to lower where they stand, called or not. */
+    private readonly isWanted: (name: string) => boolean,
+  ) {}
+
+  declare({ specifiers, body }: Declaration, base: Qualified, declarator: Declarator): void {
+    const { front } = this;
+    const signature: ClSignature = {
+      name: declarator.name!,
+      result: derive(front, base, declarator.derivations.slice(0, -1)).type,
+      parameters: parametersOf(declarator)!.map((node) =>
+        front.at(node.location, () => this.parameter(node)),
+      ),
+      location: declarator.location,
+    };
+    const declared = declareFunction(front, signature);
+    if (!body) return;
+    if (this.definitions.has(declared)) throw invalid(`"${signature.name}" is already defined`);
+    const isKernel = says(specifiers, "kernel") || front.kernelNames.has(signature.name);
+    this.definitions.set(declared, { signature, body, isKernel });
+    if (this.isWanted(signature.name)) this.define(declared, declared);
+  }
+
+  private parameter(node: TypeName): ClParameter {
+    let declared = resolveTypeName(this.front, node);
+    if (declared.type.kind === "array") {
+      declared = pointerToQualified(this.front, { ...declared, type: declared.type.element });
+    }
+    const { name, location } = node.declarator;
+    if ((declared.space ?? "private") !== "private")
+      throw invalid(`only a pointer parameter can be ${declared.space}`);
+    return {
+      name,
+      type: declared.type,
+      direction: "in",
+      isConst: declared.isConst === true,
+      location,
+      declared,
+    };
+  }
+
+  definitionOf(declared: SourceFunction): Definition | undefined {
+    return this.definitions.get(declared);
+  }
+
+  private define(variant: SourceFunction, declared: SourceFunction): void {
+    const definition = this.definitions.get(declared);
+    if (!definition || variant.isDefined) return;
+    const { signature, body, isKernel } = definition;
+    const parameters = signature.parameters.map((parameter, at) => {
+      if (!isKernel) this.front.noteVolatile(parameter.declared);
+      return { ...parameter, type: variant.parameters[at]!.type };
+    });
+    this.inKernel = isKernel;
+    defineFunction(this.front, { ...signature, parameters }, body);
+  }
+
+  /** Lowers all that has been called, and all that this calls. */
+  defineNeeded(): void {
+    for (const [variant, declared] of this.needed) this.define(variant, declared);
+  }
+
+  call(overloads: readonly SourceFunction[], args: readonly RValue[]): RValue {
+    const declared = chooseOverload(
+      overloads.filter((overload) => !this.variants.has(overload)),
+      args,
+    );
+    // `constant` data lies in two spaces of the IR, so a function is lowered once for each.
+    const parameters = (declared.parameters as readonly ClParameter[]).map((parameter, at) => {
+      if (parameter.declared.target?.space !== "constant") return parameter;
+      return { ...parameter, type: adaptedTo(parameter.type, args[at]!.type) };
+    });
+    const known = overloads.length;
+    const variant = declareFunction(this.front, { ...declared, parameters });
+    if (overloads.length > known) this.variants.add(variant);
+    this.needed.set(variant, declared);
+    return callFunction(this.front, variant, args);
+  }
+}
+
+function conversionCost(from: CType, to: CType): number {
+  if (from === to) return 0;
+  if (from.kind === "pointer" && to.kind === "pointer") {
+    if (from.space !== to.space) return Number.POSITIVE_INFINITY;
+    return from.pointee === to.pointee ? 1 : 4;
+  }
+  if (from.kind !== "scalar") return Number.POSITIVE_INFINITY;
+  if (to.kind === "scalar")
+    return promoted(from) === to || (from.name === "f32" && to.name === "f64") ? 1 : 2;
+  return isVector(to) || to.kind === "pointer" ? 4 : Number.POSITIVE_INFINITY;
+}
+
+/** There are several only under `__attribute__((overloadable))`. */
+function chooseOverload(
+  overloads: readonly SourceFunction[],
+  args: readonly RValue[],
+): SourceFunction {
+  const [{ name, parameters }] = overloads as [SourceFunction];
+  const fitting = overloads.filter((overload) => overload.parameters.length === args.length);
+  if (fitting.length === 0)
+    throw invalid(`"${name}" takes ${parameters.length} arguments, not ${args.length}`);
+  if (fitting.length === 1) return fitting[0]!;
+  const costs = fitting.map((overload) => {
+    return overload.parameters.reduce(
+      (sum, { type }, at) => sum + conversionCost(args[at]!.type, type),
+      0,
+    );
+  });
+  const least = Math.min(...costs);
+  if (costs.indexOf(least) === costs.lastIndexOf(least)) return fitting[costs.indexOf(least)]!;
+  throw invalid(
+    `no one overload of "${name}" suits (${args.map(({ type }) => describeType(type)).join(", ")})`,
+  );
+}

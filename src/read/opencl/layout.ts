@@ -1,0 +1,67 @@
+/** Where OpenCL C puts things in memory. A vector is aligned to its size, and three lanes take four. */
+import {
+  alignUp,
+  arrayOf,
+  intType,
+  leavesOf,
+  scalarAlignment,
+  structOf,
+  type Type,
+} from "../../ir/types.js";
+import { invalid, unsupported } from "../c/errors.js";
+import { type CRecord, type CType, type Field, irType, isRecord, isVector } from "../c/types.js";
+
+export interface PlacedField extends Field {
+  /** What an attribute asks for, in place of the type's own. */
+  readonly alignment?: number | undefined;
+}
+
+const alignments = new WeakMap<CRecord, number>();
+
+export function sizeOf(type: CType): number {
+  if (isVector(type) && type.length === 3) return 4 * type.element.size;
+  if (type.kind === "array" && type.length === undefined) {
+    throw invalid("the size of this array is not known");
+  }
+  return type.kind === "pointer" ? 8 : irType(type).size;
+}
+
+export function alignmentOf(type: CType): number {
+  if (type.kind === "array") return alignmentOf(type.element);
+  return (isRecord(type) && alignments.get(type)) || sizeOf(type);
+}
+
+/** Gives a struct or union its members. `least` is the alignment that an attribute asks for. */
+export function complete(record: CRecord, fields: readonly PlacedField[], least = 1): void {
+  let [end, alignment] = [0, least];
+  const members = fields.map((field) => {
+    const own = field.alignment ?? alignmentOf(field.type);
+    const offset = record.kind === "union" ? 0 : alignUp(end, own);
+    end = Math.max(end, offset + sizeOf(field.type));
+    alignment = Math.max(alignment, own);
+    return { name: field.name, type: irType(field.type), offset };
+  });
+  const size = alignUp(end, alignment);
+  const isMisaligned = members.some(({ type, offset }) => {
+    return offset % scalarAlignment(type) !== 0 || size % type.alignment !== 0;
+  });
+  if (isMisaligned) throw unsupported("packing that leaves a member unaligned");
+  const stored = record.kind === "union" ? [unionContents(members, size)] : members;
+  record.ir = structOf(record.name, stored, size);
+  record.fields = fields;
+  alignments.set(record, alignment);
+}
+
+/** A union is held as words, which its members reach through casts. */
+function unionContents(
+  members: readonly { type: Type }[],
+  size: number,
+): { name: string; type: Type } {
+  const leaves = members.flatMap(({ type }) => [...leavesOf(type)]);
+  if (leaves.some((leaf) => leaf.kind === "pointer")) throw unsupported("a pointer in a union");
+  const bytes = Math.min(
+    4,
+    leaves.reduce((most, leaf) => Math.max(most, leaf.size), 1),
+  );
+  return { name: "words", type: arrayOf(intType(8 * bytes, false), size / bytes) };
+}

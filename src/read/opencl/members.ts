@@ -1,0 +1,55 @@
+/** What follows a dot: a vector's components, or a member of a struct or union. */
+import { invalid } from "../c/errors.js";
+import { fieldOf, type Operand, swizzle } from "../c/lower/operands.js";
+import { type CRecord, type CType, irType, isRecord, isVector } from "../c/types.js";
+import { describeType, VECTOR_LENGTHS } from "./dialect.js";
+import type { OpenClFrontEnd } from "./front-end.js";
+import { viewAs } from "./pointers.js";
+
+function lanesNamed(name: string, length: number): number[] {
+  const half = Math.ceil(length / 2);
+  // The fourth lane of three is undefined, so the third stands in for it.
+  const series = (first: number, step: number): number[] => {
+    return Array.from({ length: half }, (_, at) => Math.min(first + at * step, length - 1));
+  };
+  if (name === "lo" || name === "hi") return series(name === "lo" ? 0 : half, 1);
+  if (name === "even" || name === "odd") return series(name === "even" ? 0 : 1, 2);
+  if (/^s[\da-f]+$/i.test(name))
+    return [...name.slice(1)].map((digit) => Number.parseInt(digit, 16));
+  const letters = /^[rgba]+$/.test(name) ? "rgba" : "xyzw";
+  return [...name].map((letter) => letters.indexOf(letter));
+}
+
+/** The indices that lead to a member, through any that have no name. */
+export function pathToMember(type: CType, name: string): number[] | undefined {
+  for (const [index, field] of (isRecord(type) ? type.fields : []).entries()) {
+    if (field.name === name) return [index];
+    const inner = field.name === "" && pathToMember(field.type, name);
+    if (inner) return [index, ...inner];
+  }
+  return undefined;
+}
+
+export function memberOf(front: OpenClFrontEnd, base: Operand, name: string): Operand {
+  const { type } = base;
+  if (isVector(type)) {
+    const lanes = lanesNamed(name, type.length);
+    const exist = lanes.every((lane) => lane >= 0 && lane < type.length);
+    if (!exist || (lanes.length > 1 && !VECTOR_LENGTHS.includes(lanes.length))) {
+      throw invalid(`${describeType(type)} has no component "${name}"`);
+    }
+    const isPadded = type.length === 3 && (name === "hi" || name === "odd");
+    return swizzle(front.b, isPadded ? front.read(base) : base, lanes);
+  }
+  const path = pathToMember(type, name);
+  if (!path) throw invalid(`${describeType(type)} has no member "${name}"`);
+  return path.reduce((record, index) => fieldAt(front, record, index), base);
+}
+
+export function fieldAt(front: OpenClFrontEnd, base: Operand, index: number): Operand {
+  if (base.type.kind !== "union") return fieldOf(front.b, base, index);
+  const { place, readOnly } = front.inMemory(base);
+  const field = (base.type as CRecord).fields[index]!;
+  const pointer = viewAs(front.b, place.pointer, irType(field.type));
+  return { type: field.type, place: { pointer }, readOnly: readOnly ?? field.readOnly };
+}

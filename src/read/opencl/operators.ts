@@ -1,0 +1,117 @@
+/** C's operators on scalars and vectors. */
+import { NO_ATTRIBUTES, UNCHECKED } from "../../ir/attributes.js";
+import type { Builder } from "../../ir/builder.js";
+import type { Value } from "../../ir/module.js";
+import { u32, withSign } from "../../ir/types.js";
+import { invalid } from "../c/errors.js";
+import { BINARY_OPS, convertLanes, lanewiseOp, mapLanes, spread } from "../c/lower/arithmetic.js";
+import type { RValue } from "../c/lower/operands.js";
+import { type CType, isVector, laneOf, lanesIn, lanesType } from "../c/types.js";
+import { arithmeticType, conditionOf, numeric, promoted, truthOf } from "./conversions.js";
+import { describeType } from "./dialect.js";
+import type { OpenClFrontEnd } from "./front-end.js";
+import { pointerBinary } from "./pointers.js";
+
+const COMPARISONS = new Set(["==", "!=", "<", "<=", ">", ">="]);
+const FOR_INTEGERS = new Set(["%", "&", "|", "^", "<<", ">>", "~"]);
+
+function checkOperand(operator: string, type: CType): void {
+  const lane = laneOf(type);
+  if (lane && (lane.family !== "float" || !FOR_INTEGERS.has(operator))) return;
+  throw invalid(`"${operator}" cannot take ${describeType(type)}`);
+}
+
+export function unaryOperator(front: OpenClFrontEnd, operator: string, operand: RValue): RValue {
+  const { b } = front;
+  if (operator === "!" && !isVector(operand.type))
+    return front.truth(b.not(conditionOf(b, operand)));
+  checkOperand(operator, operand.type);
+  const { type, value } = front.convert(operand, promoted(operand.type));
+  if (operator === "!")
+    return truthOf(
+      b,
+      mapLanes(b, [value], ([x]) => b.eq(x!, 0)),
+      type,
+    );
+  if (operator === "+") return { type, value };
+  return { type, value: lanewiseOp(b, operator === "-" ? "neg" : "not", [value]) };
+}
+
+export function binaryOperator(
+  front: OpenClFrontEnd,
+  operator: string,
+  left: RValue,
+  right: RValue,
+): RValue {
+  const { b } = front;
+  if (operator === "^^") throw invalid('OpenCL C has no operator "^^"');
+  if (left.type.kind === "pointer" || right.type.kind === "pointer")
+    return pointerBinary(front, operator, left, right);
+  checkOperand(operator, left.type);
+  checkOperand(operator, right.type);
+  if (operator === "<<" || operator === ">>") return shift(front, operator, left, right);
+  const type = arithmeticType(left.type, right.type);
+  const values = [left, right].map((operand) => front.convert(operand, type).value);
+  if (operator === "&&" || operator === "||") {
+    const op = operator === "&&" ? "and" : "or";
+    return truthOf(
+      b,
+      mapLanes(b, values, ([x, y]) => b.binary(op, b.ne(x!, 0), b.ne(y!, 0))),
+      type,
+    );
+  }
+  const op = BINARY_OPS[operator] ?? "rem";
+  if (COMPARISONS.has(operator)) return truthOf(b, lanewiseOp(b, op, values), type);
+  if (laneOf(type)!.family === "float") {
+    return {
+      type,
+      value: lanewiseOp(b, op, values, front.mayContract ? NO_ATTRIBUTES : { precise: true }),
+    };
+  }
+  return {
+    type,
+    value: lanewiseOp(b, op, values, op === "div" || op === "rem" ? UNCHECKED : NO_ATTRIBUTES),
+  };
+}
+
+/** OpenCL takes the count modulo the width, as the IR does. */
+function shift(front: OpenClFrontEnd, operator: string, left: RValue, right: RValue): RValue {
+  const { b } = front;
+  if (isVector(right.type) && lanesIn(right.type) !== lanesIn(left.type)) {
+    throw invalid(`${describeType(left.type)} cannot be shifted by ${describeType(right.type)}`);
+  }
+  const { type, value } = front.convert(left, promoted(left.type));
+  const count = spread(b, convertLanes(b, right, u32), type);
+  return { type, value: lanewiseOp(b, BINARY_OPS[operator]!, [value, count.value]) };
+}
+
+export function topBitIsSet(b: Builder, bits: Value): Value {
+  return b.lt(b.bitcast(bits, withSign(bits.type, true)), 0);
+}
+
+/** `?:` on a vector, and `select`: the top bit of each lane decides. */
+export function chooseByLanes(
+  front: OpenClFrontEnd,
+  condition: RValue,
+  whenTrue: RValue,
+  whenFalse: RValue,
+): RValue {
+  const { b } = front;
+  const common =
+    whenTrue.type === whenFalse.type
+      ? whenTrue.type
+      : arithmeticType(whenTrue.type, whenFalse.type);
+  const [lane, tested] = [laneOf(common), laneOf(condition.type)];
+  if (!lane || tested?.family !== "int" || (isVector(common) && lane.bits !== tested.bits)) {
+    throw invalid(
+      `${describeType(condition.type)} cannot choose between values of ${describeType(common)}`,
+    );
+  }
+  const type = lanesType(lane, lanesIn(condition.type));
+  const arms = [whenTrue, whenFalse].map((arm) => front.convert(arm, type).value);
+  return numeric(
+    mapLanes(b, [condition.value, ...arms], ([mask, x, y]) =>
+      b.select(topBitIsSet(b, mask!), x!, y!),
+    ),
+  );
+}

@@ -1,0 +1,124 @@
+/** Making, moving, comparing and following pointers. */
+import { UNCHECKED } from "../../ir/attributes.js";
+import type { Builder } from "../../ir/builder.js";
+import { zeroOf } from "../../ir/constants.js";
+import type { Value } from "../../ir/module.js";
+import { i64, type PointerType, pointerTo, type Type } from "../../ir/types.js";
+import { invalid, unsupported } from "../c/errors.js";
+import { BINARY_OPS } from "../c/lower/arithmetic.js";
+import type { LValue, Operand, RValue } from "../c/lower/operands.js";
+import { type CArray, type CPointer, type CType, pointerType, VOID } from "../c/types.js";
+import { numeric, promoted } from "./conversions.js";
+import { describeType } from "./dialect.js";
+import type { OpenClFrontEnd } from "./front-end.js";
+import { sizeOf } from "./layout.js";
+
+export function spaceOf(pointer: Value): PointerType["space"] {
+  return (pointer.type as PointerType).space;
+}
+
+/** The same bytes as another type of the IR. */
+export function viewAs(b: Builder, pointer: Value, pointee: Type): Value {
+  const type = pointerTo(spaceOf(pointer), pointee);
+  return pointer.type === type ? pointer : b.op("pointer.cast", [pointer], undefined, type);
+}
+
+export function offsetBy(b: Builder, pointer: Value, count: Value, stride: number): Value {
+  if (count === zeroOf(count.type)) return pointer;
+  return b.op("pointer.offset", [pointer, count], { stride });
+}
+
+export function addressOf(operand: Operand): RValue {
+  if ("value" in operand || operand.lanes) throw invalid("this has no address");
+  const { pointer } = operand.place;
+  const type = pointerType(operand.type, spaceOf(pointer), operand.readOnly !== undefined);
+  return { type, value: pointer };
+}
+
+/** An array, as the pointer to its first element. */
+export function decay(b: Builder, array: LValue): RValue {
+  const place = { pointer: b.element(array.place.pointer, 0, UNCHECKED) };
+  return addressOf({ ...array, type: (array.type as CArray).element, place });
+}
+
+export function dereference({ type, value }: RValue): LValue {
+  if (type.kind !== "pointer" || type.pointee === VOID)
+    throw invalid(`${describeType(type)} points to no value`);
+  const readOnly = type.isConst ? "this memory is const" : undefined;
+  return { type: type.pointee, place: { pointer: value }, readOnly };
+}
+
+function isNull({ type, value }: RValue): boolean {
+  const mayBe = type.kind === "pointer" || (type.kind === "scalar" && type.family === "int");
+  return mayBe && value === zeroOf(value.type);
+}
+
+export function convertPointer(front: OpenClFrontEnd, from: RValue, type: CPointer): RValue {
+  if (isNull(from)) return { type, value: zeroOf(type.ir) };
+  const source = from.type;
+  const problem = `${describeType(source)} cannot become ${describeType(type)}`;
+  if (source.kind !== "pointer") throw invalid(problem);
+  if (source.space !== type.space) {
+    const mayBeConstant = [source, type].every(
+      ({ isConst, space }) => isConst && space !== "workgroup",
+    );
+    if (!mayBeConstant || front.constantSpace === "private")
+      throw invalid(`${problem}, which is in another address space`);
+    throw unsupported("a pointer that may reach both a constant argument and other constant data");
+  }
+  if (source.isConst && !type.isConst) front.castsAwayConst.add(type.space);
+  return { type, value: viewAs(front.b, from.value, (type.ir as PointerType).pointee) };
+}
+
+export function commonPointerType(left: CType, right: CType): CPointer {
+  if (left.kind !== "pointer") return right as CPointer;
+  if (right.kind !== "pointer") return left;
+  // NULL is a pointer to void.
+  const { pointee, space } = left.pointee === VOID && left.space === "private" ? right : left;
+  return pointerType(pointee, space, left.isConst || right.isConst);
+}
+
+function strideOf({ pointee }: CPointer): number {
+  return pointee === VOID ? 1 : sizeOf(pointee);
+}
+
+export function movePointer(
+  front: OpenClFrontEnd,
+  pointer: RValue,
+  distance: RValue,
+  backward = false,
+): RValue {
+  if (distance.type.kind !== "scalar" || distance.type.family === "float") {
+    throw invalid(`a pointer moves by an integer, not by ${describeType(distance.type)}`);
+  }
+  const { b } = front;
+  const { value } = front.convert(distance, promoted(distance.type));
+  const signed = backward && !promoted(distance.type).signed ? b.convert(value, i64) : value;
+  const stride = strideOf(pointer.type as CPointer);
+  return {
+    ...pointer,
+    value: offsetBy(b, pointer.value, backward ? b.neg(signed) : signed, stride),
+  };
+}
+
+/** At least one operand is a pointer. */
+export function pointerBinary(
+  front: OpenClFrontEnd,
+  operator: string,
+  left: RValue,
+  right: RValue,
+): RValue {
+  const { b } = front;
+  if (operator === "+" && left.type.kind !== "pointer") return movePointer(front, right, left);
+  if (operator === "+" || (operator === "-" && right.type.kind !== "pointer")) {
+    return movePointer(front, left, right, operator === "-");
+  }
+  if (!/^(-|[=!<>]=|[<>])$/.test(operator)) throw invalid(`"${operator}" cannot take a pointer`);
+  const type = commonPointerType(left.type, right.type);
+  const pair = [left, right].map((operand) => convertPointer(front, operand, type).value);
+  if (operator === "==") return front.truth(b.op("pointer.equal", pair));
+  if (operator === "!=") return front.truth(b.not(b.op("pointer.equal", pair)));
+  const bytes = b.op("pointer.difference", pair);
+  if (operator === "-") return numeric(b.convert(b.div(bytes, strideOf(type)), i64));
+  return front.truth(b.binary(BINARY_OPS[operator]!, bytes, 0));
+}

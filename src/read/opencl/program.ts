@@ -1,0 +1,86 @@
+/** Parses a file once, however many of its kernels are loaded and at however many sizes. */
+import type { Location } from "../../ir/location.js";
+import type { Token } from "../c/lexer.js";
+import { parse } from "../c/parse/parser.js";
+import { type Defines, type Includes, preprocess } from "../c/preprocess/preprocess.js";
+import { type Declaration, parametersOf } from "../c/syntax.js";
+import { OPENCL, PREDEFINED } from "./dialect.js";
+import { says } from "./types.js";
+
+export interface SourceOptions {
+  readonly name: string;
+  readonly defines?: Defines | undefined;
+  readonly includes?: Includes | undefined;
+}
+
+export interface Program {
+  readonly declarations: readonly Declaration[];
+  /** Every declaration of each kernel that is defined. */
+  readonly kernels: ReadonlyMap<string, readonly Declaration[]>;
+  /** Whether it asks for doubles. If not, a literal without a suffix is a float. */
+  readonly hasDoubles: boolean;
+  readonly mayContract: boolean;
+  readonly asksDimensions: boolean;
+  readonly end: Location;
+}
+
+let latest: WeakRef<Program & { readonly text: string; readonly key: string }> | undefined;
+
+/** `check` runs once on each new program. */
+export function parseProgram(
+  text: string,
+  options: SourceOptions,
+  check: (program: Program) => void,
+): Program {
+  const { name, defines, includes } = options;
+  const macros = Object.entries(defines ?? {}).map(([macro, value]) => [
+    macro,
+    typeof value,
+    String(value),
+  ]);
+  const key = JSON.stringify([name, macros]);
+  const known = latest?.deref();
+  if (known?.key === key && known.text === text) return known;
+  const tokens = preprocess(text, { name, defines, includes, predefined: PREDEFINED });
+  const program = { ...describe(tokens), text, key };
+  check(program);
+  // An included file may change between two loads.
+  if (!text.includes("include")) latest = new WeakRef(program);
+  return program;
+}
+
+function describe(tokens: readonly Token[]): Program {
+  const declarations = parse(tokens, OPENCL);
+  const words = new Set<string>();
+  for (const { kind, text, parts } of tokens) {
+    if (kind === "identifier") words.add(text);
+    if (kind === "pragma") words.add(parts?.map((part) => part.text).join(" ") ?? "");
+  }
+  const asksDoubles =
+    /^((convert_|as_)?double\d*(_rt.)?|OPENCL EXTENSION cl_(khr|amd)_fp64 : enable)$/;
+  return {
+    declarations,
+    kernels: kernelsOf(declarations),
+    hasDoubles: [...words].some((word) => asksDoubles.test(word)),
+    mayContract: !words.has("OPENCL FP_CONTRACT OFF"),
+    asksDimensions: words.has("get_work_dim"),
+    end: tokens.at(-1)!.location,
+  };
+}
+
+function kernelsOf(declarations: readonly Declaration[]): Map<string, Declaration[]> {
+  const functions = new Map<string, Declaration[]>();
+  for (const declaration of declarations) {
+    const [declarator] = declaration.declarators;
+    if (!declarator || !parametersOf(declarator)) continue;
+    if (!functions.has(declarator.name!)) functions.set(declarator.name!, []);
+    functions.get(declarator.name!)!.push(declaration);
+  }
+  return new Map(
+    [...functions].filter(([, all]) => {
+      return (
+        all.some(({ body }) => body) && all.some(({ specifiers }) => says(specifiers, "kernel"))
+      );
+    }),
+  );
+}

@@ -1,0 +1,228 @@
+/** Works out the type that specifiers and a declarator spell. */
+import { i32, type Space, u32 } from "../../ir/types.js";
+import { invalid, unsupported } from "../c/errors.js";
+import type { Token } from "../c/lexer.js";
+import type { Meaning } from "../c/lower/front-end.js";
+import type {
+  Attribute,
+  Declaration,
+  Derivation,
+  EnumSpecifier,
+  RecordSpecifier,
+  Specifiers,
+  TypeName,
+  TypeSpecifier,
+} from "../c/syntax.js";
+import { arrayType, type CRecord, type CType, isRecord, pointerType } from "../c/types.js";
+import { type AddressSpace, NAMED_TYPES } from "./dialect.js";
+import type { OpenClFrontEnd } from "./front-end.js";
+import { alignmentOf, complete, type PlacedField } from "./layout.js";
+
+/** A type, and what is said of the memory that holds it. */
+export interface Qualified {
+  readonly type: CType;
+  readonly space?: AddressSpace | undefined;
+  readonly isConst?: boolean | undefined;
+  readonly isVolatile?: boolean | undefined;
+  readonly isRestrict?: boolean | undefined;
+  readonly alignment?: number | undefined;
+  /** For a pointer. */
+  readonly target?: Qualified | undefined;
+}
+
+type Typedef = Meaning & { readonly qualified?: Qualified };
+
+const FLAGS = new Map([
+  ["const", "isConst"],
+  ["volatile", "isVolatile"],
+  ["restrict", "isRestrict"],
+]);
+const ADDRESS_SPACES: readonly string[] = ["global", "local", "constant", "private"];
+
+function bareWord({ text }: Token): string {
+  return text.replaceAll("__", "");
+}
+
+/** With or without its underscores. */
+export function says({ qualifiers }: Specifiers, word: string): boolean {
+  return qualifiers.some((token) => bareWord(token) === word);
+}
+
+function qualify(base: Qualified, qualifiers: readonly Token[]): Qualified {
+  let result = base;
+  for (const token of qualifiers) {
+    const word = bareWord(token);
+    if (FLAGS.has(word)) result = { ...result, [FLAGS.get(word)!]: true };
+    if (!ADDRESS_SPACES.includes(word)) continue;
+    if (result.space && result.space !== word) {
+      throw invalid(`nothing can be both ${result.space} and ${word}`, token.location);
+    }
+    result = { ...result, space: word as AddressSpace };
+  }
+  return result;
+}
+
+export function resolveSpecifiers(
+  front: OpenClFrontEnd,
+  { type, qualifiers }: Specifiers,
+): Qualified {
+  return qualify(
+    front.at(type!.location, () => resolveBase(front, type!)),
+    qualifiers,
+  );
+}
+
+export function resolveTypeName(
+  front: OpenClFrontEnd,
+  { specifiers, declarator }: TypeName,
+): Qualified {
+  return derive(front, resolveSpecifiers(front, specifiers), declarator.derivations);
+}
+
+export function derive(
+  front: OpenClFrontEnd,
+  base: Qualified,
+  derivations: readonly Derivation[],
+): Qualified {
+  return derivations.reduce((inner, step) => deriveOnce(front, inner, step), base);
+}
+
+function deriveOnce(front: OpenClFrontEnd, inner: Qualified, step: Derivation): Qualified {
+  if (step.kind === "function") throw invalid("OpenCL C has no pointers to functions");
+  if (step.kind === "pointer") return qualify(pointerToQualified(front, inner), step.qualifiers);
+  const length = step.length && Number(front.integer(step.length, "an array's size"));
+  return { ...inner, type: arrayType(inner.type, length) };
+}
+
+export function pointerToQualified(front: OpenClFrontEnd, target: Qualified): Qualified {
+  const spaces: Record<AddressSpace, Space> = {
+    global: "storage",
+    local: "workgroup",
+    private: "private",
+    constant: front.constantSpace,
+  };
+  const isConst = target.isConst === true || target.space === "constant";
+  return { type: pointerType(target.type, spaces[target.space ?? "private"], isConst), target };
+}
+
+export function declareTypedef(
+  front: OpenClFrontEnd,
+  name: string,
+  declared: Qualified,
+  attributes: readonly Attribute[],
+): void {
+  const vector = attributes.find(
+    ({ name }) => name === "ext_vector_type" || name === "vector_size",
+  );
+  if (vector) throw unsupported(`the attribute ${vector.name}`, vector.location);
+  const earlier = front.scopes.getOwn(name);
+  if (earlier?.kind === "type" && earlier.type === declared.type) return;
+  const alignment = askedAlignment(front, attributes) ?? declared.alignment;
+  const { type } = declared;
+  const meaning: Typedef = { kind: "type", type, qualified: { ...declared, alignment } };
+  if (isRecord(type) && type.name === "") (type as { name: string }).name = name;
+  front.bind(name, meaning);
+}
+
+function resolveBase(front: OpenClFrontEnd, specifier: TypeSpecifier): Qualified {
+  if (specifier.kind === "enum") return { type: resolveEnum(front, specifier) };
+  if (specifier.kind !== "named") return { type: resolveRecord(front, specifier) };
+  const { name } = specifier;
+  const meaning: Typedef | undefined = front.lookUp(name);
+  if (meaning?.qualified) return meaning.qualified;
+  const type = NAMED_TYPES.get(name);
+  if (!type) throw unsupported(`the type ${name}`);
+  return { type };
+}
+
+function resolveEnum(front: OpenClFrontEnd, { name, enumerators }: EnumSpecifier): CType {
+  if (!enumerators) {
+    const meaning = front.lookUp(`enum ${name}`);
+    if (meaning?.kind !== "type") throw invalid(`there is no enum "${name}"`);
+    return meaning.type;
+  }
+  let [next, hasNegative] = [0n, false];
+  for (const enumerator of enumerators) {
+    front.at(enumerator.location, () => {
+      if (enumerator.value) next = front.integer(enumerator.value, "an enumerator");
+      if (next < -(2n ** 31n) || next >= 2n ** 32n)
+        throw invalid(`${next} does not fit in an enum`);
+      hasNegative ||= next < 0n;
+      const type = next < 2n ** 31n ? i32 : u32;
+      const operand = { type, value: front.b.constant(type, next++) };
+      front.bind(enumerator.name, { kind: "operand", operand });
+    });
+  }
+  // C leaves the choice open, and this is clang's.
+  const type = hasNegative ? i32 : u32;
+  if (name) front.bind(`enum ${name}`, { kind: "type", type });
+  return type;
+}
+
+function resolveRecord(front: OpenClFrontEnd, specifier: RecordSpecifier): CRecord {
+  const { kind, name = "", members, attributes } = specifier;
+  const tag = `${kind} ${name}`;
+  const known = members ? front.scopes.getOwn(tag) : front.lookUp(tag);
+  const record: CRecord =
+    known?.kind === "type" ? (known.type as CRecord) : { kind, name, fields: [], ir: undefined };
+  if (name && !known) front.bind(tag, { kind: "type", type: record });
+  if (!members) return record;
+  const isPacked = attributes.some((attribute) => attribute.name === "packed");
+  const fields = members.flatMap((member) => fieldsOf(front, member, isPacked));
+  if (record.ir) throw invalid(`${tag} is already defined`);
+  const names = new Set<string>();
+  for (const field of fields) {
+    if (names.has(field.name)) throw invalid(`two members are called "${field.name}"`);
+    if (field.name !== "") names.add(field.name);
+  }
+  complete(record, fields, askedAlignment(front, attributes));
+  return record;
+}
+
+function fieldsOf(
+  front: OpenClFrontEnd,
+  { specifiers, declarators }: Declaration,
+  inPacked: boolean,
+): PlacedField[] {
+  const base = resolveSpecifiers(front, specifiers);
+  const isAnonymous = specifiers.type!.kind !== "enum" && specifiers.type!.name === undefined;
+  if (declarators.length === 0) return isAnonymous ? [{ name: "", type: base.type }] : [];
+  return declarators.map(({ name, derivations, attributes: own, location }) => {
+    return front.at(location, () => {
+      const { type, space, isConst, alignment } = derive(front, base, derivations);
+      if (space) throw invalid("a member cannot have an address space of its own");
+      checkMemberType(type);
+      const attributes = [...specifiers.attributes, ...own];
+      const isPacked = inPacked || attributes.some((attribute) => attribute.name === "packed");
+      const natural = isPacked ? 1 : (alignment ?? alignmentOf(type));
+      const readOnly = isConst ? `"${name}" is const` : undefined;
+      const asked = askedAlignment(front, attributes) ?? 1;
+      return { name: name!, type, readOnly, alignment: Math.max(natural, asked) };
+    });
+  });
+}
+
+function checkMemberType(type: CType): void {
+  if (type.kind === "array" && type.length === undefined)
+    throw invalid("a member that is an array needs a size");
+  if (type.kind === "pointer" && isRecord(type.pointee) && !type.pointee.ir) {
+    throw unsupported(
+      `a member that points to the unfinished ${type.pointee.kind} ${type.pointee.name}`,
+    );
+  }
+}
+
+/** What `aligned` alone stands for in clang. */
+const DEFAULT_ALIGNMENT = 16;
+
+function askedAlignment(
+  front: OpenClFrontEnd,
+  attributes: readonly Attribute[],
+): number | undefined {
+  const attribute = attributes.findLast(({ name }) => name === "aligned");
+  if (!attribute) return undefined;
+  if (!attribute.args[0]) return DEFAULT_ALIGNMENT;
+  const bytes = front.integer(attribute.args[0], "an alignment");
+  if (bytes > 0n && (bytes & (bytes - 1n)) === 0n) return Number(bytes);
+  throw invalid(`an alignment must be a power of two, not ${bytes}`, attribute.location);
+}
