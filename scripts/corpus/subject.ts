@@ -90,6 +90,7 @@ function adopt({ code, reflection }: Compiled<"spirv">, inputs: Inputs): unknown
 /** Without this, a reader that lost every store would only have the module set aside. */
 async function changesBuffers(original: Compiled<"spirv">): Promise<boolean> {
   const [inputs] = candidateInputs(original.reflection);
+  if (original.reflection.buffers.every(({ access }) => access === "read")) return false;
   const after = await launch(lavapipe(), adopt(original, inputs), inputs);
   return !isDeepStrictEqual(after, inputs.buffers);
 }
@@ -129,10 +130,12 @@ export class Subject {
 
   constructor(readonly module: CorpusModule) {
     const { name } = module;
-    this.kernel = once(() => load(module.input(), { name }));
+    // What glslang made of a GLSL file still has that file's name.
+    const from = module.suite === "glsl" ? "spirv" : undefined;
+    this.kernel = once(() => load(module.input(), { name, from }));
     this.shrunk = once(() => {
       const code = withOneInvocation(module.binary());
-      return { code, kernel: load(code, { name }) };
+      return { code, kernel: load(code, { name, from: "spirv" }) };
     });
   }
 
