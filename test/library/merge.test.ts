@@ -1,31 +1,23 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { compile, type Device, hotsortKernels, merge, open } from "../../src/index.js";
 import { describeDevices } from "../support/devices.js";
-import { awkwardKeys, expectSameBits, stableOrder, wordsOf } from "./merge-support.js";
+import { bitsOf, expectSameBits, makeKeys, referenceOrder } from "./sort-support.js";
 import { randomWords } from "./support.js";
 
 function gather(array, order) {
   const result = array.slice(0, order.length);
-  wordsOf(result).set(order.map((at) => wordsOf(array)[at]));
+  bitsOf(result).set(order.map((at) => bitsOf(array)[at]));
   return result;
 }
 
 async function checkMerge(device, type, [aLength, bLength], options = {}) {
-  const drawn = awkwardKeys(type, aLength + bLength);
-  const sides = [0, aLength].map((start) => {
-    return stableOrder(
-      drawn,
-      type,
-      options,
-      start,
-      start === 0 && aLength ? aLength : drawn.length,
-    );
-  });
-  const both = gather(drawn, aLength ? sides.flat() : sides[1]);
-  const values = awkwardKeys("f64", both.length, 3);
+  const drawn = makeKeys(type, aLength + bLength, "edges");
+  const offsets = [0, aLength, drawn.length];
+  const both = gather(drawn, referenceOrder(drawn, { ...options, type, offsets }).order);
+  const values = makeKeys("f64", both.length, "edges", 3);
   const split = (array) => [array.subarray(0, aLength), array.subarray(aLength)];
   const merged = await merge(device, ...split(both), { ...options, type, values: split(values) });
-  const order = stableOrder(both, type, options);
+  const { order } = referenceOrder(both, { ...options, type });
   expectSameBits(merged.keys, gather(both, order), `keys of ${aLength} and ${bLength}`);
   expectSameBits(merged.values, gather(values, order), `values of ${aLength} and ${bLength}`);
 }
@@ -95,7 +87,7 @@ describe("on sim", () => {
       await device.run(kernel, { ...buffers, ...args }, { groups });
     }
     for (const row of [input.subarray(0, length), input.subarray(length)]) row.sort();
-    expectSameBits(await keys.read(), input);
+    expectSameBits(await keys.read(), input, "keys");
   });
 });
 

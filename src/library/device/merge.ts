@@ -8,7 +8,8 @@ import { groupIndex } from "../common/extent.js";
 import { cached } from "../common/kernel-cache.js";
 import { type Data, type TypedArray, typeNamed } from "../common/types.js";
 import { mergeShapeFor } from "../tuning/merge.js";
-import { columnsOf, type MergeVariant, mergeTile } from "./mergepath/tile.js";
+import { mergeTile } from "./mergepath/merge-tile.js";
+import { columnsOf, type MergeVariant } from "./mergepath/tile.js";
 import { checkApart, type OrderOptions, partsOfOut } from "./sort-options.js";
 
 export interface MergeOptions<K extends TypedArray = TypedArray, Out = DeviceBuffer<K>>

@@ -47,20 +47,36 @@ const SLABS: Record<Family, SlabRow> = {
  */
 const SHORT_ROWS = { upTo: 64, registers: 4 };
 
+interface MergeRow {
+  readonly threads: number;
+  /** For items of one word, and for wider ones. */
+  readonly each: readonly [number, number];
+  readonly probes: number;
+}
+
 /**
- * On an H100, u32 pairs at 2^20 and 2^24, in µs by threads × each:
- *   256×17 90, 1518; 256×15 106, 1567; 256×11 92, 1572; 128×17 93, 1525; 512×9 93, 1618.
- *   256×15 by probes: 4 109, 1608; 8 106, 1567; 16 105, 1547; 32 103, 1533.
- * The other rows are not measured.
+ * On an H100 at 2^24, in µs by threads × each:
+ *   u32 on `cuda`: 256×17 856; 256×9 1031; 512×9 991.
+ *   u32 pairs on `cuda`, `vulkan` and `webgpu`: 256×11 1587, 1700, 1785; 256×17 1535, 1778, 2027.
+ * Searching with 32 probes saves 1% on 16, and 5% on 4. The other rows are not measured.
  */
-const MERGES: Record<Family, Omit<MergeShape, "subgroupSize">> = {
-  nvidia: { threads: 256, each: 17, probes: 32 },
-  gpu: { threads: 128, each: 11, probes: 16 },
-  software: { threads: 32, each: 5, probes: 4 },
-  cpu: { threads: 16, each: 15, probes: 1 },
+const MERGES: Record<Family, MergeRow> = {
+  nvidia: { threads: 256, each: [17, 11], probes: 32 },
+  gpu: { threads: 128, each: [11, 11], probes: 16 },
+  software: { threads: 32, each: [5, 5], probes: 4 },
+  cpu: { threads: 16, each: [15, 15], probes: 1 },
 };
 
-/** By the bytes in a key, the longest array that `mergepath` sorts faster than the radix sort. */
+/**
+ * The longest rows of wide items that `hotsort` is faster for. 2^24 u32 pairs take it and `mergepath`
+ * 166 and 225 µs in rows of 128, 261 and 249 in rows of 512, and 377 and 268 in rows of 2,048.
+ */
+const WIDE_ROWS_UP_TO = 512;
+
+/**
+ * By the bytes in a key, the longest array that `mergepath` is faster for. It and the radix sort take
+ * 53 and 54 µs for 2^19 u32, and 159 and 165 for 2^21 u64. The narrow keys' are estimates.
+ */
 const MERGES_UP_TO: Readonly<Record<number, number>> = {
   1: 2 ** 13,
   2: 2 ** 16,
@@ -68,8 +84,15 @@ const MERGES_UP_TO: Readonly<Record<number, number>> = {
   8: 2 ** 21,
 };
 
+/** Workgroup memory that is left for what a target's lowering may add. */
+const SPARE_BYTES = 64;
+
 function cellBytes(type: NumberType): number {
   return Math.max(4, type.bytes);
+}
+
+function slabItemBytes(job: SortJob): number {
+  return cellBytes(typeNamed(job.keys.type)) + (needsPositions(job) ? 4 : 0);
 }
 
 export function slabShapeFor(job: SortJob): SlabShape {
@@ -78,9 +101,10 @@ export function slabShapeFor(job: SortJob): SlabShape {
   const row = SLABS[profile.family];
   const isShort = job.runs.kind !== "whole" && longestRun(job) <= SHORT_ROWS.upTo;
   const threads = Math.max(row.threads, 2 * subgroupSize);
-  const bytes = cellBytes(typeNamed(job.keys.type)) + (needsPositions(job) ? 4 : 0);
+  const bytes = slabItemBytes(job);
   let registers = isShort ? SHORT_ROWS.registers : row.registers[bytes > 4 ? 1 : 0];
-  while (threads * registers * bytes > device.info.limits.workgroupBytes) registers /= 2;
+  const room = device.info.limits.workgroupBytes - SPARE_BYTES;
+  while (threads * registers * bytes > room) registers /= 2;
   return { threads, registers, subgroupSize };
 }
 
@@ -92,20 +116,30 @@ export function mergeShapeFor(call: Call, types: readonly NumberType[], tiles = 
   const bytes = types.reduce((sum, type) => sum + cellBytes(type), 0);
   const widest = Math.min(row.threads, workgroupInvocations);
   // Each invocation may also need a word for the borders of its run.
-  const most = Math.floor((workgroupBytes / widest - 8) / bytes);
-  const each = Math.min(row.each, most % 2 === 0 ? most - 1 : most);
+  const most = Math.floor(((workgroupBytes - SPARE_BYTES) / widest - 4) / bytes);
+  const each = Math.min(row.each[bytes > 4 ? 1 : 0], most % 2 === 0 ? most - 1 : most);
   const threads = widest / tiles;
   const probes = threads >= 2 * subgroupSize ? Math.min(row.probes, subgroupSize) : 1;
   return { threads, each, subgroupSize, probes };
 }
 
-/** What `auto` uses for a job. Undefined stands for the radix sort. */
-export function chooseComparisonSort(job: SortJob): "hotsort" | "mergepath" | undefined {
-  if (job.before || job.runs.kind === "segments") return "mergepath";
+function suitsHotsort(job: SortJob): boolean {
+  const { runs, extent } = job;
   const { threads, registers } = slabShapeFor(job);
   const longest = longestRun(job);
   // Past one block the two take about as long on the device, and `mergepath` has half the launches.
-  if (longest <= threads * registers) return "hotsort";
-  const isSmall = longest <= MERGES_UP_TO[typeNamed(job.keys.type).bytes]!;
-  return job.runs.kind === "rows" || isSmall ? "mergepath" : undefined;
+  if (longest > threads * registers) return false;
+  if (runs.kind === "whole") return true;
+  if (slabItemBytes(job) > 4 && longest > WIDE_ROWS_UP_TO) return false;
+  // It pads every segment to the same power of two.
+  const padded = 2 ** Math.ceil(Math.log2(longest));
+  return runs.kind === "rows" || runs.segmentCount * padded <= 2 * extent.capacity;
+}
+
+/** What `auto` uses for a job. Undefined stands for the radix sort. */
+export function chooseComparisonSort(job: SortJob): "hotsort" | "mergepath" | undefined {
+  if (job.before) return "mergepath";
+  if (suitsHotsort(job)) return "hotsort";
+  const isSmall = longestRun(job) <= MERGES_UP_TO[typeNamed(job.keys.type).bytes]!;
+  return job.runs.kind !== "whole" || isSmall ? "mergepath" : undefined;
 }

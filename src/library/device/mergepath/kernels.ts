@@ -11,14 +11,15 @@ import {
 import { extentArgs, groupIndex, lengthOf } from "../../common/extent.js";
 import { cached } from "../../common/kernel-cache.js";
 import { type Span, sortTile } from "../../workgroup/sort.js";
+import { mergeTile } from "./merge-tile.js";
 import { findSegment, nextCut, passesFor, segmentSpan } from "./segments.js";
 import {
   columnsOf,
-  loadTile,
   type MergeVariant,
-  mergeTile,
-  storeTile,
+  shareStripes,
+  stripes,
   tileCells,
+  toStripes,
   wordOrder,
 } from "./tile.js";
 
@@ -189,7 +190,7 @@ function optionsFor<Uses extends object>(name: string, variant: SortVariant, own
 
 export const tileSortKernel = /* @__PURE__ */ cached((variant: SortVariant) => {
   const stretchOf = { long: longStretch, short: shortStretch, segments: segmentStretch };
-  const uses = { loadTile, sortTile, storeTile, tileCells, wordOrder };
+  const uses = { shareStripes, sortTile, stripes, tileCells, toStripes, wordOrder };
   const own = { ...uses, stretchOf: stretchOf[variant.layout] };
   return kernel(optionsFor("mergepath_tile_sort", variant, own), (t, args, uses) => {
     const { variant } = uses;
@@ -197,10 +198,14 @@ export const tileSortKernel = /* @__PURE__ */ cached((variant: SortVariant) => {
     const { start, count, positions, runs, isOdd } = uses.stretchOf(args, variant);
     if (count === 0) return;
 
-    const cells = uses.tileCells(variant);
+    const cells = types.map((type) => uses.tileCells(type, each));
     const loaded = { ...variant, types: indexed ? types.slice(0, 1) : types };
     const input = uses.columnsOf([args.keys, args.values], loaded);
-    uses.loadTile(cells, count, (at) => input.load(start + at));
+    const places = uses.stripes(each);
+    uses.shareStripes(
+      cells,
+      places.map((at) => input.load(start + t.min(at, count - 1))),
+    );
     const numbers = positions();
     const items = t.range(each).map((index) => {
       const item = loaded.types.map((_, part) => cells[part]![t.localIndex * each + index]!);
@@ -214,11 +219,14 @@ export const tileSortKernel = /* @__PURE__ */ cached((variant: SortVariant) => {
       before,
       runs: runs(),
     });
-    uses.storeTile(cells, sorted, count, (at, item) => {
-      const goesOdd = isOdd ? isOdd(start + at) : false;
-      if (goesOdd) uses.columnsOf([args.oddKeys, args.oddValues], variant).store(start + at, item);
-      if (!goesOdd) uses.columnsOf([args.outKeys, args.outValues], variant).store(start + at, item);
-    });
+    const striped = uses.toStripes(cells, sorted);
+    for (const row of t.range(each)) {
+      if (places[row]! >= count) continue;
+      const [at, item] = [start + places[row]!, striped[row]!];
+      const goesOdd = isOdd ? isOdd(at) : false;
+      if (goesOdd) uses.columnsOf([args.oddKeys, args.oddValues], variant).store(at, item);
+      if (!goesOdd) uses.columnsOf([args.outKeys, args.outValues], variant).store(at, item);
+    }
   });
 });
 

@@ -1,0 +1,130 @@
+/** One tile of a merge: the workgroup finds its share of two lists, and each invocation its own. */
+import { type DeviceArray, deviceFunction } from "../../../kernel/language/index.js";
+import { probeMergePath } from "../../subgroup/merge.js";
+import { mergePath, mergeSerially, type SortedList } from "../../thread/merge.js";
+import type { Item } from "../../thread/network.js";
+import type { Order } from "../../thread/order.js";
+import {
+  type Columns,
+  type MergeVariant,
+  shareStripes,
+  stripes,
+  tileCells,
+  toStripes,
+  wordOrder,
+} from "./tile.js";
+
+export interface TileMerge {
+  readonly a: SortedList;
+  readonly b: SortedList;
+  /** Where the tile starts in the merge of the two lists: before their end. */
+  readonly diagonal: number;
+  readonly load: (fromA: boolean, at: number) => Item;
+  /** `at` counts from the start of the tile. */
+  readonly store: Columns["store"];
+}
+
+/** How many of `a`'s keys come before each of two diagonals. Two subgroups search at once. */
+const partitionTile = /* @__PURE__ */ deviceFunction(
+  { uses: { mergePath, probeMergePath } },
+  (t, uses, { a, b, diagonal }: TileMerge, count: number, before: Order, probes: number) => {
+    const found = t.workgroupArray(t.u32, 2);
+    if (probes > 1) {
+      if (t.subgroupId < 2) {
+        const own = diagonal + t.subgroupId * count;
+        const taken = uses.probeMergePath(a, b, own, { before, probes });
+        if (t.laneId === 0) found[t.subgroupId] = taken;
+      }
+    } else if (t.localIndex < 2) {
+      found[t.localIndex] = uses.mergePath(a, b, diagonal + t.localIndex * count, { before });
+    }
+    t.barrier({ memory: "workgroup" });
+    // Lists that are not in order must not lead out of range.
+    return [found[0]!, t.clamp(found[1]!, found[0]!, found[0]! + count)] as const;
+  },
+);
+
+/**
+ * Gives this invocation's stripes of the merged values. They pass through the keys' cells if they fit:
+ * under Vulkan and WebGPU, the workgroup memory that this saves is worth more than the barriers cost.
+ */
+const followKeys = /* @__PURE__ */ deviceFunction(
+  { uses: { shareStripes, tileCells, toStripes } },
+  (
+    t,
+    uses,
+    keys: DeviceArray<number>,
+    values: readonly number[],
+    sources: readonly number[],
+  ): number[] => {
+    const [keyType, valueType] = [t.typeOf(keys).element, t.typeOf(values[0]!)];
+    const striped = uses.toStripes(
+      [keys],
+      sources.map((source) => [keyType(source)]),
+    );
+    const cells = valueType.bits > keyType.bits ? uses.tileCells(valueType, values.length) : keys;
+    t.barrier({ memory: "workgroup" });
+    uses.shareStripes(
+      [cells],
+      values.map((value) => [value]),
+    );
+    return striped.map(([source]) => valueType(cells[t.min(t.u32(source!), cells.length - 1)]!));
+  },
+);
+
+export const mergeTile = /* @__PURE__ */ deviceFunction(
+  {
+    uses: {
+      followKeys,
+      mergePath,
+      mergeSerially,
+      partitionTile,
+      shareStripes,
+      stripes,
+      tileCells,
+      toStripes,
+      wordOrder,
+    },
+  },
+  (t, uses, merge: TileMerge, variant: MergeVariant): void => {
+    const { a, b, diagonal } = merge;
+    const { each, probes, types } = variant;
+    const before = uses.wordOrder(variant);
+    const count = t.min(a.end - a.start + (b.end - b.start) - diagonal, t.localCount * each);
+    const [skipped, reached] = uses.partitionTile(merge, count, before, probes);
+    const aCount = reached - skipped;
+    const [aBase, bBase] = [a.start + skipped, b.start + diagonal - skipped - aCount];
+
+    // A short tile repeats its last item, so that no load is behind a branch and no cell is unset.
+    const places = uses.stripes(each);
+    const loaded = places.map((place) => {
+      const at = t.min(place, count - 1);
+      return merge.load(at < aCount, t.select(at < aCount, aBase, bBase) + at);
+    });
+    const keys = uses.tileCells(types[0]!, each);
+    uses.shareStripes([keys], loaded);
+
+    const first = t.min(t.localIndex * each, count);
+    const left = { keys, start: 0, end: aCount };
+    const aStart = uses.mergePath(left, { keys, start: aCount, end: count }, first, { before });
+    const ranges = { aStart, aEnd: aCount, bStart: aCount + first - aStart, bEnd: count };
+    const keyAt = (index: number): number => keys[t.min(index, keys.length - 1)]!;
+    const merged = uses.mergeSerially(keyAt, ranges, each, before);
+
+    const values = types.slice(1).map(() => {
+      return uses.followKeys(
+        keys,
+        loaded.map((item) => item[1]!),
+        merged.sources,
+      );
+    });
+    const striped = uses.toStripes(
+      [keys],
+      merged.keys.map((key) => [key]),
+    );
+    for (const row of t.range(each)) {
+      const item = [...striped[row]!, ...values.map((column) => column[row]!)];
+      if (places[row]! < count) merge.store(places[row]!, item);
+    }
+  },
+);
