@@ -99,6 +99,8 @@ function formatWhose(test: (reader: Reader) => boolean | undefined): Format | un
 }
 
 export function detectFormat(input: Input, name: string): Format {
+  const asSpirv = detectSpirvFormat(input);
+  if (asSpirv === "spirv") return asSpirv;
   const text = textOf(input);
   const extension = /\.([^.]*)$/.exec(name)?.[1]?.toLowerCase() ?? "";
   const named = formatWhose(({ extensions }) => extensions.includes(extension));
@@ -106,7 +108,7 @@ export function detectFormat(input: Input, name: string): Format {
   if (named && READERS[named].isLikely) return named;
   const format =
     formatWhose(({ isSure }) => isSure?.(text.slice(0, 65_536))) ??
-    detectSpirvFormat(input) ??
+    asSpirv ??
     named ??
     formatWhose(({ isLikely }) => isLikely?.(text));
   if (format) return format;
