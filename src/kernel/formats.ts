@@ -4,16 +4,18 @@ import type { Module } from "../ir/module.js";
 import { isIrText } from "../ir/text/parse.js";
 import { isGlsl, readGlsl } from "../read/glsl/index.js";
 import { readIr } from "../read/ir.js";
+import { isOpenCl } from "../read/opencl/index.js";
 import { isSlangIr } from "../read/slang/index.js";
 import { detectSpirvFormat, readSpirv, type SpirvFormat } from "../read/spirv/index.js";
 import { isTir } from "../read/tir/index.js";
 import { isWgsl, readWgsl } from "../read/wgsl/index.js";
 import { Kernel } from "./kernel.js";
 import type { LoadOptions } from "./load.js";
+import { loadOpenCl } from "./opencl-launch.js";
 import { loadSlangIr } from "./slang-launch.js";
 import { loadTir } from "./tir-launch.js";
 
-export type Format = SpirvFormat | "glsl" | "wgsl" | "tir" | "slang-ir" | "ir";
+export type Format = SpirvFormat | "glsl" | "wgsl" | "opencl" | "tir" | "slang-ir" | "ir";
 
 export type Input = string | Uint8Array;
 export type ReadOptions = LoadOptions & { readonly name: string };
@@ -77,6 +79,12 @@ export const READERS: Readonly<Record<Format, Reader>> = {
     read: (input, options) => kernelOf(readGlsl(textOf(input), options)),
   },
   wgsl: { extensions: ["wgsl"], takes: ["spec"], isLikely: isWgsl, read: loadWgsl },
+  opencl: {
+    extensions: ["cl"],
+    takes: ["spec", "defines"],
+    isLikely: isOpenCl,
+    read: (input, options) => loadOpenCl(textOf(input), options),
+  },
   tir: {
     extensions: ["tir"],
     takes: ["types", "mergeNames"],

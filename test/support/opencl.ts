@@ -52,11 +52,11 @@ const SIGNATURES = {
 
 type Api = Record<keyof typeof SIGNATURES, (...args: unknown[]) => number>;
 
-function check(status: number, what: string): void {
+export function check(status: number, what: string): void {
   if (status !== 0) throw new Error(`${what} failed with OpenCL error ${status}`);
 }
 
-function words(...values: (number | bigint)[]): BigUint64Array {
+export function words(...values: (number | bigint)[]): BigUint64Array {
   return BigUint64Array.from(values, BigInt);
 }
 
@@ -79,7 +79,7 @@ function connect() {
 
 let connection: ReturnType<typeof connect> | undefined;
 
-function connected() {
+export function connected() {
   connection ??= connect();
   return connection;
 }
