@@ -90,8 +90,9 @@ export function formatTimes(results: readonly Result[]): string {
   ].join("\n");
 }
 
-function isOwn(check: CheckName): boolean {
-  return !check.endsWith(".peer");
+/** How many originals run depends on which rows are chosen, and their own floors cover it. */
+function hasFloor(check: CheckName): boolean {
+  return check !== "original" && !check.endsWith(".peer");
 }
 
 export function failures(results: readonly Result[]): string[] {
@@ -99,7 +100,7 @@ export function failures(results: readonly Result[]): string[] {
 }
 
 export function countsOf(results: readonly Result[]): Floors {
-  const checks = checksIn(results).filter(isOwn);
+  const checks = checksIn(results).filter(hasFloor);
   return Object.fromEntries(checks.map((check) => [check, tally(results, check).passed]));
 }
 
