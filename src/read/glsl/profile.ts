@@ -26,7 +26,7 @@ const SUPPORTED = [
     integer_dot_product nonuniform_qualifier null_initializer shared_memory_block debug_printf
     spirv_intrinsics expect_assume maximal_reconvergence subgroup_uniform_control_flow device_group
     shader_non_constant_global_initializers shader_implicit_conversions shader_integer_mix
-    gpu_shader5 nontemporal_keyword`,
+    gpu_shader5 nontemporal_keyword spec_constant_composites function_control_attributes`,
   ),
   ...named(
     "GL_ARB_",
@@ -37,16 +37,26 @@ const SUPPORTED = [
   ),
   ...named("GL_AMD_", "gpu_shader_half_float gpu_shader_int16 shader_trinary_minmax"),
   ...named("GL_GOOGLE_", "include_directive cpp_style_line_directive"),
-  ...["GL_KHR_memory_scope_semantics", "GL_NV_shader_atomic_int64", "GL_OES_gpu_shader5"],
+  ...[
+    "GL_KHR_memory_scope_semantics",
+    "GL_NV_shader_atomic_int64",
+    "GL_OES_gpu_shader5",
+    "GL_NV_gpu_shader5",
+  ],
   "GL_ARB_shading_language_include",
 ];
 
 /** A source may require these. What they add is refused where the kernel uses it. */
-const TOLERATED =
-  /cooperative|buffer_reference|image|textur|sampler|ray_|bfloat16|float_e\dm\d|tensor|clock|partitioned|io_blocks|AMD_shader_ballot|gcn_shader|sm_builtins|derivatives|long_vector|64bit_indexing|atomic_counter|fp16_vector|quad_control/;
+const TOLERATED = new RegExp(
+  `cooperative buffer_reference image textur sampl ray_ bfloat16 EXT_float_ tensor clock partitioned
+  io_blocks AMD_shader_ballot gcn_shader sm_builtins core_builtins derivative long_vector
+  64bit_indexing atomic_counter fp16_vector quad_control draw_parameters multiview demote_to_helper
+  terminate_invocation unsized_array descriptor_heap split_barrier`.replace(/\s+/g, "|"),
+);
 
 export const PREDEFINED: Defines = {
   ...Object.fromEntries(SUPPORTED.map((name) => [name, 1])),
+  __FILE__: 0,
   VULKAN: 100,
   GL_COMPUTE_SHADER: 1,
   GL_FRAGMENT_PRECISION_HIGH: 1,

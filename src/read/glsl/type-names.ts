@@ -32,7 +32,7 @@ function namedType(front: GlslFrontEnd, name: string): CType {
   if (explicit) {
     const { family, bits } = laneOf(explicit)!;
     const types = "GL_EXT_shader_explicit_arithmetic_types";
-    const others = [types, `${bits}bit_storage`, `int${bits}`, "half_float"];
+    const others = [types, `${bits}bit_storage`, `int${bits}`, "half_float", "NV_gpu_shader5"];
     front.profile.require(name, [`${types}_${family}${bits}`, ...others]);
   }
   const type = explicit ?? CORE_TYPES.get(name);

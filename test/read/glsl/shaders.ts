@@ -125,8 +125,8 @@ export const CASES: Record<string, Case> = {
     put(uint(unpack8(uint(n[3]) << 16).z)); put(pack32(i16vec2(n[1], -1))); put(unpackHalf2x16(packHalf2x16(vec2(0, n[2]))).y);
     cell = 40u; put(atomicCompSwap(cell, 40, 9)); put(atomicMax(cell, 12u));
     put(atomicLoad(cell, gl_ScopeWorkgroup, gl_StorageSemanticsShared, gl_SemanticsAcquire));
-    put(any(not(lessThan(ivec2(n[1], 5), ivec2(3)))));`,
-    [2, 10, 2, 8, 3, -1, -1, 3, 3, 4, 3, 8, 3, -65535, 8, 40, 9, 12, 1],
+    put(any(not(lessThan(ivec2(n[1], 5), ivec2(3))))); put(bitfieldExtract(uint8_t(n[12]), 2, 2));`,
+    [2, 10, 2, 8, 3, -1, -1, 3, 3, 4, 3, 8, 3, -65535, 8, 40, 9, 12, 1, -1],
   ),
   "globals and scopes": shader(
     "int g = 3; int h = g * 2; layout(constant_id = 4) const int K = 3; const int L = K * 2 + 1; int a[L];",

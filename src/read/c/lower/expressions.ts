@@ -51,10 +51,11 @@ function lowerAssignment(front: FrontEnd, node: ExpressionOf<"assign">): RValue 
   const operand = front.operand(node.target);
   const target = front.at(node.target.location, () => writable(operand));
   const given = front.value(node.value);
+  // glslang lets `|=` and its like read what is writeonly, and llama.cpp relies on it.
   const result =
     node.operator === ""
       ? front.convert(given, target.type)
-      : front.combine(node.operator, front.read(target), given);
+      : front.combine(node.operator, front.read({ ...target, writeOnly: false }), given);
   front.at(node.target.location, () => front.write(target, result.value));
   return result;
 }

@@ -31,7 +31,6 @@ import {
   type BuiltIn,
   fixed,
   fromExtension,
-  type Generic,
   INTS,
   only,
   shaped,
@@ -58,13 +57,8 @@ function regroupingTo(bits: number, signedParameters: readonly string[]): BuiltI
   ]);
 }
 
-/** The result is signed, and of the operand's width unless that is 8. */
 function counting(name: OpName): BuiltIn {
-  return takes(INTS, "T", (b, [x]) => {
-    const { bits } = laneType(x.type);
-    const signed = b.bitcast(b.op(name, [x]), withSign(x.type, true));
-    return b.convert(signed, withLanes(x.type, intType(Math.max(bits, 16), true)));
-  });
+  return takes(INTS, "T", (b, [x]) => b.bitcast(b.op(name, [x]), withSign(x.type, true)));
 }
 
 function field(name: OpName): (b: Builder, args: Arguments) => Value {
@@ -103,7 +97,7 @@ function integerDot(b: Builder, x: Value, y: Value, result: ScalarType, addend?:
   return b.bitcast(addend ? b.op("addSaturate", [sum, b.bitcast(addend, lane)]) : sum, result);
 }
 
-function dotProduct(b: Builder, [x, y, addend]: Arguments): Value {
+function dotProduct(b: Builder, [x, y, addend]: readonly [Value, Value, ...Value[]]): Value {
   const [first, second] = [laneType(x.type), laneType(y.type)];
   if (first.bits !== second.bits || laneCount(x.type) !== laneCount(y.type)) {
     throw invalid("the operands of a dot product must have the same width and length");
@@ -118,15 +112,10 @@ function dotProduct(b: Builder, [x, y, addend]: Arguments): Value {
 }
 
 /** The addend has the type of the result. */
-function saturating(generic: Generic): BuiltIn {
-  return takes(generic, "T, X, X", (b, args) => {
-    const [x, y, addend] = args;
-    const lane = intType(
-      Math.max(32, laneType(x.type).bits),
-      [x, y].some(({ type }) => laneType(type).signed),
-    );
-    return dotProduct(b, [x, y, b.convert(addend, lane), addend]);
-  });
+function saturating(b: Builder, [x, y, addend]: Arguments): Value {
+  const signed = [x, y].some(({ type }) => laneType(type).signed);
+  const result = intType(Math.max(32, laneType(x.type).bits), signed);
+  return dotProduct(b, [x, y, b.convert(addend, result)]);
 }
 
 const FIRST_DOT_OPCODE = 4450;
@@ -156,7 +145,8 @@ export function spirvInstruction(
   return integerDot(b, x!, y!, result, count === 3 ? args[2] : undefined);
 }
 
-const WORDS: Generic = { lanes: (lane) => lane === i32 || lane === u32, shapes: ["scalar"] };
+const WORDS = only(i32, u32);
+const PACKED_PAIRS = ["int, int", "uint, uint", "int, uint", "uint, int"];
 const INT_VECTORS = shaped(INTS, "vector");
 
 export const INTEGER: Table = {
@@ -213,8 +203,8 @@ export const INTEGER: Table = {
   findLSB: counting("findLsb"),
   findMSB: counting("findMsb"),
   ...direct(INTS, "T", "bitfieldReverse:reverseBits"),
-  bitfieldExtract: takes(INTS, "T, int, int", field("extractBits")),
-  bitfieldInsert: takes(INTS, "T, T, int, int", field("insertBits")),
+  bitfieldExtract: takes(WORDS, "T, int, int", field("extractBits")),
+  bitfieldInsert: takes(WORDS, "T, T, int, int", field("insertBits")),
   uaddCarry: takes(only(u32), "T, T, out T", (b, [x, y]) => {
     const sum = b.add(x, y);
     return [sum, b.convert(b.lt(sum, x), x.type)];
@@ -228,8 +218,8 @@ export const INTEGER: Table = {
 
   ...fromExtension("GL_EXT_integer_dot_product", {
     dotEXT: takes(INT_VECTORS, "T, X", dotProduct),
-    dotPacked4x8EXT: takes(WORDS, "T, X", dotProduct),
-    dotAccSatEXT: saturating(INT_VECTORS),
-    dotPacked4x8AccSatEXT: saturating(WORDS),
+    dotPacked4x8EXT: PACKED_PAIRS.map((pair) => fixed(pair, dotProduct)),
+    dotAccSatEXT: takes(INT_VECTORS, "T, X, X", saturating),
+    dotPacked4x8AccSatEXT: PACKED_PAIRS.map((pair) => fixed(`${pair}, X`, saturating)),
   }),
 };

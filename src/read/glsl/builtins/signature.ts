@@ -25,6 +25,8 @@ export type Emit = (b: FoldingBuilder, args: Arguments) => Value | (Value | unde
 export interface Generic {
   readonly lanes: (lane: ScalarType) => boolean;
   readonly shapes: readonly CType["kind"][];
+  /** All the lanes that it admits, where they are few. */
+  readonly listed?: readonly ScalarType[];
 }
 
 export interface BuiltIn {
@@ -49,8 +51,8 @@ export const NUMBERS = lanes((lane) => lane !== bool);
 export const SIGNED = lanes((lane) => lane.signed);
 export const BITS = lanes((lane) => lane.family !== "float");
 
-export function only(type: ScalarType): Generic {
-  return lanes((lane) => lane === type);
+export function only(...listed: ScalarType[]): Generic {
+  return { ...lanes((lane) => listed.includes(lane)), listed };
 }
 
 export function shaped(generic: Generic, ...shapes: CType["kind"][]): Generic {
@@ -136,7 +138,7 @@ export function instancesOf(row: BuiltIn, types: readonly CType[]): Instance[] {
   if (!shape) return [instance(f32)];
   if (!row.generic.shapes.includes(shape.kind)) return [];
   const candidates = new Set([i32, u32, f32, f64, ...types.flatMap((type) => laneOf(type) ?? [])]);
-  return [...candidates]
+  return (row.generic.listed ?? [...candidates])
     .filter(
       (lane) => row.generic.lanes(lane) && (shape.kind !== "matrix" || lane.family === "float"),
     )
