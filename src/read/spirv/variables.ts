@@ -38,6 +38,11 @@ export class Variables {
     this.interfaceIds = new Set(entry.interfaceIds);
   }
 
+  /** Without blocks, workgroup memory has no explicit layout. */
+  get hasWorkgroupBlocks(): boolean {
+    return this.blocks.length > 0;
+  }
+
   declare(instruction: Instruction): void {
     const { id, operands } = instruction;
     const type = this.module.type(instruction.type);

@@ -80,7 +80,10 @@ function accessChain(it: Operation): Place {
 /** How far apart the things that the first operand may point to lie. */
 function strideOf(it: Operation): number {
   const { type, value } = it.operand(0);
-  const declared = it.module.annotations.value(type.id, Decoration.ArrayStride);
+  const { annotations, variables } = it.module;
+  const isWorkgroup = value.type.kind === "pointer" && value.type.space === "workgroup";
+  const isLaidOut = !isWorkgroup || variables.hasWorkgroupBlocks;
+  const declared = isLaidOut ? annotations.value(type.id, Decoration.ArrayStride) : undefined;
   // Without the decoration, a pointer moves as it would along the array that it came from.
   const parent = definitionOf(value, "element")?.args[0];
   const array = parent && pointeeOf(parent.type);
