@@ -71,6 +71,8 @@ export class Context {
   evaluates = true;
   /** Set on reading an override that has no value. */
   unset: HeddleError | undefined;
+  /** What each abstract table last became, since it converts again wherever it is indexed. */
+  readonly converted = new Map<Value, Typed>();
   private readonly tables = new Map<Constant, Global>();
 
   constructor(readonly enabled: ReadonlySet<string>) {}

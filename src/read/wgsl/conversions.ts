@@ -1,8 +1,9 @@
 /** How values change type: by themselves, when abstract, and when a constructor asks. */
 import { type Constant, constantPart, isConstant } from "../../ir/constants.js";
+import { checkLimit } from "../../ir/limits.js";
 import type { Value } from "../../ir/module.js";
 import { maxOf, minOf, type Scalar } from "../../ir/scalar.js";
-import { partCount, type ScalarType } from "../../ir/types.js";
+import { partCount, type ScalarType, scalarCount } from "../../ir/types.js";
 import { invalid } from "../c/errors.js";
 import { type Context, type Typed, typed } from "./context.js";
 import { abstractInt, concrete, converts, f16, laneOf, type Type } from "./types.js";
@@ -56,11 +57,16 @@ export function convert(context: Context, from: Typed, type: Type): Typed {
   if (type.kind === "scalar" || type.kind === "vector") {
     return checkFinite(context, typed(type, convertLanes(context, from, type), from.stage));
   }
+  const known = context.converted.get(from.value);
+  if (known?.type === type && known.stage === from.stage) return known;
+  checkLimit("valueScalars", scalarCount(type.ir));
   const value = b.generate(type.ir, (index) => {
     const part = typed(partOf(from.type, index), b.extract(from.value, index), from.stage);
     return convert(context, part, partOf(type, index)).value;
   });
-  return typed(type, value, from.stage);
+  const result = typed(type, value, from.stage);
+  if (isConstant(value) && context.evaluates) context.converted.set(from.value, result);
+  return result;
 }
 
 function partOf(type: Type, index: number): Type {

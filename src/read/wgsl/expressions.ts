@@ -1,4 +1,6 @@
 import { FALSE, TRUE } from "../../ir/constants.js";
+import type { Value } from "../../ir/module.js";
+import { OPS } from "../../ir/ops/table.js";
 import { invalid } from "../c/errors.js";
 import { addressOf, dereference, elementOf, followed, load, memberOf } from "./access.js";
 import { BUILTINS } from "./builtins.js";
@@ -125,11 +127,12 @@ function lowerLogical(context: Context, operator: string, left: Typed, node: Exp
   context.evaluates = evaluates;
   const stage = stageOf([left, right]);
   if (skips) return typed(bool, decisive, stage);
-  if (region.body.length === 0) {
+  if (region.body.every(({ op }) => OPS[op].effect === "pure")) {
+    b.adopt(region);
     return typed(bool, b.binary(operator === "&&" ? "and" : "or", condition, right.value), stage);
   }
-  const decided = (): Typed["value"][] => [decisive];
-  const undecided = (): Typed["value"][] => {
+  const decided = (): Value[] => [decisive];
+  const undecided = (): Value[] => {
     b.adopt(region);
     return [right.value];
   };

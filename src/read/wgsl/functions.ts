@@ -7,7 +7,7 @@ import { type Callable, type Context, typed } from "./context.js";
 import { lowerStatements, NEXT } from "./statements.js";
 import type { Field, FunctionDeclaration, Name } from "./syntax.js";
 import { lowerSize, lowerType } from "./type-expressions.js";
-import { commonType, type Type, u32, vectorOf } from "./types.js";
+import { type Type, u32, vectorOf } from "./types.js";
 
 export type WorkgroupSize = readonly [number, number, number];
 
@@ -61,11 +61,10 @@ export function lowerLaunch(context: Context, node: FunctionDeclaration): Launch
   }
   if (!sizes) throw invalid("a @compute function needs a @workgroup_size");
   if (node.result) throw invalid("a @compute function returns no value", node.result.location);
-  const lowered = sizes.args.map((arg) => lowerSize(context, arg, "a workgroup size"));
-  if (!commonType(lowered.map(({ operand }) => operand.type))) {
-    throw invalid("the workgroup sizes must be all i32 or all u32", sizes.location);
-  }
-  const [x = 1, y = 1, z = 1] = lowered.map(({ size }) => size);
+  // As in naga, the sizes may mix i32 and u32.
+  const [x = 1, y = 1, z = 1] = sizes.args.map(
+    (arg) => lowerSize(context, arg, "a workgroup size").size,
+  );
   const subgroupSize = subgroup && lowerSize(context, subgroup.args[0]!, "a subgroup size").size;
   return { workgroupSize: [x, y, z], subgroupSize };
 }

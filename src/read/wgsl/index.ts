@@ -11,13 +11,14 @@ import { invalid, unsupported } from "../c/errors.js";
 import { calleesOf } from "../common/call-graph.js";
 import { FoldingBuilder } from "../common/folding.js";
 import type { SpecValues } from "../common/spec-values.js";
+import { checkAliasing } from "./aliasing.js";
 import { type Callable, Context, type Meaning } from "./context.js";
 import { lowerGlobal, lowerStruct, type ModuleVariable } from "./declarations.js";
 import { type Launch, lowerFunction, lowerLaunch } from "./functions.js";
 import { Dependencies } from "./order.js";
 import { Overrides } from "./overrides.js";
 import { parse } from "./parse.js";
-import { checkAssertion, lowerConstant } from "./statements.js";
+import { checkAssertion, EndlessLoop, lowerConstant } from "./statements.js";
 import type { Declaration, FunctionDeclaration, Program } from "./syntax.js";
 import { lowerType } from "./type-expressions.js";
 
@@ -67,6 +68,12 @@ export function readWgsl(text: string, options: WgslReadOptions = {}): WgslModul
   return { ...locateErrors(chosen.location, () => reader.extract(chosen)), entryPoints };
 }
 
+/** Textures, and sizes that overrides spoil, matter only to the entry points that use them. */
+function stopsOnlyUsers(error: unknown): error is HeddleError {
+  if (!(error instanceof HeddleError)) return false;
+  return error.code === "unsupported" || error.code === "argument" || error instanceof EndlessLoop;
+}
+
 function bindingKey({ binding }: Global): string {
   return binding ? `@group(${binding.set}) @binding(${binding.binding})` : "immediate memory";
 }
@@ -76,6 +83,7 @@ class ModuleReader {
   private readonly dependencies: Dependencies;
   private readonly overrides: Overrides;
   private readonly variables = new Map<Declaration, ModuleVariable>();
+  private readonly functions: Func[] = [];
   private readonly launches = new Map<Declaration, Launch | undefined>();
 
   constructor(program: Program, spec: SpecValues) {
@@ -84,6 +92,7 @@ class ModuleReader {
     this.overrides = new Overrides(spec);
     for (const node of this.dependencies.closure(program.declarations.keys())) this.declare(node);
     this.overrides.finish();
+    checkAliasing(this.functions);
   }
 
   private declare(node: Declaration): void {
@@ -96,11 +105,11 @@ class ModuleReader {
       meaning = this.lower(node);
     } catch (thrown) {
       const error = located(thrown, context.b.location);
-      // Textures, and sizes that overrides spoil, stop only the entry points that use them.
-      const isLocal = error instanceof HeddleError && /unsupported|argument/.test(error.code);
-      if (!isLocal || node.kind === "override" || node.kind === "const_assert") throw error;
+      const mayWait = node.kind !== "override" && node.kind !== "const_assert";
+      if (!mayWait || !stopsOnlyUsers(error)) throw error;
       meaning = { kind: "refused", error };
     }
+    if (meaning?.kind === "function") this.functions.push(meaning.func);
     if (node.kind !== "const_assert") context.scopes.set(node.name, meaning!);
   }
 

@@ -1,5 +1,6 @@
 /** Lowers statements, and works out the ways in which each can end: WGSL's behaviour analysis. */
 import { type ScalarConstant, TRUE, zeroOf } from "../../ir/constants.js";
+import { HeddleError } from "../../ir/error.js";
 import type { Instruction, Value } from "../../ir/module.js";
 import type { Scalar } from "../../ir/scalar.js";
 import { invalid, unsupported } from "../c/errors.js";
@@ -34,6 +35,9 @@ export const NEXT = 1;
 const RETURN = 2;
 const BREAK = 4;
 const CONTINUE = 8;
+
+/** WGSL forbids one anywhere, but naga does not, so it is let be in a function that never runs. */
+export class EndlessLoop extends HeddleError {}
 
 /** Where the jumps of a statement lead. */
 export interface Surroundings {
@@ -241,7 +245,7 @@ function lowerLoop(context: Context, node: Loop, around: Surroundings): Endings 
     });
   });
   if (node.condition) endings |= BREAK;
-  if (endings === 0) throw invalid("this loop never ends");
+  if (endings === 0) throw new EndlessLoop("invalid", "this loop never ends", node);
   return endings & BREAK ? (endings & RETURN) | NEXT : endings;
 }
 
