@@ -21,21 +21,20 @@ function withoutUnused(args: KernelArguments, { reflection }: Kernel): KernelArg
   return { ...args, ...Object.fromEntries(unused.map(({ name }) => [name, undefined])) };
 }
 
-/** Any grid serves for bad arguments, as the launch refuses those first. */
 function groupsFor(tir: TirKernel, { reflection }: Kernel, args: KernelArguments): number[] {
   const block = args?.push as Record<string, unknown> | undefined;
-  const values = (reflection.push?.members ?? []).map(({ name }, index) => {
+  const values = (reflection.push?.members ?? []).map(({ name, layout }, index): Scalar => {
     const inBlock = Array.isArray(block) ? block[index] : block?.[name];
     const value = args?.[name] ?? args?.[`push.${name}`] ?? inBlock;
-    return typeof value === "boolean" ? Number(value) : value;
+    const isFloat = layout.kind === "scalar" && layout.type.startsWith("f");
+    if (typeof value === "bigint") return value;
+    if (typeof value === "boolean") return Number(value);
+    if (typeof value === "number" && (isFloat || Number.isInteger(value))) return value;
+    const problem =
+      value === undefined ? "is missing" : `takes ${isFloat ? "a number" : "an integer"}`;
+    throw new HeddleError("argument", `argument "${name}" ${problem}`, {
+      hint: "the grid comes from the scalar arguments, so give each by its name",
+    });
   });
-  if (values.every(isScalar)) return tir.groups(values);
-  if (block === undefined) return [0];
-  throw new HeddleError("argument", "the grid cannot be worked out from this value of push", {
-    hint: "give each scalar by its name",
-  });
-}
-
-function isScalar(value: unknown): value is Scalar {
-  return typeof value === "bigint" || (typeof value === "number" && !Number.isNaN(value));
+  return tir.groups(values);
 }

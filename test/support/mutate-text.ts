@@ -1,8 +1,17 @@
 import { expect } from "vitest";
 import { HeddleError } from "../../src/index.js";
 
+function isLocated(error: unknown): boolean {
+  return error instanceof HeddleError && (error.line !== undefined || error.code === "argument");
+}
+
 /** Reads `count` seeded mutants of `text`. Each must load, or fail with a place or a bad option. */
-export function checkMutants(text: string, count: number, read: (text: string) => unknown): void {
+export function checkMutants(
+  text: string,
+  count: number,
+  read: (text: string) => unknown,
+  isFine = isLocated,
+): void {
   let state = 1;
   const below = (limit: number): number => {
     state = (Math.imul(state, 1103515245) + 12345) >>> 0;
@@ -20,8 +29,7 @@ export function checkMutants(text: string, count: number, read: (text: string) =
     try {
       read(mutant.join(""));
     } catch (error) {
-      const isFine = error instanceof HeddleError && (error.line || error.code === "argument");
-      if (!isFine) throw new Error(`for this text:\n${mutant.join("")}`, { cause: error });
+      if (!isFine(error)) throw new Error(`for this text:\n${mutant.join("")}`, { cause: error });
       refused++;
     }
   }

@@ -16,7 +16,7 @@ export function stableOrder(keys: Float32Array, run = keys.length): Int32Array {
 
 export interface Merges {
   /** Restores the sorted runs that the kernel starts from. */
-  reset(): Promise<void>;
+  reset(): void;
   run(): Promise<void>;
   readonly indices: DeviceBuffer<Int32Array>;
   destroy(): void;
@@ -35,9 +35,9 @@ export function prepareMerges(device: Device, kernel: Kernel, keys: Float32Array
   const passes = Math.max(0, Math.ceil(Math.log2(n / RUN)));
   return {
     indices: buffers[passes % 2 === 0 ? "argsort_gpu.v1" : "argsort_gpu.v3"],
-    async reset() {
-      await buffers["argsort_gpu.v0"].write(runs);
-      await buffers["argsort_gpu.v1"].write(order);
+    reset() {
+      buffers["argsort_gpu.v0"].write(runs);
+      buffers["argsort_gpu.v1"].write(order);
     },
     async run() {
       for (let pass = 0; pass < passes; pass++) {

@@ -11,6 +11,7 @@ import {
   type Shape,
   slotAt,
   stored,
+  TOO_LARGE,
   viewOf,
   wrapped,
 } from "./data.js";
@@ -154,11 +155,7 @@ export class BufferParser {
   private allocate(type: DataType, count: number): Uint8Array {
     const size = bytesFor(type, count);
     this.allocated += size;
-    if (this.allocated > MAX_BUFFER_BYTES) {
-      this.words.fail(
-        `the script's buffers are too large: the limit in bytes is ${MAX_BUFFER_BYTES}`,
-      );
-    }
+    if (this.allocated > MAX_BUFFER_BYTES) this.words.fail(TOO_LARGE);
     return new Uint8Array(size);
   }
 

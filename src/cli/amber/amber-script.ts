@@ -1,6 +1,5 @@
 /** Parses AmberScript. */
 import { dirname, join } from "node:path";
-import type { Format } from "../../index.js";
 import type { Scalar } from "../scalars.js";
 import { BufferParser, readBesideScript } from "./amber-buffers.js";
 import { type Declarations, PipelineParser } from "./amber-pipeline.js";
@@ -137,7 +136,7 @@ class Parser implements Declarations {
   private shaderBody(): Shader {
     const { words } = this;
     if (words.peek === "HLSL") throw new Skip("HLSL shaders");
-    const format = FORMATS[words.oneOf(keysOf(FORMATS))] as Format;
+    const format = FORMATS[words.oneOf(keysOf(FORMATS))];
     if (words.accept("TARGET_ENV")) words.take("a target environment");
     if (words.accept("VIRTUAL_FILE")) {
       const text = words.parsed("a virtual file's path", (path) => {

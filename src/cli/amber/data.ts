@@ -24,6 +24,7 @@ export interface Shape {
 }
 
 export const MAX_BUFFER_BYTES = 2 ** 30;
+export const TOO_LARGE = `the script's buffers are too large: the limit in bytes is ${MAX_BUFFER_BYTES}`;
 
 export function alignUp(offset: number, alignment: number): number {
   return Math.ceil(offset / alignment) * alignment;

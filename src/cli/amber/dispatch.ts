@@ -87,18 +87,32 @@ export class Dispatch {
 
   /** Two runs that overlap are copies, so the result only stands if neither wrote into the other. */
   private async download(): Promise<void> {
+    const changes = [];
     for (const upload of this.uploads.filter(({ isWritten }) => isWritten)) {
-      const { view, reach, memory } = upload;
-      const { bytes, name } = view.buffer;
-      const result = await memory.read(0, reach - view.offset);
-      for (const other of this.uploads) {
-        if (other === upload || other.view.buffer !== view.buffer) continue;
-        const [from, to] = [Math.max(view.offset, other.view.offset), Math.min(reach, other.reach)];
-        if (bytes.subarray(from, to).every((byte, at) => byte === result[from - view.offset + at]))
-          continue;
-        throw new Skip(`writes to bindings that overlap in part of ${name}`);
+      const { buffer, offset } = upload.view;
+      const result = await upload.memory.read(0, upload.end - offset);
+      const others = this.uploads.filter(
+        (other) => other !== upload && other.view.buffer === buffer,
+      );
+      if (others.length === 0) buffer.bytes.set(result, offset);
+      else
+        changes.push({
+          buffer,
+          offset,
+          result,
+          others,
+          before: buffer.bytes.slice(offset, upload.end),
+        });
+    }
+    for (const { buffer, offset, result, others, before } of changes) {
+      for (const [index, byte] of result.entries()) {
+        if (byte === before[index]) continue;
+        const at = offset + index;
+        if (others.some(({ view, reach }) => at >= view.offset && at < reach)) {
+          throw new Skip(`writes to bindings that overlap in part of ${buffer.name}`);
+        }
+        buffer.bytes[at] = byte;
       }
-      bytes.set(result, view.offset);
     }
   }
 }

@@ -134,9 +134,7 @@ class Runner {
     const left = Math.max(0, this.deadline - Date.now());
     const signal = Number.isFinite(left) ? AbortSignal.timeout(left) : undefined;
     const launch = { ...launchOf(pipeline, device.info), groups, signal };
-    return new Dispatch(device, this.kernels.get(pipeline)!, pipeline).run(
-      namedArguments(pipeline),
-      launch,
-    );
+    const kernel = this.kernels.get(pipeline)!;
+    return new Dispatch(device, kernel, pipeline).run(namedArguments(pipeline, kernel), launch);
   }
 }

@@ -1,6 +1,7 @@
 /** Loads a pipeline's shader, and works out the parts of a launch that depend on it. */
 import { type DeviceInfo, type Kernel, type Launch, load, type Reflection } from "../../index.js";
 import { readSlot } from "../scalars.js";
+import { loadOpenCl, parameterAt } from "./opencl.js";
 import type { Pipeline, Script } from "./script.js";
 
 /** As in Vulkan, a script gives a constant's bits, and may give ids that the shader lacks. */
@@ -21,7 +22,8 @@ function specValues(
 export function loadKernel(pipeline: Pipeline, script: Script): Kernel {
   const { format, name, source } = pipeline.shader!;
   const { entry, defines } = pipeline;
-  const options = { name, from: format, entry, defines, includes: script.include };
+  const options = { name, from: format, entry, includes: script.include };
+  if (format === "opencl") return loadOpenCl(String(source), { ...options, defines }, pipeline);
   const plain = load(source, options);
   const spec = specValues(plain.reflection, pipeline.spec);
   return Object.keys(spec).length === 0 ? plain : load(source, { ...options, spec });
@@ -33,11 +35,11 @@ export function launchOf(pipeline: Pipeline, { subgroupSizes }: DeviceInfo): Lau
   return { subgroupSize: typeof wanted === "string" ? bounds[wanted] : wanted };
 }
 
-export function namedArguments({ args }: Pipeline): Map<string, unknown> {
-  return new Map(
-    [...args].map(([key, value]) => [
-      String(key),
-      Array.isArray(value) && value.length === 1 ? value[0] : value,
-    ]),
-  );
+export function namedArguments({ args, shader }: Pipeline, kernel: Kernel): Map<string, unknown> {
+  const named = new Map<string, unknown>();
+  for (const [key, value] of args) {
+    const name = typeof key === "string" ? key : parameterAt(key, String(shader!.source), kernel);
+    named.set(name, Array.isArray(value) && value.length === 1 ? value[0] : value);
+  }
+  return named;
 }

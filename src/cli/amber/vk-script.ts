@@ -9,6 +9,7 @@ import {
   type Packing,
   type Shape,
   slotAt,
+  TOO_LARGE,
 } from "./data.js";
 import {
   type Buffer,
@@ -69,8 +70,7 @@ export function parseVkScript(words: Words): Script {
 interface Sizes {
   /** In items of the buffer's type. */
   declared: number;
-  /** The end of the last write, in bytes. */
-  written: number;
+  bytes: number;
 }
 
 class Parser {
@@ -79,6 +79,7 @@ class Parser {
   private readonly steps: Step[] = [];
   private readonly sizes = new Map<Buffer, Sizes>();
   private tolerances: Tolerance[] = [];
+  private allocated = 0;
 
   constructor(private readonly words: Words) {}
 
@@ -91,9 +92,7 @@ class Parser {
       else words.expected("a section such as [compute shader], or #!amber as the first line");
     }
     if (!this.pipeline.shader) words.fail("the script has no [compute shader] section");
-    for (const [buffer, { declared, written }] of this.sizes) {
-      buffer.bytes = new Uint8Array(Math.max(declared * buffer.type.stride, written));
-    }
+    for (const [buffer, { bytes }] of this.sizes) buffer.bytes = new Uint8Array(bytes);
     // Each entry point that runs has a pipeline of its own.
     const run = steps.flatMap((step) => (step.kind === "run" ? [step.pipeline] : []));
     for (const pipeline of run) Object.assign(pipeline, this.pipeline, { entry: pipeline.entry });
@@ -152,7 +151,7 @@ class Parser {
 
   private newBuffer(name: string): Buffer {
     const buffer = { name, type: BYTE, bytes: new Uint8Array() };
-    this.sizes.set(buffer, { declared: 0, written: 0 });
+    this.sizes.set(buffer, { declared: 0, bytes: 0 });
     return buffer;
   }
 
@@ -176,15 +175,16 @@ class Parser {
   private storage(): void {
     const buffer = this.bound();
     if (this.words.accept("subdata")) this.write(buffer, "STD430");
-    else this.resize(buffer, { declared: this.words.count("a size, or subdata") });
+    else this.grow(buffer, { declared: this.words.count("a size, or subdata") });
   }
 
-  private resize(buffer: Buffer, { declared = 0, written = 0 }: Partial<Sizes>): void {
+  private grow(buffer: Buffer, { declared = 0, bytes = 0 }: Partial<Sizes> = {}): void {
     const sizes = this.sizes.get(buffer)!;
     sizes.declared = Math.max(sizes.declared, declared);
-    sizes.written = Math.max(sizes.written, written);
-    if (Math.max(sizes.declared * buffer.type.stride, sizes.written) <= MAX_BUFFER_BYTES) return;
-    this.words.fail(`${buffer.name} is too large: the limit in bytes is ${MAX_BUFFER_BYTES}`);
+    const added = Math.max(0, Math.max(bytes, sizes.declared * buffer.type.stride) - sizes.bytes);
+    sizes.bytes += added;
+    this.allocated += added;
+    if (this.allocated > MAX_BUFFER_BYTES) this.words.fail(TOO_LARGE);
   }
 
   private type(packing: Packing): DataType {
@@ -204,7 +204,7 @@ class Parser {
     const type = this.type(packing);
     const offset = this.words.count("an offset in bytes");
     const values = this.values(buffer, type);
-    this.resize(buffer, { written: offset + bytesFor(type, values.length) });
+    this.grow(buffer, { bytes: offset + bytesFor(type, values.length) });
     this.steps.push({ kind: "write", line, buffer, type, offset, values });
   }
 
@@ -221,7 +221,7 @@ class Parser {
     const [comparator, tolerances] =
       sign === "~=" ? (["==", this.tolerances] as const) : [sign, []];
     const values = this.values(buffer, type);
-    this.resize(buffer, {});
+    this.grow(buffer);
     this.steps.push({ kind: "expect", line, buffer, type, offset, comparator, tolerances, values });
   }
 }

@@ -13,7 +13,7 @@ const LEXICON: Lexicon = {
     // A size variable is printed as `{n|n>=0}`.
     ["name", /[\p{L}_@][\p{L}\w.]*|\{([\w.]+)\|\1>=0\}/uy],
     ["string", /"[^"\r\n]*"/y],
-    ["symbol", /[<>=!]=|&&|\|\||\/\//y],
+    ["symbol", /[<>=!]=|&&|\|\||\/\/|[\w.]+/y],
   ],
 };
 

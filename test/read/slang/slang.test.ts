@@ -1,13 +1,12 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { TARGETS } from "../../../src/compile/targets.js";
-import { compile, open, type Target } from "../../../src/index.js";
-import { loadSlangIr } from "../../../src/kernel/slang-launch.js";
+import { compile, load, open, type Target } from "../../../src/index.js";
 import { describeDevices } from "../../support/devices.js";
 import { checkMutants } from "../../support/mutate-text.js";
 import { lacks, sharedPath } from "../../support/needs.js";
 
-const read = (text: string, options = {}) => loadSlangIr(text, { name: "k.slang-ir", ...options });
+const read = (text: string, options = {}) => load(text, { name: "k.slang-ir", ...options });
 
 /** Adds up the odd numbers below a thread's id, until the sum passes a uniform limit. */
 const ODD_SUMS = `type %2 = Struct()

@@ -1,13 +1,12 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { type Device, type Kernel, open } from "../../../src/index.js";
-import { loadTir } from "../../../src/kernel/tir-launch.js";
+import { type Device, type Kernel, load, open } from "../../../src/index.js";
 import { describeDevices } from "../../support/devices.js";
 import { lacks, sharedPath } from "../../support/needs.js";
 import { MERGE_TYPES, prepareMerges, stableOrder } from "../../support/reference-mergepath.js";
 
 function read(name: string, options = {}) {
-  return loadTir(readFileSync(sharedPath("kernels", name), "utf8"), { name, ...options });
+  return load(readFileSync(sharedPath("kernels", name), "utf8"), { name, ...options });
 }
 
 async function sortsStably(device: Device, kernel: Kernel, n: number) {
@@ -24,15 +23,19 @@ async function sortsStably(device: Device, kernel: Kernel, n: number) {
 
 describe.skipIf(lacks("shared"))("TVM's merge pass", () => {
   describeDevices((getDevice, name) => {
-    it("finishes a stable argsort", async () => {
-      const device = getDevice();
-      const kernel = read("mergepath.renamed.tir", { types: MERGE_TYPES });
-      const isSlow = name === "sim" || /llvmpipe/.test(device.info.description);
-      const isFull = !isSlow || process.env.HEDDLE_FULL_SIZE !== undefined;
-      for (const n of [129, 1025, 5000, ...(isFull ? [1_000_003] : [])]) {
-        expect(await sortsStably(device, kernel, n), `${n} keys`).toBe(true);
-      }
-    }, 600_000);
+    it(
+      "finishes a stable argsort",
+      async () => {
+        const device = getDevice();
+        const kernel = read("mergepath.renamed.tir", { types: MERGE_TYPES });
+        const isSlow = name === "sim" || /llvmpipe/.test(device.info.description);
+        const isFull = !isSlow || process.env.HEDDLE_FULL_SIZE !== undefined;
+        for (const n of [129, 1025, 5000, ...(isFull ? [1_000_003] : [])]) {
+          expect(await sortsStably(device, kernel, n), `${n} keys`).toBe(true);
+        }
+      },
+      process.env.HEDDLE_FULL_SIZE ? 0 : undefined,
+    );
   });
 
   it("takes the types that the text implies, and needs no f64", () => {

@@ -1,10 +1,9 @@
 import { describe, expect, it } from "vitest";
-import { compile, type Device, open } from "../../../src/index.js";
-import { loadTir } from "../../../src/kernel/tir-launch.js";
+import { compile, type Device, load, open } from "../../../src/index.js";
 import { describeDevices } from "../../support/devices.js";
 import { checkMutants } from "../../support/mutate-text.js";
 
-const read = (text: string, options = {}) => loadTir(text, { name: "k.tir", ...options });
+const read = (text: string, options = {}) => load(text, { name: "k.tir", ...options });
 const func = (parameters: string, body: string) => `PrimFunc([${parameters}]) {\n${body}\n}`;
 
 const ROW_SUMS = `PrimFunc([A, sums, rows]) attrs={"global_symbol": "row_sums", "tir.noalias": (bool)1, "target": cuda -keys=cuda,gpu -arch=sm_80} {
@@ -113,7 +112,8 @@ describe("the TIR reader", () => {
     expect([found[0], found[12], found[13], found[16], ...found.slice(32)]).toEqual([
       3, 15, 13, 19, 496, 0, 9,
     ]);
-    await expect(device.run(read(ROW_SUMS), {})).rejects.toThrow('"A" is missing');
+    await expect(device.run(read(ROW_SUMS), {})).rejects.toThrow('"rows" is missing');
+    await expect(device.run(read(ROW_SUMS), { rows: 0.5 })).rejects.toThrow("takes an integer");
     device.close();
   });
 
@@ -132,6 +132,7 @@ describe("the TIR reader", () => {
     ["a[0] = b", 'k.tir:2:8: "b" is not declared'],
     ["a[0] = (1f + (int64)2)", "k.tir:2:12: the types f32 and i64 do not match"],
     ["a[0] = x4(1f)", "k.tir:2:1: cannot store 4 lanes in 1"],
+    [`assert(${"1".repeat(200_000)}x`, 'expected ")"'],
     ["a[0, 1] = 1", "a buffer of several dimensions is not supported"],
     ["a[0] = 1\ntir.tvm_mma_sync(1)", "k.tir:3:1: the function mma_sync is not supported"],
     ["a[0] = bfloat16(1)", "the type bfloat16 is not supported"],
@@ -147,6 +148,13 @@ describe("the TIR reader", () => {
     ["if (a[0]) {\n".repeat(100_000), "nested too deeply"],
   ])("refuses bad text %#", (body, message) => {
     expect(() => read(func("a, n", body))).toThrow(message);
+  });
+
+  it("compiles an expression just short of the limit", () => {
+    const sum = `${"(a[0] + ".repeat(500)}1${")".repeat(500)}`;
+    expect(compile(read(func("a", `a[1] = ${sum}`)), { to: "spirv" }).code.length).toBeGreaterThan(
+      500,
+    );
   });
 
   it("refuses types that name nothing", () => {

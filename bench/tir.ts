@@ -1,0 +1,60 @@
+/** Our `mergepath` argsort against TVM's merge pass, read from its TIR and run by Heddle. */
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { sharedRoot } from "../scripts/tools.js";
+import { argsort, type Device, type Kernel, listDevices, load, open } from "../src/index.js";
+import { MERGE_TYPES, prepareMerges, stableOrder } from "../test/support/reference-mergepath.js";
+import { type Row, race, type Suite } from "./suite.js";
+
+const FILE = join(sharedRoot, "kernels", "mergepath.renamed.tir");
+
+async function compare(device: Device, kernel: Kernel, n: number): Promise<Row> {
+  const keys = Float32Array.from({ length: n }, (_, i) => Math.imul(i * i + 7, 2654435761) >>> 10);
+  const merges = prepareMerges(device, kernel, keys);
+  const [input, out] = [device.buffer(keys), device.buffer(n, { type: "u32" })];
+  const [oursMs, peerMs] = await race(
+    [
+      () => device.time(() => argsort(device, input, { algorithm: "mergepath", out })),
+      async () => {
+        merges.reset();
+        await device.finish();
+        return device.time(() => merges.run());
+      },
+    ],
+    device.info.gpu ? 15 : 3,
+  );
+  const wanted = stableOrder(keys);
+  for (const [who, buffer] of [
+    ["our", out],
+    ["TVM's", merges.indices],
+  ] as const) {
+    const found = await buffer.read();
+    if (wanted.some((index, at) => found[at] !== index)) throw new Error(`${who} order is wrong`);
+  }
+  for (const held of [merges, input, out]) held.destroy();
+  const name = `mergepath argsort ${n} on ${device.name}`;
+  return { name, peer: "TVM's TIR", oursMs, peerMs, note: "TVM starts from sorted runs of 128" };
+}
+
+/** HEDDLE_DEVICES=cuda,vulkan leaves out the others. */
+export const suite: Suite = async function* () {
+  if (!existsSync(FILE)) {
+    yield "skipped: it needs mergepath.renamed.tir";
+    return;
+  }
+  const kernel = load(readFileSync(FILE), { name: FILE, types: MERGE_TYPES });
+  const chosen = process.env.HEDDLE_DEVICES?.split(",");
+  for (const status of await listDevices()) {
+    if (!status.available || !(status.gpu || status.name === "cpu")) continue;
+    if (chosen && !chosen.includes(status.name)) continue;
+    const device = await open(status.name);
+    try {
+      yield `${status.name}: ${status.description}`;
+      // One more doubling would pass the 65,535 workgroups that TVM's first pass may have in z.
+      for (const n of status.gpu ? [1_000_003, 2 ** 23] : [1_000_003])
+        yield await compare(device, kernel, n);
+    } finally {
+      device.close();
+    }
+  }
+};
