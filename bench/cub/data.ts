@@ -14,13 +14,16 @@ const shape = { workgroupSize: 256, unchecked: true };
 type Pattern = "random" | "index" | "odd";
 
 function generator(pattern: Pattern) {
-  const args = { words: readWrite(u32) };
-  return kernel({ ...shape, args, uses: { mix, pattern } }, (t, { words }, { mix, pattern }) => {
-    for (const i of t.range(t.globalId.x, words.length, t.groupCount.x * t.localCount)) {
-      if (pattern === "index") words[i] = i;
-      else words[i] = pattern === "odd" ? mix(i + 1) & 1 : mix(i + 1);
-    }
-  });
+  const args = { words: readWrite(u32), length: u32 };
+  return kernel(
+    { ...shape, args, uses: { mix, pattern } },
+    (t, { words, length }, { mix, pattern }) => {
+      for (const i of t.range(t.globalId.x, length, t.groupCount.x * t.localCount)) {
+        if (pattern === "index") words[i] = i;
+        else words[i] = pattern === "odd" ? mix(i + 1) & 1 : mix(i + 1);
+      }
+    },
+  );
 }
 
 const GENERATORS = {
@@ -63,7 +66,11 @@ export async function generate<Type extends "u32" | "u64">(
   pattern: Pattern = "random",
 ) {
   const buffer = device.buffer(length, { type });
-  await device.run(GENERATORS[pattern], { words: asWords(buffer) }, GRID);
+  await device.run(
+    GENERATORS[pattern],
+    { words: asWords(buffer), length: buffer.byteLength / 4 },
+    GRID,
+  );
   return buffer;
 }
 

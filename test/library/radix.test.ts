@@ -100,6 +100,16 @@ test("finishes when a workgroup is starved, unless it is told that none can be",
   await expect(sort(device, keys, RADIX)).rejects.toThrow(/never ends/);
 }, 60_000);
 
+test.each([0, 1])(
+  "a sweep with no promise of progress counts for starved tile %i",
+  async (group) => {
+    const device = new Device(openSim({ subgroupSize: 16, starve: { group, after: 0 } }));
+    forceProfile(device, { family: "nvidia", forwardProgress: false });
+    await expectSorted(device, "sort", makeKeys("f16", 3000), { ...RADIX, type: "f16" });
+  },
+  30_000,
+);
+
 test("looks back past a tile that has only published its own counts", async () => {
   const device = new Device(openSim({ starve: { group: 2, after: 3 } }));
   forceProfile(device, { forwardProgress: true });

@@ -8,20 +8,25 @@ export interface RadixTuning {
   readonly threads: number;
   readonly items: number;
   readonly matching: Matching;
+  readonly batch: number;
   readonly occupancy?: number;
   /** How many earlier tiles a look-back reads at once. */
   readonly window: number;
+  /** How many times it polls a silent tile, where it may not wait for ever. */
+  readonly patience: number;
   readonly mostChunks: number;
   readonly count: { readonly threads: number; readonly items: number };
   readonly histogram: { readonly threads: number; readonly cells: number; readonly groups: number };
 }
 
-/** It fits the 16 KB of workgroup memory that every device has. */
+/** It fits the 16 KB of workgroup memory that every device has. It has not been tuned on one. */
 const PORTABLE: RadixTuning = {
   threads: 128,
   items: 11,
   matching: "masks",
+  batch: 4,
   window: 1,
+  patience: 8,
   mostChunks: 4096,
   count: { threads: 256, items: 8 },
   histogram: { threads: 256, cells: 2048, groups: 512 },
@@ -49,7 +54,9 @@ const NVIDIA: RadixTuning = {
   threads: 256,
   items: 24,
   matching: "ballots",
+  batch: 4,
   window: 4,
+  patience: 1024,
   mostChunks: 4096,
   count: { threads: 256, items: 16 },
   histogram: { threads: 512, cells: 8192, groups: 528 },
@@ -62,7 +69,7 @@ type Rows = Record<"narrow" | "wide" | "pairs", Partial<RadixTuning>>;
 const CUDA_SWEEPS: Rows = {
   narrow: { items: 38, occupancy: 3 }, // 1.13 ms; 1.18 with 24 items, 1.20 by masks
   wide: { items: 24, occupancy: 3 }, // 3.43 ms; 3.69 with 32 items
-  pairs: { items: 38, occupancy: 2 }, // 1.86 ms; 2.19 with 24 items
+  pairs: { items: 38, occupancy: 2, window: 2 }, // 1.86 ms; 2.19 with 24 items
 };
 
 const VULKAN_SWEEPS: Rows = {
@@ -71,11 +78,11 @@ const VULKAN_SWEEPS: Rows = {
   pairs: { items: 32 }, // 1.98 ms; 2.13 with 24 items
 };
 
-/** Through WebGPU. The loop over a chunk's tiles takes registers, so the tiles are smaller. */
-const NVIDIA_CHUNKS: Rows = {
-  narrow: { items: 12 },
-  wide: { items: 8 },
-  pairs: { threads: 512, items: 12 },
+/** For WebGPU, and for chunks. These times are for chunks, through WebGPU on an H100. */
+const OTHER_NVIDIA: Rows = {
+  narrow: { threads: 512, items: 14 }, // 2.59 ms; 2.82 with 256 by 12; 2.20 in sweeps
+  wide: { threads: 512, items: 12 }, // 7.42 ms; 8.71 with 256 by 10
+  pairs: { threads: 512, items: 14 }, // 3.80 ms; 4.97 with 256 by 20
 };
 
 export interface RadixLoad {
@@ -86,13 +93,13 @@ export interface RadixLoad {
 }
 
 export function radixTuning({ profile, device }: Call, load: RadixLoad): RadixTuning {
-  const { family, subgroupSize } = profile;
+  const { family, subgroupSize, forwardProgress } = profile;
   const { workgroupBytes, workgroupInvocations } = device.info.limits;
   if (family === "cpu") return CPU;
   const isRoomy = workgroupBytes >= 49_152 && workgroupInvocations >= 512;
   if (family === "nvidia" && subgroupSize === 32 && isRoomy) {
-    const sweeps = device.name === "cuda" ? CUDA_SWEEPS : VULKAN_SWEEPS;
-    const { narrow, wide, pairs } = load.sweeps ? sweeps : NVIDIA_CHUNKS;
+    const native = device.name === "cuda" ? CUDA_SWEEPS : VULKAN_SWEEPS;
+    const { narrow, wide, pairs } = load.sweeps && forwardProgress ? native : OTHER_NVIDIA;
     if (load.keyBytes === 8) return { ...NVIDIA, ...wide };
     return { ...NVIDIA, ...(load.hasValues ? pairs : narrow) };
   }
@@ -112,3 +119,6 @@ export function smallWorkgroup({ family, subgroupSize }: Profile): {
 
 /** A selection keeps 2 KB of counts for each row, so `topK` sorts shorter rows instead. */
 export const LEAST_ROW_TO_SELECT = 4096;
+
+/** To argsort 2^20 f32s in rows of 32 and 128, radix takes 112 and 48 ms, and hotsort 26 and 58. */
+export const LEAST_CPU_RADIX_RUN = 100;

@@ -79,7 +79,7 @@ function cargoOf({ keys, values, outValues, descending }: SortJob, { kind }: Chu
 
 async function sortBySweeps(job: SortJob, tuning: RadixTuning): Promise<void> {
   const { call, extent, keys } = job;
-  const { threads, items, matching, occupancy, window, histogram } = tuning;
+  const { threads, items, matching, batch, occupancy, window, histogram } = tuning;
   const passes = planPasses(job);
   const tiles = Math.ceil(extent.capacity / (threads * items));
   const states = call.scratch("radix counts", tiles * DIGITS * 4);
@@ -101,8 +101,10 @@ async function sortBySweeps(job: SortJob, tuning: RadixTuning): Promise<void> {
     subgroupSize,
     items,
     matching,
+    batch,
     occupancy,
     window,
+    patience: call.profile.forwardProgress ? undefined : tuning.patience,
   });
 
   await fillWords(call, totals, passes.length * DIGITS);
@@ -115,7 +117,7 @@ async function sortBySweeps(job: SortJob, tuning: RadixTuning): Promise<void> {
 
 async function sortByChunks(job: SortJob, tuning: RadixTuning): Promise<void> {
   const { call } = job;
-  const { threads, items, matching, occupancy } = tuning;
+  const { threads, items, matching, batch, occupancy } = tuning;
   const tile = threads * items;
   const tilesEach = Math.ceil(LEAST_CHUNK_BYTES / (tile * typeNamed(job.keys.type).bytes));
   const chunking = cutIntoChunks(job, tile * tilesEach, tuning.mostChunks);
@@ -133,7 +135,7 @@ async function sortByChunks(job: SortJob, tuning: RadixTuning): Promise<void> {
   const scatter =
     threads === 1
       ? serialScatterKernel({ ...cargo, tile })
-      : scatterKernel({ ...cargo, threads, subgroupSize, items, matching, occupancy });
+      : scatterKernel({ ...cargo, threads, subgroupSize, items, matching, batch, occupancy });
   for (const pass of passes) {
     if (!isAlone) {
       const { keys, shift, mask } = pass;
@@ -144,8 +146,10 @@ async function sortByChunks(job: SortJob, tuning: RadixTuning): Promise<void> {
   }
 }
 
+/** Through WebGPU an NVIDIA card is promised no progress, but so rarely lacks it that sweeps win. */
 function canSweep({ runs, call: { profile } }: SortJob): boolean {
-  return runs.kind === "whole" && profile.forwardProgress && profile.family !== "cpu";
+  if (runs.kind !== "whole" || profile.family === "cpu") return false;
+  return profile.forwardProgress || profile.family === "nvidia";
 }
 
 export function tuningFor(job: SortJob): RadixTuning {

@@ -40,6 +40,10 @@ export const tileRanker = /* @__PURE__ */ deviceFunction(
     const masks = matching === "masks" ? t.workgroupArray(t.u32, counters.length) : counters;
     const teamBarrier = isSubgroup && matching === "masks" ? t.subgroup.barrier : t.barrier;
 
+    const countsOf = (digit: number): number[] => {
+      return teams.map((other) => counters[digit + other * DIGITS]!);
+    };
+
     const countDigits = (digits: readonly number[]): number[] => {
       for (const step of t.range(DIGITS / teamSize)) {
         const cell = team * DIGITS + member + step * teamSize;
@@ -49,20 +53,17 @@ export const tileRanker = /* @__PURE__ */ deviceFunction(
       teamBarrier({ memory: "workgroup" });
       for (const digit of digits) t.atomic.add(counters, team * DIGITS + digit, 1);
       t.barrier({ memory: "workgroup" });
-      return uses.mapOwnDigits((digit) => {
-        const counts = teams.map((other) => counters[digit + other * DIGITS]!);
-        return counts.reduce((sum, own) => sum + own);
-      });
+      return uses.mapOwnDigits((digit) => countsOf(digit).reduce((sum, own) => sum + own));
     };
 
     const arrange = (counts: readonly number[]): number[] => {
       const starts = uses.startsOfDigits(counts);
       uses.forOwnDigits((digit, place) => {
+        const owns = countsOf(digit);
         let running = starts[place]!;
         for (const other of teams) {
-          const own = counters[digit + other * DIGITS]!;
           counters[digit + other * DIGITS] = running;
-          running += own;
+          running += owns[other]!;
         }
       });
       t.barrier({ memory: "workgroup" });

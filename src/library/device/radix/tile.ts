@@ -1,5 +1,5 @@
 /** Sorts a tile by one digit in workgroup memory, so that its keys leave in runs of neighbours. */
-import { type DeviceArray, deviceFunction } from "../../../kernel/language/index.js";
+import { deviceFunction } from "../../../kernel/language/index.js";
 import { keyCodec } from "../../common/keys.js";
 import type { NumberType } from "../../common/types.js";
 import { DIGITS, digitOf, forOwnDigits } from "./digits.js";
@@ -11,6 +11,8 @@ export interface TileShape extends Cargo {
   readonly subgroupSize: number;
   readonly items: number;
   readonly matching: Matching;
+  /** How many elements an invocation reads from the sorted tile at once. */
+  readonly batch: number;
   readonly occupancy: number | undefined;
 }
 
@@ -103,25 +105,38 @@ export const scatterTile = /* @__PURE__ */ deviceFunction(
       return (item) => (type(staged[placeOf(item)]!) << 32) | type(lows[item]!);
     };
     const left = t.i32(tile.length - t.localIndex);
-    const store = (to: DeviceArray<number>, item: number, digit: number, element: number): void => {
-      const destination = displacements[digit]! + placeOf(item);
-      if (item * t.localCount < left) to[destination] = element;
+    // WebGPU's drivers keep accesses in order, so several loads are started before any is used.
+    const storeAll = (
+      read: (item: number) => number,
+      digitAt: (item: number, element: number) => number,
+      store: (destination: number, element: number) => void,
+    ): void => {
+      for (const start of t.range(0, shape.items, shape.batch)) {
+        const batch = items.slice(start, start + shape.batch);
+        const elements = batch.map((item) => read(item));
+        const moves = batch.map((item) => displacements[digitAt(item, elements[item - start]!)]!);
+        for (const item of batch) {
+          const destination = moves[item - start]! + placeOf(item);
+          if (item * t.localCount < left) store(destination, elements[item - start]!);
+        }
+      }
     };
 
-    const sortedKey = readerOf(keys, codec.word);
     const digits = uses.packed(8);
-    for (const item of items) {
-      const key = sortedKey(item);
-      digits.push(digitOf(key));
-      if (!shape.isIndexed || args.keepsKeys) {
-        store(t.view(args.outKeys, codec.word), item, digitOf(key), key);
-      }
-    }
+    storeAll(
+      readerOf(keys, codec.word),
+      (_, key) => {
+        digits.push(digitOf(key));
+        return digitOf(key);
+      },
+      (destination, key) => {
+        if (!shape.isIndexed || args.keepsKeys) t.view(args.outKeys, codec.word)[destination] = key;
+      },
+    );
     if (!value || !values) return;
     stage(values.map((element) => t.u32(element)));
-    const sortedValue = readerOf(values, value.word);
-    for (const item of items) {
-      store(t.view(args.outValues, value.word), item, digits.at(item), sortedValue(item));
-    }
+    storeAll(readerOf(values, value.word), digits.at, (destination, element) => {
+      t.view(args.outValues, value.word)[destination] = element;
+    });
   },
 );
