@@ -121,7 +121,7 @@ function agrees(label, type, found, wanted) {
 /** The IR promises nothing for these operands. */
 function isUnsure(label, x, y) {
   // A device may fuse a product with a sum, which shows where large terms cancel.
-  if (label === "mix" || label === "reflect")
+  if (["mix", "reflect", "refract"].includes(label))
     return !(Math.abs(x) <= 1 && Math.abs(y) <= 1 && x !== y);
   if (label === "pow") return !(x > 0 && Number.isFinite(y));
   if (label === "mod")
