@@ -1,6 +1,7 @@
 import type { Location } from "../ir/location.js";
-import type { Instruction, Module } from "../ir/module.js";
-import { walkModule } from "../ir/rewrite.js";
+import { allFunctions, type Instruction, type Module } from "../ir/module.js";
+import { OPS } from "../ir/ops/table.js";
+import { typesIn, walkModule } from "../ir/rewrite.js";
 import { isFloat, leavesOf, pointeeOf, type ScalarName, type Type } from "../ir/types.js";
 import type { Feature } from "./reflection.js";
 
@@ -15,14 +16,21 @@ const TYPE_FEATURES: Partial<Record<ScalarName, Feature>> = {
   f64: "f64",
 };
 
+function opsLike(pattern: RegExp): ReadonlySet<string> {
+  return new Set(Object.keys(OPS).filter((op) => pattern.test(op)));
+}
+
+const SUBGROUP_OPS = opsLike(/^(subgroup|lane|ballot\.|warp\.)/);
+const ATOMIC_OPS = opsLike(/^atomic\./);
+
 /** What the module's instructions need of a device, in alphabetical order. */
 export function featuresOf(module: Module): Feature[] {
   const features = new Set<Feature | undefined>();
   const types = new Set<Type>();
+  for (const { region } of allFunctions(module)) typesIn(region, types);
   walkModule(module, (instruction) => {
-    for (const { type } of instruction.args) types.add(type);
-    for (const { type } of instruction.results) types.add(type);
-    features.add(featureOfOp(instruction));
+    const feature = featureOfOp(instruction);
+    if (feature) features.add(feature);
   });
   for (const feature of [...types].flatMap(featuresOfType)) features.add(feature);
   return [...features].filter((feature) => feature !== undefined).sort();
@@ -53,10 +61,10 @@ function featuresOfType(type: Type): (Feature | undefined)[] {
 }
 
 function featureOfOp({ op, args, attributes }: Instruction): Feature | undefined {
-  if (/^(subgroup|lane|ballot\.|warp\.)/.test(op) || attributes.execution === "subgroup") {
+  if (SUBGROUP_OPS.has(op) || (op === "barrier" && attributes.execution === "subgroup")) {
     return "subgroups";
   }
-  if (!op.startsWith("atomic.")) return undefined;
+  if (!ATOMIC_OPS.has(op)) return undefined;
   const cell = pointeeOf(args[0]!.type);
   if (isFloat(cell)) return "float-atomics";
   return cell.size === 8 ? "int64-atomics" : undefined;

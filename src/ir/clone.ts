@@ -1,15 +1,16 @@
 import { type Func, Instruction, Local, type Module, type Region, type Value } from "./module.js";
 import { resolve } from "./rewrite.js";
+import { SlotMap } from "./slots.js";
 
 /** Copies instructions. Whatever they use that is neither copied nor in a map stays as it is. */
 export class Cloner {
-  readonly values = new Map<Value, Value>();
+  readonly values = new SlotMap<Local, Value>();
   readonly targets = new Map<Instruction, Instruction>();
   readonly callees = new Map<Func, Func>();
 
   value(original: Value): Value {
     const current = resolve(original);
-    return this.values.get(current) ?? current;
+    return this.values.find(current) ?? current;
   }
 
   instruction(original: Instruction): Instruction {

@@ -11,6 +11,7 @@ import type { Location } from "./location.js";
 import type { OpName } from "./ops/table.js";
 import type { PointerType, ScalarType, Type } from "./types.js";
 
+/** Values come in many shapes, so on a hot path `instanceof Local` is quicker than `kind`. */
 export type Value = Local | Global | Override | Constant;
 
 /** An instruction's result, or a parameter of a loop or function. */
@@ -18,7 +19,7 @@ export class Local {
   readonly kind = "local";
   /** What its remaining uses are to become; `rewrite` and `resolveUses` carry that out. */
   replacement: Value | undefined = undefined;
-  /** An index into the running pass's own tables, which beats a `Map`. It must set it first. */
+  /** An index into the running pass's own tables, which beats a `Map`. See `SlotMap`. */
   slot = 0;
 
   constructor(
@@ -140,7 +141,7 @@ export function invocationCount({ workgroupSize: [x, y, z] }: Module): number {
 
 /** The instruction that made `value`, if there is one and, where `op` is given, it has that op. */
 export function definitionOf(value: Value, op?: OpName): Instruction | undefined {
-  const definition = value.kind === "local" ? value.definition : undefined;
+  const definition = value instanceof Local ? value.definition : undefined;
   return op === undefined || definition?.op === op ? definition : undefined;
 }
 

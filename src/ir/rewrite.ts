@@ -6,11 +6,12 @@ import { Builder } from "./builder.js";
 import {
   allFunctions,
   type Instruction,
-  type Local,
+  Local,
   type Module,
   type Region,
   type Value,
 } from "./module.js";
+import type { Type } from "./types.js";
 
 /** Visits every instruction in order, a construct before the instructions inside it. */
 export function walk(region: Region, visit: (instruction: Instruction) => void): void {
@@ -29,7 +30,9 @@ export function walkModule(module: Module, visit: (instruction: Instruction) => 
 }
 
 export function someInstruction(region: Region, test: (found: Instruction) => boolean): boolean {
-  for (const instruction of region.body) {
+  const { body } = region;
+  for (let index = 0; index < body.length; index++) {
+    const instruction = body[index]!;
     if (test(instruction)) return true;
     const { regions } = instruction;
     for (let at = 0; at < regions.length; at++) {
@@ -42,12 +45,12 @@ export function someInstruction(region: Region, test: (found: Instruction) => bo
 /** Notes that `value` takes the place of `old`. An unnamed value inherits the name. */
 export function replace(old: Local, value: Value): void {
   old.replacement = value;
-  if (value.kind === "local") value.name ??= old.name;
+  if (value instanceof Local) value.name ??= old.name;
 }
 
 export function resolve(value: Value): Value {
   let current = value;
-  while (current.kind === "local" && current.replacement) current = current.replacement;
+  while (current instanceof Local && current.replacement) current = current.replacement;
   // Shortening the chain keeps a long run of replacements linear.
   if (value !== current) (value as Local).replacement = current;
   return current;
@@ -56,7 +59,7 @@ export function resolve(value: Value): Value {
 export function resolveArgs({ args }: Instruction): void {
   for (let index = 0; index < args.length; index++) {
     const arg = args[index]!;
-    if (arg.kind === "local" && arg.replacement) args[index] = resolve(arg);
+    if (arg instanceof Local && arg.replacement) args[index] = resolve(arg);
   }
 }
 
@@ -87,11 +90,13 @@ export function rewrite(region: Region, visit: Rewriter, revisit = false): void 
     const outcome = visit(instruction, b);
     if (outcome === undefined) {
       region.body.push(instruction);
-      for (const inner of instruction.regions) rewrite(inner, visit, revisit);
+      const { regions } = instruction;
+      for (let at = 0; at < regions.length; at++) rewrite(regions[at]!, visit, revisit);
       continue;
     }
     const values = "kind" in outcome ? [outcome] : outcome;
-    for (const [index, result] of instruction.results.entries()) replace(result, values[index]!);
+    const { results } = instruction;
+    for (let at = 0; at < results.length; at++) replace(results[at]!, values[at]!);
     if (b.terminated) pending.length = 0;
     while (revisit && region.body.length > start) pending.push(region.body.pop()!);
   }
@@ -99,6 +104,17 @@ export function rewrite(region: Region, visit: Rewriter, revisit = false): void 
 
 export function rewriteModule(module: Module, visit: Rewriter, revisit = false): void {
   for (const { region } of allFunctions(module)) rewrite(region, visit, revisit);
+}
+
+/** The types of all the values that the region defines or uses. */
+export function typesIn(region: Region, types = new Set<Type>()): Set<Type> {
+  for (const { type } of region.parameters) types.add(type);
+  for (const { args, results, regions } of region.body) {
+    for (const arg of args) if (!(arg instanceof Local)) types.add(arg.type);
+    for (const { type } of results) types.add(type);
+    for (const inner of regions) typesIn(inner, types);
+  }
+  return types;
 }
 
 export function countUses(region: Region): Map<Value, number> {

@@ -212,10 +212,17 @@ export function buffersOf(element: Type, length: number | undefined): BuffersTyp
   });
 }
 
+/** Every step of an access path asks for one, so they are found without building a key. */
+const pointersTo = memoizeByType(() => new Map<Space, PointerType>());
+
 export function pointerTo(space: Space, pointee: Type): PointerType {
-  return intern<PointerType>(space + pointee.id, (id) => {
+  const known = pointersTo(pointee).get(space);
+  if (known) return known;
+  const pointer = intern<PointerType>(space + pointee.id, (id) => {
     return { kind: "pointer", id, size: 8, alignment: 8, depth: pointee.depth + 1, space, pointee };
   });
+  pointersTo(pointee).set(space, pointer);
+  return pointer;
 }
 
 /**
@@ -276,8 +283,11 @@ function checkMembers(name: string, members: readonly Member[], size: number): v
 export function memoizeByType<T>(compute: (type: Type) => T): (type: Type) => T {
   const known = new Map<Type, T>();
   return (type: Type): T => {
-    if (!known.has(type)) known.set(type, compute(type));
-    return known.get(type) as T;
+    const found = known.get(type);
+    if (found !== undefined || known.has(type)) return found as T;
+    const computed = compute(type);
+    known.set(type, computed);
+    return computed;
   };
 }
 

@@ -1,12 +1,14 @@
 /** Checks every rule of the IR. Readers run it on what they build, and tests after each pass. */
+
 import { ATTRIBUTE_VALUES, type AttributeName } from "./attributes.js";
+import { isConstant } from "./constants.js";
 import { InvalidIr } from "./invalid.js";
 import { checkLimit } from "./limits.js";
 import {
   allFunctions,
   type Func,
   type Instruction,
-  type Local,
+  Local,
   type Module,
   type Region,
   rootOf,
@@ -17,6 +19,7 @@ import { OPS, resultTypeOf } from "./ops/table.js";
 import type { Property } from "./properties.js";
 import { walkModule } from "./rewrite.js";
 import { toScalar } from "./scalar.js";
+import { SlotMap } from "./slots.js";
 import { bool, isSized, type Type, typeName } from "./types.js";
 import { verifyCalls, verifyDeclarations } from "./verify-declarations.js";
 
@@ -46,16 +49,21 @@ function expectTypes(at: Instruction, found: readonly Value[], wanted: readonly 
   fail(at, `expected (${listTypes(wanted)}), not (${listTypes(typesOf(found))})`);
 }
 
+interface Scope {
+  open: boolean;
+}
+
 class BodyVerifier {
-  private readonly visible: Set<Value>;
-  private readonly defined = new Set<Local>();
+  private readonly declared: ReadonlySet<Value>;
+  /** For each local that has been defined, whether the walk is still in its region. */
+  private readonly scopes = new SlotMap<Local, Scope>();
   private readonly functions: ReadonlySet<Func>;
   private readonly enclosing = new Set<Instruction>();
   private current!: Func;
   private instructions = 0;
 
   constructor(module: Module) {
-    this.visible = new Set([...module.globals, ...module.overrides]);
+    this.declared = new Set([...module.globals, ...module.overrides]);
     this.functions = new Set(module.functions);
   }
 
@@ -71,39 +79,42 @@ class BodyVerifier {
     if (!last || OPS[last.op].effect !== "terminator") {
       throw new InvalidIr("a region must end with a terminator", last?.location ?? location);
     }
-    for (const parameter of parameters) this.define(parameter, undefined);
+    const scope: Scope = { open: true };
+    for (const parameter of parameters) this.define(parameter, undefined, scope);
     for (const instruction of body) {
       if (instruction !== last && OPS[instruction.op].effect === "terminator") {
         fail(instruction, "nothing may follow a terminator");
       }
       this.instruction(instruction);
-      for (const result of instruction.results) this.define(result, instruction);
+      for (const result of instruction.results) this.define(result, instruction, scope);
     }
-    for (const parameter of parameters) this.visible.delete(parameter);
-    for (const { results } of body) for (const result of results) this.visible.delete(result);
+    scope.open = false;
   }
 
-  private define(local: Local, definition: Instruction | undefined): void {
+  private define(local: Local, definition: Instruction | undefined, scope: Scope): void {
     const location = definition?.location ?? this.current.location;
-    if (this.defined.has(local)) throw new InvalidIr("a value is defined twice", location);
+    if (this.scopes.has(local)) throw new InvalidIr("a value is defined twice", location);
     if (local.definition !== definition) {
       throw new InvalidIr("a value does not name the instruction that defines it", location);
     }
     if (!isSized(local.type)) {
       throw new InvalidIr(`${typeName(local.type)} cannot be a value`, location);
     }
-    this.defined.add(local);
-    this.visible.add(local);
+    this.scopes.set(local, scope);
+  }
+
+  private isVisible(value: Value): boolean {
+    if (value instanceof Local) return this.scopes.get(value)?.open === true;
+    return isConstant(value) || this.declared.has(value);
   }
 
   private instruction(instruction: Instruction): void {
     checkLimit("instructions", ++this.instructions, instruction.location);
-    for (const [index, arg] of instruction.args.entries()) {
-      const declared = arg.kind === "local" || arg.kind === "global" || arg.kind === "override";
-      if (declared && !this.visible.has(arg)) {
-        fail(instruction, `operand ${index + 1} is not defined here`);
-      }
-      if (arg.kind === "local" && arg.replacement) {
+    const { args } = instruction;
+    for (let index = 0; index < args.length; index++) {
+      const arg = args[index]!;
+      if (!this.isVisible(arg)) fail(instruction, `operand ${index + 1} is not defined here`);
+      if (arg instanceof Local && arg.replacement) {
         fail(instruction, `operand ${index + 1} has been replaced`);
       }
     }
@@ -168,7 +179,9 @@ function verifyPlainOp(instruction: Instruction): void {
   const { op, args, attributes, results, location } = instruction;
   if (instruction.regions.length > 0) fail(instruction, "it cannot have regions");
   const type = resultTypeOf(op, args, attributes, results[0]?.type, location);
-  expectTypes(instruction, results, type ? [type] : []);
+  if (results.length > 1 || results[0]?.type !== type) {
+    expectTypes(instruction, results, type ? [type] : []);
+  }
   if (op === "subgroup.quadSwap" && attributes.index! > 2) fail(instruction, "no such direction");
   if (op === "store" || (op.startsWith("atomic.") && op !== "atomic.load")) {
     const root = rootOf(args[0]!);

@@ -1,6 +1,7 @@
 import {
   allFunctions,
   type Instruction,
+  Local,
   type Module,
   type Region,
   rootOf,
@@ -109,13 +110,13 @@ class Merger {
   private passOver(instruction: Instruction): void {
     this.noteWrites(instruction);
     // The writes of one iteration come before the loads of the next.
-    if (instruction.op === "loop") walk(instruction.regions[0]!, (inner) => this.noteWrites(inner));
+    if (instruction.op === "loop") walk(instruction.regions[0]!, this.noteWrites);
     for (const inner of instruction.regions) this.region(inner);
   }
 
-  private noteWrites(instruction: Instruction): void {
+  private readonly noteWrites = (instruction: Instruction): void => {
     for (const space of changedSpaces(instruction)) this.epochs[space]++;
-  }
+  };
 
   /** Undefined for an instruction that cannot be merged. */
   private epochOf({ op, args }: Instruction): number | undefined {
@@ -132,7 +133,7 @@ class Merger {
   }
 
   private idOf(value: Value): number {
-    if (value.kind === "local") return value.slot;
+    if (value instanceof Local) return value.slot;
     if (value.kind !== "global" && value.kind !== "override") return ~value.id;
     if (!this.globalIds.has(value)) this.globalIds.set(value, this.locals++);
     return this.globalIds.get(value)!;

@@ -2,7 +2,7 @@ import {
   allFunctions,
   definitionOf,
   Instruction,
-  type Local,
+  Local,
   type Module,
   type Region,
   rootOf,
@@ -75,9 +75,9 @@ class Liveness {
       if (root && definitionOf(root, "variable")) this.need(root as Local, instruction);
       else if (isEssential(instruction)) this.markInstruction(instruction);
       if (target) this.need(target, instruction);
-      receiversOf(instruction)?.forEach((receiver, index) => {
-        this.need(receiver, args[index]!);
-      });
+      const receivers = receiversOf(instruction);
+      for (let at = 0; receivers && at < receivers.length; at++)
+        this.need(receivers[at]!, args[at]!);
       for (const inner of regions) this.survey(inner, instruction);
     }
   }
@@ -99,18 +99,30 @@ class Liveness {
   }
 
   sweep(region: Region): void {
-    const { live } = this;
-    const isLive = ({ slot }: Local): boolean => live[slot]!;
-    region.body = region.body.filter(({ slot, op }) => live[slot] || op === "unreachable");
-    for (const instruction of region.body) {
+    const { body } = region;
+    let kept = 0;
+    for (const instruction of body) {
+      if (!this.live[instruction.slot] && instruction.op !== "unreachable") continue;
+      body[kept++] = instruction;
       const receivers = receiversOf(instruction);
-      if (receivers) instruction.args = instruction.args.filter((_, at) => isLive(receivers[at]!));
-      if (instruction.regions.length === 0) continue;
-      // The jumps inside are matched by position, so the lists shrink only after them.
-      for (const inner of instruction.regions) this.sweep(inner);
-      for (const inner of instruction.regions) inner.parameters = inner.parameters.filter(isLive);
-      instruction.results = instruction.results.filter(isLive);
+      if (receivers) instruction.args = this.liveAmong(instruction.args, receivers);
+      if (instruction.regions.length > 0) this.sweepConstruct(instruction);
     }
+    if (kept < body.length) body.length = kept;
+  }
+
+  private sweepConstruct(construct: Instruction): void {
+    for (const inner of construct.regions) this.sweep(inner);
+    // The jumps inside are matched by position, so the lists shrink only after them.
+    for (const inner of construct.regions) {
+      inner.parameters = this.liveAmong(inner.parameters, inner.parameters);
+    }
+    construct.results = this.liveAmong(construct.results, construct.results);
+  }
+
+  /** Those of `values` whose counterparts in `receivers` are live. */
+  private liveAmong<T extends Value>(values: T[], receivers: readonly Local[]): T[] {
+    return values.length === 0 ? values : values.filter((_, at) => this.live[receivers[at]!.slot]);
   }
 
   /** `parent` is the construct around an instruction, or the instruction that gives a value. */
@@ -133,10 +145,12 @@ class Liveness {
   }
 
   private markValue(value: Value): void {
-    if (value.kind === "global") this.globals.add(value);
-    if (value.kind !== "local" || this.live[value.slot]) return;
-    this.live[value.slot] = true;
-    this.pendingLocals.push(value);
+    if (!(value instanceof Local)) {
+      if (value.kind === "global") this.globals.add(value);
+    } else if (!this.live[value.slot]) {
+      this.live[value.slot] = true;
+      this.pendingLocals.push(value);
+    }
   }
 }
 

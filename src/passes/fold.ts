@@ -29,13 +29,15 @@ export function foldRegion(module: Module, region: Region): void {
   }
 }
 
+/** Makes the region's instructions from `start` on pending again. */
+function takeBack({ body }: Region, start: number, pending: Instruction[]): void {
+  while (body.length > start) pending.push(body.pop()!);
+}
+
 function foldBody(module: Module, region: Region, control: ControlFolder): void {
   const pending = region.body.reverse();
   region.body = [];
   const b = new Builder(region);
-  const revisitFrom = (start: number): void => {
-    while (region.body.length > start) pending.push(region.body.pop() as Instruction);
-  };
   while (!b.terminated) {
     const instruction = pending.pop()!;
     const start = region.body.length;
@@ -44,14 +46,14 @@ function foldBody(module: Module, region: Region, control: ControlFolder): void 
     if (instruction.regions.length > 0) {
       settleBranch(instruction);
       for (const inner of instruction.regions) foldBody(module, inner, control);
-      if (control.place(instruction, b) === "revisit") revisitFrom(start);
+      if (control.place(instruction, b) === "revisit") takeBack(region, start, pending);
       continue;
     }
     const { effect } = OPS[instruction.op];
     const value = effect === "pure" || effect === "read" ? simplify(instruction, b, module) : null;
     if (value) {
       replace(instruction.result, value);
-      revisitFrom(start);
+      takeBack(region, start, pending);
     } else {
       control.append(instruction, b);
     }

@@ -1,6 +1,7 @@
 import { undefOf } from "../ir/constants.js";
 import {
   allFunctions,
+  definitionOf,
   type Instruction,
   Local,
   type Module,
@@ -35,7 +36,9 @@ function promotableVariables(region: Region): Set<Value> {
   walk(region, (instruction) => {
     const { op, args } = instruction;
     const firstEscaping = op === "load" || op === "store" ? 1 : 0;
-    for (let index = firstEscaping; index < args.length; index++) variables.delete(args[index]!);
+    for (let index = firstEscaping; index < args.length; index++) {
+      if (definitionOf(args[index]!, "variable")) variables.delete(args[index]!);
+    }
     if (op === "variable") variables.add(instruction.result);
   });
   return variables;
@@ -82,7 +85,8 @@ class Promoter {
   region(region: Region): void {
     region.body = region.body.filter((instruction) => {
       // A loaded pointer may be a variable that this round must not treat as promoted.
-      const promoted = this.variables.has(instruction.args[0]!);
+      const { op, args } = instruction;
+      const promoted = (op === "load" || op === "store") && this.variables.has(args[0]!);
       resolveArgs(instruction);
       return this.keeps(instruction, promoted);
     });

@@ -1,6 +1,5 @@
 import type { Attributes } from "../ir/attributes.js";
 import type { Builder } from "../ir/builder.js";
-
 import {
   allFunctions,
   type Instruction,
@@ -10,6 +9,7 @@ import {
   type Value,
 } from "../ir/module.js";
 import { rewrite, walk } from "../ir/rewrite.js";
+import { SlotMap } from "../ir/slots.js";
 import {
   isAggregate,
   partCount,
@@ -32,7 +32,7 @@ export const replaceAggregates: Pass = {
   run(module: Module): void {
     for (const { region } of allFunctions(module)) {
       const places = findPlaces(region);
-      if (places.size === 0) continue;
+      if (places.isEmpty) continue;
       const splitter = new Splitter(places);
       rewrite(region, (instruction, b) => splitter.visit(instruction, b));
     }
@@ -75,20 +75,17 @@ function constantIndex({ op, args, attributes }: Instruction, type: Type): numbe
   return index >= 0 && index < partCount(type) ? index : undefined;
 }
 
-function findPlaces(region: Region): Map<Value, Place> {
-  const places = new Map<Value, Place>();
+function findPlaces(region: Region): SlotMap<Local, Place> {
+  const places = new SlotMap<Local, Place>();
   walk(region, (instruction) => {
     const { op, args, result } = instruction;
     const steps = op === "element" || op === "member";
-    for (
-      let index = steps || op === "load" || op === "store" ? 1 : 0;
-      index < args.length;
-      index++
-    ) {
-      const place = places.get(args[index]!);
+    const firstEscaping = steps || op === "load" || op === "store" ? 1 : 0;
+    for (let index = firstEscaping; index < args.length; index++) {
+      const place = places.find(args[index]);
       if (place) place.root.escapes = true;
     }
-    const base = steps ? places.get(args[0]!) : undefined;
+    const base = steps ? places.find(args[0]) : undefined;
     if (base) {
       const index = constantIndex(instruction, base.type);
       base.dynamic ||= index === undefined;
@@ -112,7 +109,7 @@ class Splitter {
   private readonly lanes = new Map<Value, Lane>();
   private readonly vectors = new Set<Value>();
 
-  constructor(private readonly places: ReadonlyMap<Value, Place>) {}
+  constructor(private readonly places: SlotMap<Local, Place>) {}
 
   visit(instruction: Instruction, b: Builder): Value | Value[] | undefined {
     const { op, args, attributes, result } = instruction;
@@ -123,6 +120,7 @@ class Splitter {
       this.declare(b, place, args[0], result.name);
       return this.standIn(place);
     }
+    if (op !== "load" && op !== "store" && op !== "element" && op !== "member") return undefined;
     const place = this.split.get(pointer);
     if (place) {
       if (op === "load") return this.load(b, place);

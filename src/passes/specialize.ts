@@ -4,8 +4,10 @@ import { walkModule } from "../ir/rewrite.js";
 import type { Pass } from "./pass.js";
 
 function replaceOverrides(module: Module, chosen: (override: Override) => boolean): void {
+  if (module.overrides.length === 0) return;
   walkModule(module, ({ args }) => {
-    for (const [index, arg] of args.entries()) {
+    for (let index = 0; index < args.length; index++) {
+      const arg = args[index]!;
       if (arg.kind === "override" && chosen(arg)) args[index] = arg.value;
     }
   });

@@ -1,7 +1,9 @@
 /** Finds how often a loop runs, at most, by running it on what is constant. */
+
 import { type Constant, isConstant } from "../ir/constants.js";
 import { evaluate } from "../ir/evaluate.js";
-import type { Instruction, Region, Value } from "../ir/module.js";
+import { type Instruction, Local, type Region, type Value } from "../ir/module.js";
+import { SlotMap } from "../ir/slots.js";
 
 type Known = (Constant | undefined)[];
 
@@ -26,43 +28,44 @@ export function countTrips(loop: Instruction, most: number): number | undefined 
 class ConstantRun {
   readonly continued = new Map<Instruction, Known>();
   private readonly exited = new Map<Instruction, Known>();
-  private readonly values = new Map<Value, Constant | undefined>();
+  private readonly values = new SlotMap<Local, Constant | undefined>();
 
-  bind(names: readonly Value[], known: Known): void {
-    for (const [index, name] of names.entries()) this.values.set(name, known[index]);
+  bind(names: readonly Local[], known: Known): void {
+    for (let at = 0; at < names.length; at++) this.values.set(names[at]!, known[at]);
   }
 
   region({ body }: Region): void {
     for (const instruction of body) {
-      const { op, target, results } = instruction;
-      if (!target && instruction.regions.length === 0) {
-        this.compute(instruction);
-        continue;
-      }
-      const args = instruction.args.map((arg) => this.lookUp(arg));
-      if (target) {
-        const passed = op === "exit" ? this.exited : this.continued;
-        const earlier = passed.get(target) ?? args;
-        const agreed = args.map((arg, index) => (arg === earlier[index] ? arg : undefined));
-        passed.set(target, agreed);
-      } else {
-        for (const inner of possibleRegions(instruction, args[0])) this.region(inner);
-        const left = this.exited.get(instruction);
-        if (!left) return;
-        this.bind(results, left);
-      }
+      if (instruction.target) this.jump(instruction, instruction.target);
+      else if (instruction.regions.length === 0) this.compute(instruction);
+      else if (!this.passesThrough(instruction)) return;
     }
   }
 
-  private lookUp(value: Value): Constant | undefined {
-    return isConstant(value) ? value : this.values.get(value);
+  private jump({ op, args }: Instruction, target: Instruction): void {
+    const passed = op === "exit" ? this.exited : this.continued;
+    const known = args.map(this.lookUp);
+    const earlier = passed.get(target);
+    passed.set(target, earlier?.map((arg, at) => (arg === known[at] ? arg : undefined)) ?? known);
   }
+
+  private passesThrough(construct: Instruction): boolean {
+    const choice = construct.args[0] && this.lookUp(construct.args[0]);
+    for (const inner of possibleRegions(construct, choice)) this.region(inner);
+    const left = this.exited.get(construct);
+    if (left) this.bind(construct.results, left);
+    return left !== undefined;
+  }
+
+  private readonly lookUp = (value: Value): Constant | undefined => {
+    if (value instanceof Local) return this.values.get(value);
+    return isConstant(value) ? value : undefined;
+  };
 
   private compute(instruction: Instruction): void {
     const { args, results } = instruction;
-    if (results.length !== 1 || !args.every((arg) => this.lookUp(arg))) return;
-    const operands = args.map((arg) => this.lookUp(arg)!);
-    this.values.set(results[0]!, evaluate(instruction, operands));
+    if (results.length !== 1 || !args.every(this.lookUp)) return;
+    this.values.set(results[0]!, evaluate(instruction, args.map(this.lookUp) as Constant[]));
   }
 }
 

@@ -106,8 +106,9 @@ function unrollLoop(loop: Instruction, trips: number, b: Builder): readonly Valu
     let current: readonly Value[] = loop.args;
     for (let count = 0; count < trips; count++) {
       const cloner = new Cloner();
-      for (const [at, parameter] of parameters.entries())
+      for (const [at, parameter] of parameters.entries()) {
         cloner.values.set(parameter, current[at]!);
+      }
       const trip = b.control("block", [], typesOf(parameters));
       trip.regions = [
         { parameters: [], body: body.map((original) => cloner.instruction(original)) },

@@ -1,4 +1,5 @@
 /** The folder's rules for constructs. It applies them once their regions are folded. */
+
 import { NO_ATTRIBUTES } from "../../ir/attributes.js";
 import type { Builder } from "../../ir/builder.js";
 import { isConstant } from "../../ir/constants.js";
@@ -12,6 +13,7 @@ import {
 } from "../../ir/module.js";
 import type { OpName } from "../../ir/ops/table.js";
 import { replace, resolve } from "../../ir/rewrite.js";
+import { SlotMap } from "../../ir/slots.js";
 import { familyOf } from "../../ir/types.js";
 
 /** An `if` with no more than this many cheap instructions is better as selects. */
@@ -50,11 +52,11 @@ export class ControlFolder {
   replacedParameters = false;
   private readonly jumps = new Map<Instruction, Instruction[]>();
   /** The values of the regions that are finished, which nothing after them can see. */
-  private readonly hidden = new Set<Value>();
+  private readonly hidden = new SlotMap<Local, boolean>();
 
   leave({ parameters, body }: Region): void {
-    for (const parameter of parameters) this.hidden.add(parameter);
-    for (const { results } of body) for (const result of results) this.hidden.add(result);
+    for (const parameter of parameters) this.hidden.set(parameter, true);
+    for (const { results } of body) for (const result of results) this.hidden.set(result, true);
   }
 
   append(instruction: Instruction, b: Builder): void {
@@ -96,19 +98,22 @@ export class ControlFolder {
       this.replacedParameters = true;
       return false;
     });
+    if (!varies.includes(false)) return;
     region.parameters = keeping(region.parameters, varies);
     for (const passer of [loop, ...continues]) passer.args = keeping(passer.args, varies);
   }
 
   private dropConstantResults(construct: Instruction, exits: readonly Instruction[]): void {
     if (exits.length === 0) construct.results = [];
+    if (construct.results.length === 0) return;
     const varies = construct.results.map((result, index) => {
       const first = resolve(exits[0]!.args[index]!);
-      if (this.hidden.has(first)) return true;
+      if (this.hidden.find(first)) return true;
       if (exits.some(({ args }) => resolve(args[index]!) !== first)) return true;
       replace(result, first);
       return false;
     });
+    if (!varies.includes(false)) return;
     construct.results = keeping(construct.results, varies);
     for (const exit of exits) exit.args = keeping(exit.args, varies);
   }
@@ -116,9 +121,9 @@ export class ControlFolder {
   private becomesSelects(construct: Instruction, b: Builder): boolean {
     const [whenTrue, whenFalse] = construct.regions as [Region, Region];
     if (whenTrue.body.length + whenFalse.body.length - 2 > MAX_SPECULATED) return false;
-    const speculated = construct.regions.flatMap(({ body }) => body.slice(0, -1));
     const [first, second] = [terminatorOf(whenTrue), terminatorOf(whenFalse)];
     if (first.target !== construct || second.target !== construct) return false;
+    const speculated = [...whenTrue.body.slice(0, -1), ...whenFalse.body.slice(0, -1)];
     if (!speculated.every(isCheap)) return false;
     if (construct.results.some(({ type }) => familyOf(type) === undefined)) return false;
     for (const instruction of speculated) this.reveal(instruction, b);
@@ -155,7 +160,7 @@ export class ControlFolder {
   }
 
   private reveal(instruction: Instruction, b: Builder): void {
-    for (const result of instruction.results) this.hidden.delete(result);
+    for (const result of instruction.results) this.hidden.set(result, false);
     b.append(instruction);
   }
 }

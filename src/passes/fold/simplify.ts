@@ -6,6 +6,7 @@ import {
   definitionOf,
   type Instruction,
   invocationCount,
+  Local,
   type Module,
   type Value,
 } from "../../ir/module.js";
@@ -17,9 +18,14 @@ import { operandsOf, type Rule } from "./rule.js";
 /** Past this, looking through or rebuilding a composite costs more than it saves. */
 const MAX_PARTS = 16;
 
+function allConstant(values: Value[]): values is Constant[] {
+  for (const value of values) if (value instanceof Local || !isConstant(value)) return false;
+  return true;
+}
+
 export function simplify(instruction: Instruction, b: Builder, module: Module): Value | undefined {
   const { op, args } = instruction;
-  const computed = args.every(isConstant) ? evaluate(instruction, args) : undefined;
+  const computed = allConstant(args) ? evaluate(instruction, args) : undefined;
   if (computed) return computed;
   if (OPS[op].commutative && isConstant(args[0]!)) args.reverse();
   return RULES[op]?.(b, args as [Value, Value, Value], instruction, module);

@@ -12,12 +12,14 @@
  *
  * Folding may turn a loop that runs once back into a block, so this pass comes after it.
  */
+
 import { NO_ATTRIBUTES } from "../../ir/attributes.js";
 import { addRegion, Builder } from "../../ir/builder.js";
 import { checkLimit } from "../../ir/limits.js";
 import {
   definitionOf,
   Instruction,
+  type Local,
   type Module,
   type Region,
   terminatorOf,
@@ -25,6 +27,7 @@ import {
 } from "../../ir/module.js";
 import { INLINED, type Property } from "../../ir/properties.js";
 import { replace, resolve, resolveArgs } from "../../ir/rewrite.js";
+import { SlotMap } from "../../ir/slots.js";
 import type { Pass } from "../pass.js";
 import {
   carrierOf,
@@ -71,7 +74,7 @@ export const flattenExits: Pass = {
   requires: [INLINED],
   establishes: [FLAT_EXITS],
   run(module: Module): void {
-    new RegionFlattener(module.entry.region, undefined, 0, new Set()).run();
+    new RegionFlattener(module.entry.region, undefined, 0, new SlotMap()).run();
   },
 };
 
@@ -94,14 +97,14 @@ class RegionFlattener {
     private readonly owner: Instruction | undefined,
     private readonly depth: number,
     /** The locals defined so far. One that the next construct uses is visible after it too. */
-    private readonly defined: Set<Value>,
+    private readonly defined: SlotMap<Local, true>,
   ) {
     this.pending = region.body.reverse();
     region.body = [];
   }
 
   run(): void {
-    for (const parameter of this.region.parameters) this.defined.add(parameter);
+    for (const parameter of this.region.parameters) this.defined.set(parameter, true);
     for (let next = this.pending.pop(); next; next = this.pending.pop()) {
       resolveArgs(next);
       if (next.regions.length === 0) this.keep(next);
@@ -111,7 +114,7 @@ class RegionFlattener {
 
   private keep(instruction: Instruction): void {
     this.region.body.push(instruction);
-    for (const result of instruction.results) this.defined.add(result);
+    for (const result of instruction.results) this.defined.set(result, true);
   }
 
   /** Takes one step. Returns whether the construct is ready; if not, it is pending again. */
@@ -148,7 +151,7 @@ class RegionFlattener {
       return false;
     }
     if (skipping && construct.op !== "loop" && this.avoidFlag(construct, own)) return false;
-    const tests = deferJumps(construct, own, blocked, (value) => this.defined.has(value));
+    const tests = deferJumps(construct, own, blocked, (value) => this.defined.find(value) ?? false);
     this.pending.push(...tests.reverse());
     return true;
   }

@@ -18,9 +18,10 @@ import { wordsType } from "./word-memory.js";
 export function replaceGlobals(module: Module, replacements: ReadonlyMap<Global, Global>): void {
   module.globals = module.globals.map((global) => replacements.get(global) ?? global);
   walk(module.entry.region, ({ args }) => {
-    args.forEach((arg, index) => {
+    for (let index = 0; index < args.length; index++) {
+      const arg = args[index]!;
       if (arg.kind === "global") args[index] = replacements.get(arg) ?? arg;
-    });
+    }
   });
 }
 

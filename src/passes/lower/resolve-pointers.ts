@@ -24,6 +24,7 @@ import {
   type IndexedType,
   i32,
   leavesOf,
+  memoizeByType,
   type PointerType,
   pointeeOf,
   pointerTo,
@@ -59,17 +60,22 @@ import { findRoute, mayAccess, RootMemory } from "./root-access.js";
 import { holdsNarrowScalars, WordAccess, wordsType } from "./word-memory.js";
 import { PAIR } from "./words.js";
 
-function holdsPointers(type: Type): boolean {
+const holdsPointers = memoizeByType((type) => {
   return [...leavesOf(type)].some((leaf) => leaf.kind === "pointer");
-}
+});
 
 function isPlain(instruction: Instruction): boolean {
   const { op, args, results } = instruction;
   const followed = follows(instruction) || isPathStep(instruction);
-  if (followed && args[0]!.kind !== "global" && args[0]!.kind !== "local") return false;
-  if (args.some((arg, index) => (index > 0 || !followed) && holdsPointers(arg.type))) return false;
+  if (followed && !(args[0] instanceof Local) && args[0]!.kind !== "global") return false;
+  for (let index = followed ? 1 : 0; index < args.length; index++) {
+    if (holdsPointers(args[index]!.type)) return false;
+  }
   const makesPointer = op === "variable" || isPathStep(instruction);
-  return results.every(({ type }) => !holdsPointers(makesPointer ? pointeeOf(type) : type));
+  for (const { type } of results) {
+    if (holdsPointers(makesPointer ? pointeeOf(type) : type)) return false;
+  }
+  return true;
 }
 
 /** Every pointer is an `element` and `member` path from a root, and is only ever followed. */

@@ -10,7 +10,7 @@ import type { Instruction, Module, Value } from "../../ir/module.js";
 import type { Operands } from "../../ir/ops/row.js";
 import { OPS } from "../../ir/ops/table.js";
 import { everyInstruction, INLINED } from "../../ir/properties.js";
-import { rewrite, someInstruction } from "../../ir/rewrite.js";
+import { rewrite, typesIn } from "../../ir/rewrite.js";
 import { arrayOf, familyOf, i64, isFloat, laneType, type Type, u32, u64 } from "../../ir/types.js";
 import type { Pass } from "../pass.js";
 import { defineEdgeCases } from "./edge-cases.js";
@@ -37,7 +37,11 @@ function splitLeaf(leaf: Constant): Constant | undefined {
 }
 
 function mentionsLong({ args, results }: Instruction): boolean {
-  return [...args, ...results].some(({ type }) => splitType(type) !== type);
+  return [...args, ...results].some(({ type }) => holdsLong(type));
+}
+
+function holdsLong(type: Type): boolean {
+  return splitType(type) !== type;
 }
 
 function computesWithLong({ args, results }: Instruction): boolean {
@@ -58,7 +62,7 @@ export const splitInt64: Pass = {
   establishes: [everyInstruction("no-int64", (found) => !mentionsLong(found))],
   run(module: Module): void {
     const { region } = module.entry;
-    if (someInstruction(region, mentionsLong)) {
+    if ([...typesIn(region)].some(holdsLong)) {
       guardConversions.run(module);
       rewrite(
         region,

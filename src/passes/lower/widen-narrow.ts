@@ -12,7 +12,7 @@ import type { Instruction, Module, Value } from "../../ir/module.js";
 import type { Operands } from "../../ir/ops/row.js";
 import { OPS, type OpName } from "../../ir/ops/table.js";
 import { everyInstruction, INLINED } from "../../ir/properties.js";
-import { rewrite, someInstruction } from "../../ir/rewrite.js";
+import { rewrite, typesIn } from "../../ir/rewrite.js";
 import { maxOf, minOf } from "../../ir/scalar.js";
 import {
   f16,
@@ -130,7 +130,7 @@ class Widener {
 
   run(module: Module): void {
     const { region, location } = module.entry;
-    const used = someInstruction(region, (found) => this.concerns(found));
+    const used = [...typesIn(region)].some((type) => this.changes(type));
     if (!used && !module.globals.some(({ type }) => this.changes(type))) return;
     accessAsWords(
       ({ type }) => type.space !== "private" && type.space !== "workgroup" && this.changes(type),

@@ -2,7 +2,7 @@
 import { Builder } from "../../ir/builder.js";
 import { type Global, type Module, rootOf, type Value } from "../../ir/module.js";
 import { INLINED } from "../../ir/properties.js";
-import { rewrite } from "../../ir/rewrite.js";
+import { rewrite, someInstruction } from "../../ir/rewrite.js";
 import {
   type ArrayType,
   alignUp,
@@ -112,6 +112,7 @@ export function readLengths(
   byteLength: (b: Builder, buffer: Global) => Value,
 ): Pass {
   const run = (module: Module): void => {
+    if (!someInstruction(module.entry.region, ({ op }) => op === "arrayLength")) return;
     rewrite(module.entry.region, ({ op, args }, b) => {
       if (op !== "arrayLength") return undefined;
       const [array] = args as [Value];

@@ -3,10 +3,12 @@
  * an oversized shift, an overflow or a bad index, even in code that never runs. Such an operand goes
  * through a variable, and so is left to run time. A `let` would do for Tint, but naga sees through it.
  */
+import type { Builder } from "../../ir/builder.js";
 import { isConstant } from "../../ir/constants.js";
-import type { Instruction, Module, Value } from "../../ir/module.js";
+import { type Instruction, Local, type Module, type Value } from "../../ir/module.js";
 import { OPS, type OpName } from "../../ir/ops/table.js";
 import { rewrite } from "../../ir/rewrite.js";
+import { SlotMap } from "../../ir/slots.js";
 import { type IndexedType, isFloat, isInt, pointeeOf } from "../../ir/types.js";
 import type { Pass } from "../pass.js";
 
@@ -68,26 +70,27 @@ function suspectOperand({ op, args }: Instruction): number | undefined {
   }
 }
 
+function hide(b: Builder, args: Value[], index: number): void {
+  args[index] = b.load(b.variable(args[index]!.type, args[index]));
+}
+
 export const hideConstants: Pass = {
   name: "hide-constants",
   run(module: Module): void {
     /** Results that WGSL may know before the kernel runs. */
-    const early = new Set<Value>();
+    const early = new SlotMap<Local, true>();
     const isEarly = (value: Value): boolean => {
-      return value.kind === "local" ? early.has(value) : value.kind !== "global";
+      return value instanceof Local ? early.has(value) : value.kind !== "global";
     };
     rewrite(module.entry.region, (instruction, b) => {
       const { op, args, results } = instruction;
       if (!args.some(isEarly)) return undefined;
-      const hide = (index: number): void => {
-        args[index] = b.load(b.variable(args[index]!.type, args[index]));
-      };
       const suspect = suspectOperand(instruction);
-      if (suspect !== undefined && isEarly(args[suspect]!)) hide(suspect);
+      if (suspect !== undefined && isEarly(args[suspect]!)) hide(b, args, suspect);
       if (OPS[op].effect !== "pure" || !args.every(isEarly)) return undefined;
       const wraps = WRAPPING.has(op) && isInt(args[0]!.type) && isInt(results[0]!.type);
-      if (HARMLESS.has(op) || wraps) early.add(instruction.result);
-      else hide(0);
+      if (HARMLESS.has(op) || wraps) early.set(instruction.result, true);
+      else hide(b, args, 0);
       return undefined;
     });
   },

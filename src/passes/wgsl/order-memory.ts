@@ -67,8 +67,8 @@ function workgroupBarrier(memory: MemoryClass): Attributes {
 }
 
 function refuse({ op, location }: Instruction, where: string, hint: string): never {
-  const what = op === "fence" ? "a fence" : "an atomic that acquires or releases";
-  const reason = `WGSL has only relaxed atomics, and nothing can stand for ${what} ${where}`;
+  const what = op === "fence" ? "a fence" : "an acquiring or releasing atomic";
+  const reason = `WGSL has only relaxed atomics, so it cannot express ${what} ${where}`;
   throw new HeddleError("unsupported", reason, { location, hint });
 }
 

@@ -2,8 +2,10 @@
  * WGSL takes a barrier only where its own analysis proves that the whole workgroup arrives. This is
  * that analysis, on flattened IR: a graph of what each value and each point of control depends on.
  */
+
 import { type Instruction, type Region, rootOf, type Value } from "../../ir/module.js";
 import { OPS } from "../../ir/ops/table.js";
+import { SlotMap } from "../../ir/slots.js";
 
 /** A point of control. */
 interface Flow {
@@ -32,7 +34,7 @@ function flowOf(...needs: Need[]): Flow {
 
 class Graph {
   readonly barriers: Flow[] = [];
-  readonly flows = new Map<Instruction, Flow>();
+  readonly flows = new SlotMap<Instruction, Flow>();
   /** What a loop's parameters and a construct's results are assigned, and where. */
   readonly assigned = new Map<Value, Need[]>();
   private readonly enclosing: Construct[] = [];
@@ -67,8 +69,8 @@ class Graph {
 
   private jump({ op, args, target }: Instruction, flow: Flow): void {
     const receivers = op === "continue" ? target!.regions[0]!.parameters : (target?.results ?? []);
-    for (const [index, receiver] of receivers.entries()) {
-      this.assigned.get(receiver)!.push(args[index]!, flow);
+    for (let index = 0; index < receivers.length; index++) {
+      this.assigned.get(receivers[index]!)!.push(args[index]!, flow);
     }
     for (const construct of this.enclosing.toReversed()) {
       construct.ends.push(flow);

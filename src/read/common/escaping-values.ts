@@ -2,19 +2,25 @@
  * In a graph of blocks a value is visible wherever its definition dominates, which may be outside
  * the region that the definition lands in. This carries such values out through variables.
  */
+
 import { Builder } from "../../ir/builder.js";
-import type { Local, Region, Value } from "../../ir/module.js";
+import { type Instruction, Local, type Region, type Value } from "../../ir/module.js";
+import { SlotMap } from "../../ir/slots.js";
 
 /** `top` is a function's region, in which every definition comes before its uses. */
 export function carryEscapingValues(top: Region): void {
   const variables = new Builder({ parameters: [], body: [] });
   const slots = new Map<Local, Value>();
-  const homes = new Map<Local, Region>();
+  const homes = new SlotMap<Local, Region>();
   const open = new Set<Region>();
 
   function visible(b: Builder, value: Value): Value {
-    if (value.kind !== "local" || !value.definition || open.has(homes.get(value)!)) return value;
-    const { op, args, attributes, location } = value.definition;
+    if (!(value instanceof Local) || !value.definition) return value;
+    return open.has(homes.get(value)!) ? value : carried(b, value, value.definition);
+  }
+
+  function carried(b: Builder, value: Local, definition: Instruction): Value {
+    const { op, args, attributes, location } = definition;
     // A path is followed again, as a pointer kept in a variable would pin its root in memory.
     if (op === "element" || op === "member") {
       const operands = args.map((arg) => visible(b, arg));

@@ -146,7 +146,8 @@ export class Operation {
 
   /** An operand that must have exactly this type. */
   typed(at: number, type: Type): Value {
-    return valueOfType(this.operand(at), type, this.describe(at));
+    const value = this.value(at);
+    return value.type === type ? value : valueOfType(this.operand(at), type, this.describe(at));
   }
 
   cast(value: Value, type: Type): Value {
@@ -157,6 +158,7 @@ export class Operation {
   /** Casts `value` to `type` if the two differ only in sign. */
   withSignOf(value: Value, type: Type): Value {
     const from = value.type;
+    if (from === type) return value;
     const alike = from.size === type.size && laneCount(from) === laneCount(type);
     return alike && isInt(from) && isInt(type) ? this.cast(value, type) : value;
   }
@@ -164,13 +166,12 @@ export class Operation {
   /** Checks what a translator returned against the instruction's result type. */
   resultOf(outcome: Value | Place): Operand {
     const type = this.resultType;
-    const what = `the result of ${describeOpcode(this.instruction.opcode)}`;
     if ("pointer" in outcome) {
-      if (!type.pointee) throw wrongType(what, "a pointer", type.ir);
+      if (!type.pointee) throw wrongType(this.describeResult(), "a pointer", type.ir);
       return { type, value: outcome.pointer, place: outcome };
     }
     const value = this.withSignOf(outcome, type.ir);
-    if (value.type !== type.ir) throw wrongType(what, value.type, type.ir);
+    if (value.type !== type.ir) throw wrongType(this.describeResult(), value.type, type.ir);
     return { type, value };
   }
 
@@ -178,6 +179,10 @@ export class Operation {
     const { value } = this.operand(at);
     if (accepts(value.type)) return value;
     throw wrongType(this.describe(at), wanted, value.type);
+  }
+
+  private describeResult(): string {
+    return `the result of ${describeOpcode(this.instruction.opcode)}`;
   }
 
   private describe(at: number): string {

@@ -14,12 +14,23 @@ export interface CopyOrder<C> {
 
 /** The last copy stays last if it can, so that a loop's counter is stepped at the end. */
 export function orderCopies<Place, C extends Copy<Place>>(copies: readonly C[]): CopyOrder<C> {
+  if (copies.length < 2) return { saved: [], order: copies };
   const byTarget = new Map(copies.map((copy) => [copy.target, copy]));
   const readers = new Map(copies.map((copy) => [copy, 0]));
-  const sourcesOf = (copy: C): C[] => {
-    return [...copy.reads].flatMap((place) => (place !== copy.target && byTarget.get(place)) || []);
-  };
-  for (const source of copies.flatMap(sourcesOf)) readers.set(source, readers.get(source)! + 1);
+  const sources = new Map<C, C[]>();
+  for (const copy of copies) {
+    const overwritten = [...copy.reads].filter(
+      (place) => place !== copy.target && byTarget.has(place),
+    );
+    sources.set(
+      copy,
+      overwritten.map((place) => byTarget.get(place)!),
+    );
+  }
+  const sourcesOf = (copy: C): C[] => sources.get(copy)!;
+  for (const copy of copies) {
+    for (const source of sourcesOf(copy)) readers.set(source, readers.get(source)! + 1);
+  }
 
   const [saved, order] = [new Set<C>(), [] as C[]];
   const ready = copies.filter((copy) => readers.get(copy) === 0);

@@ -133,11 +133,14 @@ export function compare(
 ): Expression {
   const comparison = infix(left, operator, right);
   if (!ordered && operator !== "==" && operator !== "!=") return comparison;
-  return { ...comparison, negated: () => compare(left, OPPOSITES[operator], right, ordered) };
+  const { text, rank, binary } = comparison;
+  return { text, rank, binary, negated: () => compare(left, OPPOSITES[operator], right, ordered) };
 }
 
 export function not(condition: Expression): Expression {
-  return condition.negated?.() ?? { ...prefix("!", condition), negated: () => condition };
+  if (condition.negated) return condition.negated();
+  const { text, rank } = prefix("!", condition);
+  return { text, rank, negated: () => condition };
 }
 
 export function conditional(test: Expression, ifTrue: Expression, ifFalse: Expression): Expression {

@@ -1,5 +1,7 @@
 /** Says whether a value is still needed at some point of the code as it will be printed. */
-import type { Instruction, Region, Value } from "../../ir/module.js";
+
+import type { Instruction, Local, Region } from "../../ir/module.js";
+import type { SlotMap } from "../../ir/slots.js";
 import { forEachMention, type Nesting } from "./nesting.js";
 
 /** Statements are numbered in the order of the text. A span covers all that lies inside it. */
@@ -18,21 +20,24 @@ interface StatementSpan extends Span {
 }
 
 export class Liveness {
-  private readonly statements = new Map<Instruction, StatementSpan>();
-  private readonly homes = new Map<Value, RegionSpan>();
+  private readonly statements: SlotMap<Instruction, StatementSpan>;
+  private readonly homes: SlotMap<Local, RegionSpan>;
   /** Ascending. A nested value mentions its operands at the statement that it ends up in. */
-  private readonly mentions = new Map<Value, number[]>();
+  private readonly mentions: SlotMap<Local, number[]>;
   private next = 0;
 
   constructor(
     body: Region,
     private readonly nesting: Nesting,
   ) {
+    this.statements = nesting.nested.sibling();
+    this.homes = nesting.uses.sibling();
+    this.mentions = nesting.uses.sibling();
     this.number(body, undefined);
   }
 
   /** Whether code that runs after `statement`, and all inside it, may read `value`. */
-  isLiveAfter(value: Value, statement: Instruction): boolean {
+  isLiveAfter(value: Local, statement: Instruction): boolean {
     const home = this.homes.get(value)!;
     let inner = this.statements.get(statement)!;
     if (home.start > inner.start) return false;
@@ -45,7 +50,7 @@ export class Liveness {
     }
   }
 
-  isReadInside(value: Value, construct: Instruction): boolean {
+  isReadInside(value: Local, construct: Instruction): boolean {
     const { start, end } = this.statements.get(construct)!;
     return this.isMentioned(value, start + 1, end);
   }
@@ -66,22 +71,22 @@ export class Liveness {
       const statement = { start, end: start, region: span, repeats: instruction.op === "loop" };
       this.statements.set(instruction, statement);
       for (const result of instruction.results) this.homes.set(result, span);
-      for (const arg of instruction.args) {
-        forEachMention(arg, this.nesting, (value) => this.mention(value, start));
-      }
+      for (const arg of instruction.args) forEachMention(arg, this.nesting, this.mention);
       for (const inner of instruction.regions) this.number(inner, statement);
       statement.end = this.next - 1;
     }
     span.end = this.next - 1;
   }
 
-  private mention(value: Value, position: number): void {
+  /** At the statement that was numbered last. */
+  private readonly mention = (value: Local): void => {
+    const position = this.next - 1;
     const positions = this.mentions.get(value);
     if (positions) positions.push(position);
     else this.mentions.set(value, [position]);
-  }
+  };
 
-  private isMentioned(value: Value, from: number, to: number): boolean {
+  private isMentioned(value: Local, from: number, to: number): boolean {
     const positions = this.mentions.get(value) ?? [];
     let [low, high] = [0, positions.length];
     while (low < high) {

@@ -1,9 +1,11 @@
 /** Turns the names of a source, which may be any text, into identifiers. */
 
 const LONGEST_NAME = 64;
+const CLEAN = /^[A-Za-z](_?[A-Za-z0-9])*$/;
 
 /** ASCII, with no underscore at either end or doubled: every target reserves some of those. */
 function sanitize(name: string): string {
+  if (name.length <= LONGEST_NAME && CLEAN.test(name)) return name;
   // glslang appends a function's signature to its name.
   const stem = name.slice(0, LONGEST_NAME).split("(", 1)[0]!;
   const unaccented = stem.normalize("NFKD").replace(/\p{M}/gu, "");

@@ -1,7 +1,9 @@
 /** Decides which values are written inside the expression that uses them. */
-import { type Instruction, type Region, rootOf, type Value } from "../../ir/module.js";
+
+import { type Instruction, Local, type Region, rootOf, type Value } from "../../ir/module.js";
 import { OPS } from "../../ir/ops/table.js";
-import { countUses } from "../../ir/rewrite.js";
+import { walk } from "../../ir/rewrite.js";
+import { SlotMap } from "../../ir/slots.js";
 import type { Dialect, Placement } from "./dialect.js";
 
 /** Past either of these, an expression is easier to read in two statements. */
@@ -10,54 +12,64 @@ const MOST_OPS = 14;
 
 export interface Nesting {
   /** These get no statement: each use spells them. */
-  readonly nested: ReadonlySet<Instruction>;
-  readonly uses: ReadonlyMap<Value, number>;
+  readonly nested: SlotMap<Instruction, true>;
+  /** The printer's other tables are siblings of these two. */
+  readonly uses: SlotMap<Local, number>;
 }
 
 /** What an expression holds, nested operands included. */
 interface Shape {
+  readonly region: Region;
   depth: number;
   ops: number;
   /** If it reads memory, how many statements that may write had gone by. */
   readsAt: number | undefined;
 }
 
+function countUses(body: Region): SlotMap<Local, number> {
+  const uses = new SlotMap<Local, number>();
+  walk(body, ({ args }) => {
+    for (const arg of args) if (arg instanceof Local) uses.set(arg, (uses.get(arg) ?? 0) + 1);
+  });
+  return uses;
+}
+
 export function planNesting(body: Region, dialect: Pick<Dialect, "placement">): Nesting {
   const uses = countUses(body);
-  const nested = new Set<Instruction>();
+  const nested = new SlotMap<Instruction, true>();
   /** The steps of access paths, into memory or into values, and the built-ins they may start at. */
-  const inPlace = new Set<Instruction>();
+  const inPlace = nested.sibling<true>();
+  const movable = uses.sibling<Shape>();
   let writes = 0;
 
-  function visit(region: Region): void {
-    // Only values of the same region may move, and so none moves into a loop or a branch.
-    const movable = new Map<Value, Shape>();
-
-    function absorb(operand: Value, into: Shape, keepsNames: boolean): void {
-      if (operand.kind !== "local" || !operand.definition || uses.get(operand) !== 1) return;
-      if (inPlace.has(operand.definition)) {
-        for (const arg of operand.definition.args) absorb(arg, into, true);
-        return;
-      }
-      const shape = movable.get(operand);
-      if (!shape || (keepsNames && operand.name)) return;
-      if (shape.readsAt !== undefined && shape.readsAt !== writes) return;
-      if (shape.depth >= DEEPEST || into.ops + shape.ops > MOST_OPS) return;
-      nested.add(operand.definition);
-      into.depth = Math.max(into.depth, shape.depth + 1);
-      into.ops += shape.ops;
-      into.readsAt ??= shape.readsAt;
+  function absorb(operand: Value, into: Shape, keepsNames: boolean): void {
+    if (!(operand instanceof Local) || !operand.definition || uses.get(operand) !== 1) return;
+    if (inPlace.has(operand.definition)) {
+      for (const arg of operand.definition.args) absorb(arg, into, true);
+      return;
     }
+    const shape = movable.get(operand);
+    // Only values of the same region may move, and so none moves into a loop or a branch.
+    if (shape?.region !== into.region || (keepsNames && operand.name)) return;
+    if (shape.readsAt !== undefined && shape.readsAt !== writes) return;
+    if (shape.depth >= DEEPEST || into.ops + shape.ops > MOST_OPS) return;
+    nested.set(operand.definition, true);
+    into.depth = Math.max(into.depth, shape.depth + 1);
+    into.ops += shape.ops;
+    into.readsAt ??= shape.readsAt;
+  }
 
+  function visit(region: Region): void {
     for (const instruction of region.body) {
       const placement = dialect.placement(instruction);
       if (placement === "inPlace" || isPathStep(instruction, placement)) {
-        inPlace.add(instruction);
-        nested.add(instruction);
+        inPlace.set(instruction, true);
+        nested.set(instruction, true);
         continue;
       }
       const { effect } = OPS[instruction.op];
-      const shape: Shape = { depth: 1, ops: 1, readsAt: effect === "read" ? writes : undefined };
+      const readsAt = effect === "read" ? writes : undefined;
+      const shape: Shape = { region, depth: 1, ops: 1, readsAt };
       // Each operand of a jump or a loop is an assignment of its own, to a variable with a name.
       const assigns = effect === "terminator" || instruction.op === "loop";
       for (const arg of placement === "repeatsOperands" ? [] : instruction.args) {
@@ -90,9 +102,9 @@ function mustHappen(load: Instruction): boolean {
 export function forEachMention(
   value: Value,
   nesting: Nesting,
-  visit: (mentioned: Value) => void,
+  visit: (mentioned: Local) => void,
 ): void {
-  if (value.kind !== "local") return;
+  if (!(value instanceof Local)) return;
   if (!value.definition || !nesting.nested.has(value.definition)) visit(value);
   else for (const arg of value.definition.args) forEachMention(arg, nesting, visit);
 }

@@ -1,7 +1,7 @@
 /** The printer that the text targets share. It never asks which of them it serves. */
-import { scalarConstant, undefOf } from "../../ir/constants.js";
+import { isConstant, scalarConstant, undefOf } from "../../ir/constants.js";
 import { InternalError } from "../../ir/error.js";
-import type { Instruction, Local, Region, Value } from "../../ir/module.js";
+import { type Instruction, Local, type Region, type Value } from "../../ir/module.js";
 import { isInt, type ScalarType } from "../../ir/types.js";
 import { orderCopies } from "./copies.js";
 import type { Dialect } from "./dialect.js";
@@ -67,8 +67,9 @@ class Printer {
   }
 
   private expression(value: Value): Expression {
-    if (value.kind === "global" || value.kind === "override") return this.dialect.global(value);
-    if (value.kind !== "local") return this.dialect.constant(value);
+    if (!(value instanceof Local)) {
+      return isConstant(value) ? this.dialect.constant(value) : this.dialect.global(value);
+    }
     const variable = this.variables.get(value);
     return variable ? atom(this.nameOf(variable)) : this.spell(value.definition!);
   }
@@ -145,14 +146,18 @@ class Printer {
 
   /** Leaves out those that would change nothing, or nothing that anyone may rely on. */
   private copies(targets: readonly Local[], sources: readonly Value[]): Copy[] {
-    return targets.flatMap((local, index): Copy[] => {
-      const [target, source] = [this.variables.get(local)!, sources[index]!];
-      if (source.kind === "undef" || this.variables.get(source) === target) return [];
-      return [{ target, source, reads: this.readBy([source]) }];
-    });
+    const copies: Copy[] = [];
+    for (let index = 0; index < targets.length; index++) {
+      const target = this.variables.get(targets[index]!)!;
+      const source = sources[index]!;
+      if (source.kind === "undef" || this.variables.find(source) === target) continue;
+      copies.push({ target, source, reads: this.readBy([source]) });
+    }
+    return copies;
   }
 
   private copyAtOnce(copies: readonly Copy[]): Simple[] {
+    if (copies.length === 0) return [];
     const { saved, order } = orderCopies<Variable, Copy>(copies);
     const temporaries = new Map<Copy, Variable>();
     const saves = saved.map((copy) => {
@@ -187,6 +192,7 @@ class Printer {
 
   /** Each starts as what a branch with nothing else to do would give it, or as some fixed value. */
   private declareResults(construct: Instruction, declared: ReadonlySet<Variable>): Simple[] {
+    if (construct.results.length === 0) return [];
     const branches = construct.op === "loop" ? [] : construct.regions;
     const idle = branches
       .map(({ body }) => body[0]!)

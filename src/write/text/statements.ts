@@ -67,13 +67,15 @@ export function shapeIf(
   const lighter = weigh(whenFalse) < weigh(whenTrue);
   const swap = whenTrue.length === 0 || (falseJumps && (!trueJumps || lighter));
   const [first, second] = swap ? [whenFalse, whenTrue] : [whenTrue, whenFalse];
-  const head = {
+  const test = swap ? not(condition) : condition;
+  const guards = trueJumps || falseJumps;
+  const head: If = {
     kind: "if",
-    condition: swap ? not(condition) : condition,
+    condition: test,
     whenTrue: first,
-  } as const;
-  if (trueJumps || falseJumps) return [{ ...head, whenFalse: [] }, ...second];
-  return [{ ...head, whenFalse: second }];
+    whenFalse: guards ? [] : second,
+  };
+  return guards ? [head, ...second] : [head];
 }
 
 /** Drops the jumps that only say what running off the end of the block does anyway. */
@@ -112,7 +114,14 @@ export function shapeLoop(
   if (body.some((s) => s.kind === "simple" && s.declares && reads.includes(s.declares)))
     return loop;
   const initial = counters.find((counter) => counter.declares === name);
-  return { ...loop, initial, step, body: body.slice(1, -1) };
+  return {
+    kind: "loop",
+    unroll,
+    condition: loop.condition,
+    initial,
+    step,
+    body: body.slice(1, -1),
+  };
 }
 
 function isBreak(block: readonly Statement[]): boolean {

@@ -6,8 +6,10 @@
  * parameters is at the jumps. If `old` is read right there and never afterwards, then nothing else
  * that is still needed can be in its variable, so testing `old` alone is enough.
  */
+
 import type { Instruction, Local, Region, Value } from "../../ir/module.js";
-import { jumpsByTarget, walk } from "../../ir/rewrite.js";
+import { jumpsByTarget } from "../../ir/rewrite.js";
+import type { SlotMap } from "../../ir/slots.js";
 import type { Type } from "../../ir/types.js";
 import { Liveness } from "./liveness.js";
 import { forEachMention, type Nesting } from "./nesting.js";
@@ -23,7 +25,7 @@ export interface Variable {
   endsWithLoop: boolean;
 }
 
-export type Variables = ReadonlyMap<Value, Variable>;
+export type Variables = SlotMap<Local, Variable>;
 
 export function planVariables(body: Region, nesting: Nesting): Variables {
   const planner = new Planner(body, nesting);
@@ -32,7 +34,7 @@ export function planVariables(body: Region, nesting: Nesting): Variables {
 }
 
 class Planner {
-  readonly variables = new Map<Value, Variable>();
+  readonly variables: Variables;
   private readonly liveness: Liveness;
   private readonly jumps: ReadonlyMap<Instruction, readonly Instruction[]>;
   /** Values that a jump passes on, which are worth computing straight into a variable. */
@@ -42,11 +44,12 @@ class Planner {
     body: Region,
     private readonly nesting: Nesting,
   ) {
+    this.variables = nesting.uses.sibling();
     this.liveness = new Liveness(body, nesting);
     this.jumps = jumpsByTarget(body);
-    walk(body, ({ target, args }) => {
-      if (target) for (const arg of args) this.passedOn.add(arg);
-    });
+    for (const jumps of this.jumps.values()) {
+      for (const { args } of jumps) for (const arg of args) this.passedOn.add(arg);
+    }
   }
 
   visit(region: Region): void {
@@ -65,13 +68,15 @@ class Planner {
       const shared = this.findHeir(parameter, [loop.args[index]!], loop, (old, variable) => {
         return !taken.has(variable) && !this.liveness.isReadInside(old, loop);
       });
-      const variable = shared ?? { ...this.fresh(parameter, loop, true), endsWithLoop: true };
+      const variable = shared ?? this.fresh(parameter, loop, true);
+      if (!shared) variable.endsWithLoop = true;
       this.variables.set(parameter, variable);
       taken.add(variable);
     }
   }
 
   private placeResults(construct: Instruction): void {
+    if (construct.results.length === 0) return;
     const exits = this.jumps.get(construct)!.filter((jump) => jump.op === "exit");
     const taken = new Set<Variable>();
     for (const [index, result] of construct.results.entries()) {
@@ -105,9 +110,9 @@ class Planner {
     statement: Instruction,
     suits: (old: Local, variable: Variable) => boolean,
   ): Variable | undefined {
-    const candidates = sources.filter((source) => this.variables.has(source));
+    const candidates = sources.filter((source) => this.variables.find(source));
     for (const source of sources) {
-      if (this.variables.has(source)) continue;
+      if (this.variables.find(source)) continue;
       forEachMention(source, this.nesting, (old) => {
         if (this.variables.get(old)!.mutable) candidates.push(old);
       });

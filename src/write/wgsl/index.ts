@@ -104,6 +104,7 @@ function declareOverride(context: Context, override: Override): string {
 }
 
 function liveOverrides(module: Module): Override[] {
+  if (module.overrides.length === 0) return [];
   const live = new Set<Override>();
   walk(module.entry.region, ({ args }) => {
     for (const arg of args) if (arg.kind === "override") live.add(arg);
