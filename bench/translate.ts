@@ -9,7 +9,8 @@ import { projectRoot, sharedRoot, toolPaths } from "../scripts/tools.js";
 import { type Row, race, type Suite } from "./suite.js";
 
 const MATMUL_LOG = join(sharedRoot, "kernels", "matmul.mvk.log");
-const [WARM_UP, ROUNDS] = [300, 101];
+/** V8 optimises the last of the compiler's functions after some hundreds of translations. */
+const [WARM_UP, ROUNDS] = [1000, 101];
 
 /** Runs each tool on what the one before it wrote. */
 function throughTools(name: string, input: string, ...commands: string[][]): Uint8Array {
@@ -81,11 +82,13 @@ async function builtTranslator(): Promise<Translator> {
   return (source: Uint8Array): string => compile(load(source), { to: "wgsl" }).code;
 }
 
+/** In CPU time, the collector's included: on a busy machine the longer job is interrupted more. */
 function timed(work: () => unknown): () => Promise<number> {
   return async (): Promise<number> => {
-    const start = performance.now();
+    const start = process.cpuUsage();
     work();
-    return performance.now() - start;
+    const { user, system } = process.cpuUsage(start);
+    return (user + system) / 1000;
   };
 }
 

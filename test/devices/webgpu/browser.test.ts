@@ -65,7 +65,19 @@ describe("a bundle of kernel and open", () => {
     expect(code).not.toMatch(/["'`]node:/);
   });
 
-  // Each device is a dynamic import. As one file, with all three of them, it is larger than this.
+  // The aim is 150 KiB. The JavaScript parser alone takes 35 of them.
+  test("is at most 190 KiB, gzipped, as one file with all three devices", async () => {
+    const { code } = (await bundle("kernel, open", false))[0]!;
+    expect(gzipSync(code).length).toBeLessThanOrEqual(190 * 1024);
+  });
+
+  test("has nothing that only load, compile or the library needs", async () => {
+    const { files } = (await bundle("kernel, open", false))[0]!;
+    const unneeded = /dist\/(library|ir\/text|write\/(?!text|wgsl|wasm)|write\/text\/c-family)/;
+    expect(files.filter((path) => unneeded.test(path))).toEqual([]);
+  });
+
+  // Each device is a dynamic import, so a bundler that splits code leaves out the other two.
   test.each(["webgpu", "cpu", "sim"])("fetches at most 150 KiB, gzipped, for %s", async (name) => {
     const chunks = await bundle("kernel, open", true);
     const fetched = new Set(
