@@ -86,6 +86,21 @@ describeDevices((device) => {
     await expect(device().run(wide, {}, ONE)).rejects.toThrow(/1048576 invocations, past/);
   });
 
+  test("measures a buffer of 2 GiB rightly, or says that it cannot", async ({ skip }) => {
+    const { gpu, limits } = device().info;
+    skip(!gpu || limits.storageBufferBytes < 2 ** 31, "it needs a GPU that binds 2 GiB");
+    const o = device().buffer(2 ** 29, { type: "u32" });
+    const kernel = load(kernelText("%n: u32 = arrayLength @o\nstore %out, %n"));
+    const outcome = await device()
+      .run(kernel, { o }, ONE)
+      .then(
+        async () => (await o.read(0, 1))[0],
+        ({ code }) => code,
+      );
+    o.destroy();
+    expect([2 ** 29, "limit"]).toContain(outcome);
+  });
+
   test("times the work that it encloses", async () => {
     const data = device().buffer(input());
     const ms = await device().time(() => device().run(scale, { data, ...PUSH }, ONE));

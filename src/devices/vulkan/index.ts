@@ -5,7 +5,7 @@ import { VK } from "./api.generated.js";
 import { type Context, openContext } from "./context.js";
 import { copyKernel, planCopy, slice } from "./copy-kernel.js";
 import { Allocator, type VulkanMemory } from "./memory.js";
-import { Pipelines, type RawOptions, type VulkanPipeline } from "./pipelines.js";
+import { checkLengths, Pipelines, type RawOptions, type VulkanPipeline } from "./pipelines.js";
 import { Queue } from "./queue.js";
 import { Transfers } from "./transfer.js";
 
@@ -109,6 +109,7 @@ export class VulkanDriver implements Driver<VulkanMemory, VulkanPipeline> {
     const { bindings } = pipeline;
     const { groups } = dispatch;
     this.queue.throwIfBroken();
+    checkLengths(pipeline, dispatch);
     const handle = bindings.aliases(dispatch) ? pipeline.aliasing() : pipeline.handle;
     const batch = this.queue.step();
     if (batch.pipeline !== handle) {

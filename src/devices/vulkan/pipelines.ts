@@ -1,16 +1,19 @@
 /** Turns kernels into compute pipelines. */
+import { bindingName } from "../../compile/reflect.js";
 import type { Reflection } from "../../compile/reflection.js";
 import { compileSpirv } from "../../compile/spirv.js";
 import { cloneModule } from "../../ir/clone.js";
 import { scalarConstant } from "../../ir/constants.js";
 import { HeddleError } from "../../ir/error.js";
-import type { Module } from "../../ir/module.js";
+import { type Module, rootOf } from "../../ir/module.js";
+import { walk } from "../../ir/rewrite.js";
 import { SCALARS } from "../../ir/types.js";
-import type { PipelineRequest } from "../driver.js";
+import type { Dispatch, PipelineRequest } from "../driver.js";
 import { VK } from "./api.generated.js";
 import { create } from "./api.js";
 import { Bindings } from "./bindings.js";
 import type { Context } from "./context.js";
+import type { VulkanMemory } from "./memory.js";
 import { type Handle, pack, packArray, pinned } from "./structs.js";
 
 export interface VulkanPipeline {
@@ -18,6 +21,8 @@ export interface VulkanPipeline {
   readonly handle: Handle;
   /** For a dispatch that binds one buffer twice, which `handle` may assume that none does. */
   aliasing(): Handle;
+  /** The buffers, by index in the reflection, whose length this driver gets wrong from 2 GiB on. */
+  readonly measured: readonly { readonly index: number; readonly name: string }[];
 }
 
 export interface RawOptions {
@@ -32,6 +37,29 @@ interface Stage {
   readonly reflection: Reflection;
   readonly subgroupSize: number;
   readonly specialization?: Buffer | undefined;
+}
+
+function measuredBuffers({ entry }: Module, { buffers }: Reflection): VulkanPipeline["measured"] {
+  const places = new Set<string>();
+  walk(entry.region, ({ op, args }) => {
+    const root = op === "arrayLength" ? rootOf(args[0]!) : undefined;
+    if (root?.kind === "global") places.add(bindingName(root.binding!));
+  });
+  return buffers.flatMap((buffer, index) => {
+    return places.has(bindingName(buffer)) ? [{ index, name: buffer.name }] : [];
+  });
+}
+
+export function checkLengths(
+  { measured }: VulkanPipeline,
+  { buffers }: Dispatch<VulkanMemory>,
+): void {
+  for (const { index, name } of measured) {
+    if (buffers[index]!.every(({ bytes }) => bytes < 2 ** 31)) continue;
+    const reason = `argument "${name}" has 2 GiB or more, and NVIDIA's Vulkan driver cannot tell its length`;
+    const hint = "use the cuda device, or an unchecked kernel that takes the length as an argument";
+    throw new HeddleError("limit", reason, { hint });
+  }
 }
 
 export class Pipelines {
@@ -58,9 +86,16 @@ export class Pipelines {
       });
       return this.create({ ...compiled, subgroupSize: nativeSubgroupSize }, bindings);
     };
-    const handle = build(cloneModule(module), true);
+    const lowered = cloneModule(module);
+    const handle = build(lowered, true);
     let aliasing: Handle | undefined;
-    return { bindings, handle, aliasing: () => (aliasing ??= build(cloneModule(module), false)) };
+    return {
+      bindings,
+      handle,
+      aliasing: () => (aliasing ??= build(cloneModule(module), false)),
+      // On NVIDIA's driver 580, OpArrayLength gives 0 for a buffer of 2^31 bytes or more.
+      measured: /nvidia/i.test(info.description) ? measuredBuffers(lowered, reflection) : [],
+    };
   }
 
   adopt(code: Uint32Array, reflection: Reflection, options: RawOptions): VulkanPipeline {
@@ -69,7 +104,7 @@ export class Pipelines {
     const specialization = specializationInfo(reflection, options.spec ?? {});
     const subgroupSize = this.nativeSize(reflection.subgroupSize, reflection);
     const handle = this.create({ code, reflection, subgroupSize, specialization }, bindings);
-    return { bindings, handle, aliasing: () => handle };
+    return { bindings, handle, aliasing: () => handle, measured: [] };
   }
 
   destroy(): void {
