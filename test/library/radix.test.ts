@@ -116,6 +116,24 @@ test("looks back past a tile that has only published its own counts", async () =
   await expectSorted(device, "u32", makeKeys("u32", 6 * TILE), RADIX);
 }, 30_000);
 
+test.each([1, 32])(
+  "fits the least workgroup memory, with subgroups of %i",
+  async (subgroupSize) => {
+    const driver = openSim({ subgroupSize });
+    const limits = { ...driver.info.limits, workgroupBytes: 16_384, workgroupInvocations: 256 };
+    const device = new Device(Object.assign(driver, { info: { ...driver.info, limits } }));
+    forceProfile(device, { family: "gpu" });
+    await expectSorted(device, "argsort", makeKeys("f16", 4200), { ...RADIX, type: "f16" });
+  },
+  30_000,
+);
+
+test("is right in the shape that NVIDIA's cards get", async () => {
+  const device = await open("sim", { subgroupSize: 32 });
+  forceProfile(device, { family: "nvidia", forwardProgress: true });
+  await expectSorted(device, "u32", makeKeys("u64", 9000), { type: "u64", bits: [28, 44] });
+}, 30_000);
+
 test("sorts rows, whether a workgroup takes one or a part of one", async () => {
   const device = await open("sim");
   for (const [rowLength, rows] of [

@@ -22,7 +22,7 @@ export interface RadixTuning {
 /** It fits the 16 KB of workgroup memory that every device has. It has not been tuned on one. */
 const PORTABLE: RadixTuning = {
   threads: 128,
-  items: 11,
+  items: 10,
   matching: "masks",
   batch: 4,
   window: 1,

@@ -31,14 +31,13 @@ export const tileRanker = /* @__PURE__ */ deviceFunction(
   },
   (t, uses, matching: Matching): Ranker => {
     const { DIGITS } = uses;
-    const teamSize = matching === "ballots" ? t.subgroupSize : 32;
-    const isSubgroup = teamSize === t.subgroupSize;
+    const isSubgroup = matching === "ballots";
+    const teamSize = isSubgroup ? t.subgroupSize : 32;
     const team = isSubgroup ? t.subgroupId : t.idiv(t.localIndex, teamSize);
     const member = isSubgroup ? t.laneId : t.localIndex % teamSize;
     const teams = t.range(t.localCount / teamSize);
     const counters = t.workgroupArray(t.u32, teams.length * DIGITS);
     const masks = matching === "masks" ? t.workgroupArray(t.u32, counters.length) : counters;
-    const teamBarrier = isSubgroup && matching === "masks" ? t.subgroup.barrier : t.barrier;
 
     const countsOf = (digit: number): number[] => {
       return teams.map((other) => counters[digit + other * DIGITS]!);
@@ -50,7 +49,7 @@ export const tileRanker = /* @__PURE__ */ deviceFunction(
         counters[cell] = 0;
         if (matching === "masks") masks[cell] = 0;
       }
-      teamBarrier({ memory: "workgroup" });
+      t.barrier({ memory: "workgroup" });
       for (const digit of digits) t.atomic.add(counters, team * DIGITS + digit, 1);
       t.barrier({ memory: "workgroup" });
       return uses.mapOwnDigits((digit) => countsOf(digit).reduce((sum, own) => sum + own));
@@ -72,6 +71,7 @@ export const tileRanker = /* @__PURE__ */ deviceFunction(
 
     const placeByBallots = (digit: number): number => {
       const { below, count, firstLane } = uses.subgroupMatch(digit, uses.DIGIT_BITS);
+      // Every lane waits for the result, so one round's additions come before the next round's.
       let first = t.u32(0);
       if (below === 0) first = t.atomic.add(counters, team * DIGITS + digit, count);
       return t.subgroup.shuffle(first, firstLane) + below;
@@ -81,10 +81,10 @@ export const tileRanker = /* @__PURE__ */ deviceFunction(
       const cell = team * DIGITS + digit;
       const bit = t.u32(1) << member;
       t.atomic.xor(masks, cell, bit);
-      teamBarrier({ memory: "workgroup" });
+      t.barrier({ memory: "workgroup" });
       const peers = masks[cell]!;
       const place = counters[cell]! + t.popcount(peers & (bit - 1));
-      teamBarrier({ memory: "workgroup" });
+      t.barrier({ memory: "workgroup" });
       if (peers >>> member === 1) {
         // This commutes with the next round's bits, so no barrier need come between.
         t.atomic.xor(masks, cell, peers);
