@@ -18,15 +18,22 @@ import { checksOf, ROWS, type RowName } from "./table.js";
 
 const FLOORS = new URL("floors.json", import.meta.url);
 const MOST_PROCESSES = 8;
+const SLOW = /\.peer$|^(msl|opencl|vulkan)\.runs$/;
 const ROW_NAMES = Object.keys(ROWS) as RowName[];
 
 const command = new Command("npm run corpus --")
   .argument("[names...]", "only the modules whose names contain one of these; floors do not apply")
   .addOption(new Option("--rows <rows...>", "only these rows").choices(ROW_NAMES))
+  .option("--quick", "leave out the peers and the slowest runs, none of which has a target")
   .option("--verbose", "say why each module was refused or set aside")
   .option("--update-floors", "record the counts as the floors, if nothing failed")
   .parse();
-const options = command.opts<{ rows?: RowName[]; verbose?: true; updateFloors?: true }>();
+const options = command.opts<{
+  rows?: RowName[];
+  quick?: true;
+  verbose?: true;
+  updateFloors?: true;
+}>();
 const { rows = ROW_NAMES } = options;
 const names = command.args;
 const whole = names.length === 0;
@@ -35,7 +42,10 @@ const verbose = options.verbose || !whole;
 const modules = corpusModules().filter(({ name }) => whole || names.some((n) => name.includes(n)));
 if (modules.length === 0) command.error(`no such module in ${sharedRoot}/corpus`, { exitCode: 2 });
 
-const jobs = modules.map(({ name, suite }) => ({ module: name, checks: checksOf(rows, suite) }));
+const jobs = modules.map(({ name, suite }) => {
+  const checks = checksOf(rows, suite).filter((check) => !(options.quick && SLOW.test(check)));
+  return { module: name, checks };
+});
 const results = await runJobs(jobs, {
   worker: new URL("worker.ts", import.meta.url),
   environment: {

@@ -25,7 +25,11 @@ function cellsOf(name: RowName, results: readonly Result[]): string[] {
   const { title, accepted, runs, peer }: Row = ROWS[name];
   const tools = { accepted: accepted?.by, runs, peer };
   const cells = CELLS.map((cell) => {
-    return tools[cell] ? `${fraction(results, `${name}.${cell}`)} ${tools[cell]}` : "";
+    const check = `${name}.${cell}`;
+    if (!tools[cell]) return "";
+    return tally(results, check).total > 0
+      ? `${fraction(results, check)} ${tools[cell]}`
+      : "not run";
   });
   return [title, ...cells];
 }
