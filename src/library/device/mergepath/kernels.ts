@@ -220,6 +220,8 @@ export const tileSortKernel = /* @__PURE__ */ cached((variant: SortVariant) => {
       runs: runs(),
     });
     const striped = uses.toStripes(cells, sorted);
+    // The output may be the input, whose last key several invocations have loaded.
+    t.barrier({ memory: "storage" });
     for (const row of t.range(each)) {
       if (places[row]! >= count) continue;
       const [at, item] = [start + places[row]!, striped[row]!];
