@@ -19,6 +19,12 @@ export class Scopes<T> {
     this.stack.at(-1)!.set(name, meaning);
   }
 
+  /** As `set`, and also in the outermost scope unless that has the name already. */
+  setEverywhere(name: string, meaning: T): void {
+    this.set(name, meaning);
+    if (!this.stack[0]!.has(name)) this.stack[0]!.set(name, meaning);
+  }
+
   within<Result>(body: () => Result): Result {
     this.stack.push(new Map());
     try {

@@ -113,6 +113,14 @@ export function isRecord(type: CType): type is CRecord {
   return type.kind === "struct" || type.kind === "union" || type.kind === "block";
 }
 
+const indices = new WeakMap<readonly Field[], Map<string, number>>();
+
+export function fieldIndex({ fields }: CRecord, name: string): number | undefined {
+  if (!indices.has(fields))
+    indices.set(fields, new Map(fields.map((field, at) => [field.name, at])));
+  return indices.get(fields)!.get(name);
+}
+
 /** The scalar that a scalar, vector or matrix is made of. */
 export function laneOf(type: CType): ScalarType | undefined {
   if (type.kind === "scalar") return type;

@@ -3,6 +3,7 @@ import { type Attributes, NO_ATTRIBUTES } from "../../ir/attributes.js";
 import { Builder } from "../../ir/builder.js";
 import { type Constant, isConstant } from "../../ir/constants.js";
 import { evaluate } from "../../ir/evaluate.js";
+import { checkLimit } from "../../ir/limits.js";
 import { Instruction, Local, type Override, type Region, type Value } from "../../ir/module.js";
 import { OPS, type OpName } from "../../ir/ops/table.js";
 import { walk } from "../../ir/rewrite.js";
@@ -72,6 +73,9 @@ export class SpecExpressions {
 
 /** Its `op` gives a constant where the operands are constants, and emits nothing. */
 export class FoldingBuilder extends Builder {
+  /** The ops so far, folded ones included: one short expression on an array can make very many. */
+  work = 0;
+
   constructor(
     region: Region,
     readonly specs: SpecExpressions,
@@ -85,6 +89,7 @@ export class FoldingBuilder extends Builder {
     attributes: Attributes = NO_ATTRIBUTES,
     declared?: Type,
   ): Value {
+    checkLimit("instructions", ++this.work, this.location);
     const instruction = this.emit(op, args, attributes, declared);
     const { result } = instruction;
     if (OPS[op].effect !== "pure" || result.type.kind === "pointer") return result;

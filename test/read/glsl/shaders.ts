@@ -131,7 +131,8 @@ export const CASES: Record<string, Case> = {
   "globals and scopes": shader(
     "int g = 3; int h = g * 2; layout(constant_id = 4) const int K = 3; const int L = K * 2 + 1; int a[L];",
     `put(h); { int h = h + 1; put(h); } put(h); const int c = n[5]; put(c + L); put(a.length());
-    for (int g = 0; g < 1; g++) { struct vec { int g; } v = vec(g); put(v.g); } put(g);`,
-    [6, 7, 6, 12, 7, 0, 3],
+    for (int g = 0; g < 1; g++) { struct vec { int g; } v = vec(g); put(v.g); } put(g);
+    int twice(int); put(twice(n[4])); } int twice(int x) { return 2 * x;`,
+    [6, 7, 6, 12, 7, 0, 3, 8],
   ),
 };

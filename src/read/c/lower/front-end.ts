@@ -15,7 +15,7 @@ import { invalid, unsupported } from "../errors.js";
 import type { NumberLiteral } from "../literals.js";
 import { Scopes } from "../scopes.js";
 import type { Declaration, Expression, ExpressionOf } from "../syntax.js";
-import { type CType, irType, isRecord, VOID } from "../types.js";
+import { type CType, fieldIndex, irType, isRecord, VOID } from "../types.js";
 import { lowerExpression } from "./expressions.js";
 import type { FunctionState, SourceFunction } from "./functions.js";
 import {
@@ -86,9 +86,8 @@ export abstract class FrontEnd {
   }
 
   member(base: Operand, name: string): Operand {
-    const fields = isRecord(base.type) ? base.type.fields : [];
-    const index = fields.findIndex((field) => field.name === name);
-    if (index < 0) throw invalid(`${this.describe(base.type)} has no member "${name}"`);
+    const index = isRecord(base.type) ? fieldIndex(base.type, name) : undefined;
+    if (index === undefined) throw invalid(`${this.describe(base.type)} has no member "${name}"`);
     return fieldOf(this.b, base, index);
   }
 

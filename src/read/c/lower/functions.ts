@@ -60,6 +60,8 @@ export function declareFunction(front: FrontEnd, signature: Signature): SourceFu
   if (meaning?.kind !== "functions") {
     meaning = { kind: "functions", overloads: [] };
     front.bind(name, meaning);
+    // A prototype inside a function names one that is defined outside.
+    front.scopes.setEverywhere(name, meaning);
   }
   const earlier = meaning.overloads.find((other) => {
     if (other.parameters.length !== parameters.length) return false;
@@ -96,6 +98,7 @@ export function defineFunction(
   const outside = front.b;
   const b = new FoldingBuilder(region, front.specs);
   b.location = signature.location;
+  b.work = outside.work;
   front.b = b;
   front.current = { result: signature.result, labels: new Map() };
   try {
@@ -112,6 +115,7 @@ export function defineFunction(
     declared.refusal = error;
     region.body = [];
   } finally {
+    outside.work = b.work;
     front.b = outside;
     front.current = undefined;
   }

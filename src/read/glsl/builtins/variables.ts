@@ -2,6 +2,7 @@
 import type { Value } from "../../../ir/module.js";
 import type { OpName } from "../../../ir/ops/table.js";
 import { bool, i32, u32, vectorOf } from "../../../ir/types.js";
+import { unsupported } from "../../c/errors.js";
 import type { RValue } from "../../c/lower/operands.js";
 import type { GlslFrontEnd } from "../front-end.js";
 import { typed } from "../operators.js";
@@ -31,6 +32,7 @@ const INTEGERS = new Map<string, number | readonly number[]>([
   ["gl_MaxComputeUniformComponents", 1024],
 ]);
 
+const OTHER_STAGES = /^gl_(Position|Point|Frag|Vertex|Instance|Tess|Primitive|Launch|Mesh)/;
 const MASK = /^gl_Sub(?:group(Eq|Ge|Gt|Le|Lt)Mask|Group(Eq|Ge|Gt|Le|Lt)MaskARB)$/;
 
 function builtInValue(front: GlslFrontEnd, name: string): Value | undefined {
@@ -45,6 +47,7 @@ function builtInValue(front: GlslFrontEnd, name: string): Value | undefined {
   if (integer) return b.generate(vectorOf(i32, 3), (axis) => b.constant(i32, integer[axis]!));
   const [, mask, narrowMask] = MASK.exec(name) ?? [];
   const op = (mask ?? narrowMask) ? (`laneMask${mask ?? narrowMask}` as OpName) : INPUTS.get(name);
+  if (OTHER_STAGES.test(name)) throw unsupported(`a graphics or ray stage's ${name}`);
   if (!op) return undefined;
   if (name.includes("Subgroup")) {
     front.profile.require(name, ["GL_KHR_shader_subgroup_basic", "GL_KHR_shader_subgroup_"]);
