@@ -6,6 +6,7 @@ import { invalid, isRefusal } from "../c/errors.js";
 import type { LValue, RValue } from "../c/lower/operands.js";
 import { type Declaration, type Declarator, type Expression, parametersOf } from "../c/syntax.js";
 import { type CType, irType, pointerType } from "../c/types.js";
+import { FoldingBuilder } from "../common/folding.js";
 import type { OpenClFrontEnd } from "./front-end.js";
 import { initialValue } from "./initializers.js";
 import { declareTypedef, derive, type Qualified, resolveSpecifiers, says } from "./types.js";
@@ -42,17 +43,19 @@ export function declare(front: OpenClFrontEnd, declaration: Declaration): void {
 
 /** What is not supported outside a function matters only if the kernel uses it. */
 export function declareAtFileScope(front: OpenClFrontEnd, declaration: Declaration): void {
-  const { b } = front;
-  const { region } = b;
+  const prologue = front.b;
+  front.b = new FoldingBuilder({ parameters: [], body: [] }, front.specs);
   try {
-    front.at(declaration.location, () => b.adopt(b.detached(() => declare(front, declaration))));
+    front.at(declaration.location, () => declare(front, declaration));
+    prologue.adopt(front.b.region);
   } catch (error) {
     if (!isRefusal(error)) throw error;
-    b.region = region;
     const { type } = declaration.specifiers;
     const names = declaration.declarators.map(({ name }) => name!);
     if (type && "members" in type && type.members) names.push(`${type.kind} ${type.name}`);
     for (const name of names) front.scopes.set(name, { kind: "refused", error });
+  } finally {
+    front.b = prologue;
   }
 }
 

@@ -17,6 +17,8 @@ import {
   type TypeName,
 } from "../c/syntax.js";
 import { type CType, isVector } from "../c/types.js";
+import { Call } from "./builtins/call.js";
+import { findBuiltIn } from "./builtins/index.js";
 import { promoted } from "./conversions.js";
 import { adaptedTo } from "./declarations.js";
 import { describeType } from "./dialect.js";
@@ -43,6 +45,7 @@ export class Functions {
   private readonly definitions = new Map<SourceFunction, Definition>();
   /** Each function to lower, with the one that the source declares for it. */
   private readonly needed = new Map<SourceFunction, SourceFunction>();
+  private readonly overloadable = new Set<string>();
   private readonly variants = new Set<SourceFunction>();
 
   constructor(
@@ -62,6 +65,9 @@ export class Functions {
       location: declarator.location,
     };
     const declared = declareFunction(front, signature);
+    const attributes = [...specifiers.attributes, ...declarator.attributes];
+    if (attributes.some(({ name }) => name === "overloadable"))
+      this.overloadable.add(signature.name);
     if (!body) return;
     if (this.definitions.has(declared)) throw invalid(`"${signature.name}" is already defined`);
     const isKernel = says(specifiers, "kernel") || front.kernelNames.has(signature.name);
@@ -109,6 +115,10 @@ export class Functions {
   }
 
   call(overloads: readonly SourceFunction[], args: readonly RValue[]): RValue {
+    const { name } = overloads[0]!;
+    const builtIn = this.overloadable.has(name) && findBuiltIn(name);
+    if (builtIn && !overloads.some((overload) => takesExactly(overload, args)))
+      return builtIn(new Call(this.front, name, args));
     const declared = chooseOverload(
       overloads.filter((overload) => !this.variants.has(overload)),
       args,
@@ -124,6 +134,12 @@ export class Functions {
     this.needed.set(variant, declared);
     return callFunction(this.front, variant, args);
   }
+}
+
+function takesExactly({ parameters }: Signature, args: readonly RValue[]): boolean {
+  return (
+    parameters.length === args.length && parameters.every(({ type }, at) => type === args[at]!.type)
+  );
 }
 
 function conversionCost(from: CType, to: CType): number {

@@ -13,7 +13,7 @@ import { declareAtFileScope } from "./declarations.js";
 import { EntryArguments } from "./entry.js";
 import { OpenClFrontEnd } from "./front-end.js";
 import type { ClParameter } from "./functions.js";
-import { type Program, parseProgram, type SourceOptions } from "./program.js";
+import { declarationsFor, type Program, parseProgram, type SourceOptions } from "./program.js";
 
 export interface OpenClOptions extends SourceOptions {
   readonly entry?: string | undefined;
@@ -98,9 +98,9 @@ function sizesOf(
 }
 
 /** Lowers the file's declarations, and no function's body. */
-function survey(program: Program): OpenClFrontEnd {
+function survey(program: Program, declarations: readonly Declaration[]): OpenClFrontEnd {
   const front = new OpenClFrontEnd(program, "storage", () => false);
-  for (const declaration of program.declarations) declareAtFileScope(front, declaration);
+  for (const declaration of declarations) declareAtFileScope(front, declaration);
   return front;
 }
 
@@ -117,8 +117,9 @@ function kernelIn(front: OpenClFrontEnd, name: string): SourceFunction {
 }
 
 function translate(program: Program, name: string, shape: Shape): Module {
+  const visible = declarationsFor(program, name);
   // The attributes and parameters may use the file's constants and types, and the bodies need them.
-  const surveyed = survey(program);
+  const surveyed = survey(program, visible);
   const declarations = program.kernels.get(name)!;
   const required = sizesOf(surveyed, findAttribute(declarations, "reqd_work_group_size"), 3) as
     | Size
@@ -142,7 +143,7 @@ function translate(program: Program, name: string, shape: Shape): Module {
     ? front.global("private", vectorOf(u32, 3), { name: "offset" })
     : undefined;
   front.geometry = { workgroupSize, dimensions: shape.dimensions, offset };
-  for (const declaration of program.declarations) declareAtFileScope(front, declaration);
+  for (const declaration of visible) declareAtFileScope(front, declaration);
   front.functions.defineNeeded();
 
   const kernel = kernelIn(front, name);
@@ -188,7 +189,8 @@ function finishGlobals(front: OpenClFrontEnd, module: Module, args: readonly Glo
   for (const global of globals) {
     const { space } = global.type;
     if (front.castsAwayConst.has(space)) Object.assign(global, { access: "readWrite" });
-    if (front.volatileSpaces.has(space)) Object.assign(global, { volatile: true });
+    if (front.volatileSpaces.has(space) && global.access !== "read")
+      Object.assign(global, { volatile: true });
   }
   return globals;
 }

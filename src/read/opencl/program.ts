@@ -15,6 +15,8 @@ export interface SourceOptions {
 
 export interface Program {
   readonly declarations: readonly Declaration[];
+  /** The declarations of kernels that nothing else names. */
+  readonly standalone: ReadonlySet<Declaration>;
   /** Every declaration of each kernel that is defined. */
   readonly kernels: ReadonlyMap<string, readonly Declaration[]>;
   /** Whether it asks for doubles. If not, a literal without a suffix is a float. */
@@ -49,19 +51,34 @@ export function parseProgram(
   return program;
 }
 
+/** All that a kernel can refer to, in order. */
+export function declarationsFor(
+  { declarations, standalone, kernels }: Program,
+  name: string,
+): Declaration[] {
+  const own = kernels.get(name)!;
+  return declarations.filter(
+    (declaration) => !standalone.has(declaration) || own.includes(declaration),
+  );
+}
+
 function describe(tokens: readonly Token[]): Program {
   const declarations = parse(tokens, OPENCL);
-  const words = new Set<string>();
-  for (const { kind, text, parts } of tokens) {
-    if (kind === "identifier") words.add(text);
-    if (kind === "pragma") words.add(parts?.map((part) => part.text).join(" ") ?? "");
+  const kernels = kernelsOf(declarations);
+  const words = new Map<string, number>();
+  for (const { kind, text, parts = [] } of tokens) {
+    if (kind === "identifier") words.set(text, (words.get(text) ?? 0) + 1);
+    if (kind === "pragma") words.set(parts.map((part) => part.text).join(" "), 1);
   }
   const asksDoubles =
     /^((convert_|as_)?double\d*(_rt.)?|OPENCL EXTENSION cl_(khr|amd)_fp64 : enable)$/;
   return {
     declarations,
-    kernels: kernelsOf(declarations),
-    hasDoubles: [...words].some((word) => asksDoubles.test(word)),
+    standalone: new Set(
+      [...kernels].flatMap(([name, own]) => (words.get(name) === own.length ? own : [])),
+    ),
+    kernels,
+    hasDoubles: [...words.keys()].some((word) => asksDoubles.test(word)),
     mayContract: !words.has("OPENCL FP_CONTRACT OFF"),
     asksDimensions: words.has("get_work_dim"),
     end: tokens.at(-1)!.location,

@@ -189,7 +189,10 @@ function fieldsOf(
   if (declarators.length === 0) return isAnonymous ? [{ name: "", type: base.type }] : [];
   return declarators.map(({ name, derivations, attributes: own, location }) => {
     return front.at(location, () => {
-      const { type, space, isConst, alignment } = derive(front, base, derivations);
+      const declared = derive(front, base, derivations);
+      const { type, space, isConst, alignment } = declared;
+      front.noteVolatile(declared);
+      if (declared.isVolatile) front.volatileSpaces.add("storage").add("workgroup");
       if (space) throw invalid("a member cannot have an address space of its own");
       checkMemberType(type);
       const attributes = [...specifiers.attributes, ...own];

@@ -5,7 +5,7 @@ import { zeroOf } from "../../../ir/constants.js";
 import type { Value } from "../../../ir/module.js";
 import type { OpName } from "../../../ir/ops/table.js";
 import { maxOf, minOf } from "../../../ir/scalar.js";
-import { intType, laneType, type ScalarType, vectorOf, withLanes } from "../../../ir/types.js";
+import { intType, laneType, type ScalarType, u32, vectorOf, withLanes } from "../../../ir/types.js";
 import { mapLanes, scalarsOf } from "../../c/lower/arithmetic.js";
 import type { RValue } from "../../c/lower/operands.js";
 import { type CType, irType, laneOf, lanesIn } from "../../c/types.js";
@@ -13,6 +13,7 @@ import { numeric } from "../conversions.js";
 import { NUMERIC_TYPES } from "../dialect.js";
 import { sizeOf } from "../layout.js";
 import type { BuiltIn, Call } from "./call.js";
+import { isSpecial } from "./float-formulas.js";
 
 const ROUNDINGS: Readonly<Record<string, OpName>> = { rte: "round", rtp: "ceil", rtn: "floor" };
 
@@ -28,24 +29,67 @@ function toInteger(b: Builder, x: Value, to: ScalarType, saturates: boolean, mod
   return b.convert(bounded, type);
 }
 
-/** Rounds to nearest, and then steps to the neighbour if that went the wrong way. */
+/** A conversion toward zero: the result, and whether it lost anything. */
+interface Truncated {
+  readonly value: Value;
+  readonly isInexact: Value;
+}
+
+const FRACTION_BITS: Readonly<Record<number, number>> = { 16: 10, 32: 23, 64: 52 };
+
+function biasOf({ bits }: ScalarType): number {
+  return 2 ** (bits - FRACTION_BITS[bits]! - 2) - 1;
+}
+
+function largestOf(type: ScalarType): number {
+  return (2 - 2 ** -FRACTION_BITS[type.bits]!) * 2 ** biasOf(type);
+}
+
+function withoutLowBits(b: Builder, bits: Value, count: Value): Value {
+  const by = b.convert(count, withLanes(count.type, u32));
+  return b.shl(b.shr(bits, by), by);
+}
+
+function truncateInteger(b: Builder, x: Value, to: ScalarType): Truncated {
+  const from = laneType(x.type);
+  const magnitude = b.asUnsigned(b.op("abs", [x]));
+  const spare = from.bits - FRACTION_BITS[to.bits]! - 1;
+  let kept = withoutLowBits(b, magnitude, b.sub(spare, b.min(b.op("clz", [magnitude]), spare)));
+  if (largestOf(to) < maxOf(from)) kept = b.min(kept, largestOf(to));
+  const size = b.convert(kept, withLanes(x.type, to));
+  return { value: b.select(b.lt(x, 0), b.neg(size), size), isInexact: b.ne(kept, magnitude) };
+}
+
+/** On the bits, since drivers take a conversion there and back to change nothing. */
+function truncateFloat(b: Builder, x: Value, to: ScalarType): Truncated {
+  const from = laneType(x.type);
+  const [wide, narrow] = [FRACTION_BITS[from.bits]!, FRACTION_BITS[to.bits]!];
+  const magnitude = b.asUnsigned(b.op("abs", [x]));
+  const leastNormal = biasOf(from) - biasOf(to) + 1;
+  const belowNormal = b.sub(leastNormal, b.min(b.shr(magnitude, wide), leastNormal));
+  const cut = b.select(
+    b.gt(belowNormal, narrow),
+    0,
+    withoutLowBits(b, magnitude, b.add(belowNormal, wide - narrow)),
+  );
+  const kept = b.select(
+    isSpecial(b, x),
+    magnitude,
+    b.min(cut, b.asUnsigned(b.constant(x.type, largestOf(to)))),
+  );
+  const value = b.convert(b.op("copySign", [b.bitcast(kept, x.type), x]), withLanes(x.type, to));
+  return { value, isInexact: b.ne(kept, magnitude) };
+}
+
 export function toFloat(b: Builder, x: Value, to: ScalarType, mode = "rte"): Value {
   const from = laneType(x.type);
-  const nearest = b.convert(x, withLanes(x.type, to));
-  if (mode === "rte" || from === to || from.bits < to.bits) return nearest;
-  const back = b.convert(nearest, x.type);
-  let [isAbove, isBelow] = [b.gt(back, x), b.lt(back, x)];
-  if (from.family === "int") {
-    // The way back saturates, which hides these.
-    isAbove = b.or(isAbove, b.ge(nearest, Number(maxOf(from) + 1n)));
-    isBelow = b.or(isBelow, b.eq(nearest, Number.NEGATIVE_INFINITY));
-  }
-  const isNegative = b.lt(x, 0);
-  const tooLarge = b.select(isNegative, isBelow, isAbove);
-  const isWrong = mode === "rtz" ? tooLarge : mode === "rtp" ? isBelow : isAbove;
-  const bits = b.asUnsigned(nearest);
-  const neighbour = b.select(tooLarge, b.sub(bits, 1), b.add(bits, 1));
-  return b.bitcast(b.select(isWrong, neighbour, bits), nearest.type);
+  if (mode === "rte" || from === to || from.bits < to.bits)
+    return b.convert(x, withLanes(x.type, to));
+  const { value, isInexact } = (from.family === "int" ? truncateInteger : truncateFloat)(b, x, to);
+  if (mode === "rtz") return value;
+  const roundsAway = b.and(isInexact, mode === "rtp" ? b.gt(x, 0) : b.lt(x, 0));
+  const bits = b.asUnsigned(value);
+  return b.bitcast(b.add(bits, b.convert(roundsAway, bits.type)), value.type);
 }
 
 function convert(type: CType, saturates: boolean, mode: string | undefined): BuiltIn {

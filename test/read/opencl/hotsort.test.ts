@@ -1,0 +1,55 @@
+import { describe, expect, it } from "vitest";
+import type { Device } from "../../../src/index.js";
+import { describeDevices } from "../../support/devices.js";
+import { lacks } from "../../support/needs.js";
+import { Hotsort, hotsortKernel, hotsortKeys, RECIPES } from "../../support/reference-hotsort.js";
+
+async function expectSorts(device: Device, lengths: readonly number[]) {
+  for (const length of lengths) {
+    const keys = hotsortKeys(length);
+    const expected = keys.toSorted();
+    for (const recipe of RECIPES) {
+      const sort = new Hotsort(device, keys);
+      await sort.run(recipe);
+      const firstWrong = (await sort.finish()).findIndex((key, at) => key !== expected[at]);
+      expect(firstWrong, `${length} keys by the ${recipe} recipe`).toBe(-1);
+    }
+  }
+}
+
+/** Between them, these launch all 17 kernels. */
+const EVERY_KERNEL = [1, 129, 500, 1000, 2049, 2304, 2500, 3000, 5000, 65_537, 2_097_153];
+
+describe.skipIf(lacks("shared"))("hotsort.cl", () => {
+  it("has 17 kernels, with the sizes that their attributes give", () => {
+    const { entryPoints, reflection } = hotsortKernel("bs_4");
+    expect(entryPoints).toHaveLength(17);
+    expect(reflection).toMatchObject({
+      workgroupSize: [128, 1, 1],
+      subgroupSize: 8,
+      workgroupBytes: 16_384,
+    });
+  });
+
+  describeDevices((getDevice, name) => {
+    it("sorts a few slabs by both recipes", () => expectSorts(getDevice(), [200]));
+
+    // Elsewhere, compiling the large kernels takes too long for every run: set HEDDLE_LONG=1.
+    const isLong = process.env.HEDDLE_LONG !== undefined || !lacks("gpu");
+    it.skipIf(name !== "sim" && !isLong)(
+      "sorts with merges and offsets",
+      () => {
+        return expectSorts(getDevice(), [2100]);
+      },
+      600_000,
+    );
+
+    it.skipIf(name !== "cpu" && !isLong)(
+      "sorts with every kernel",
+      () => {
+        return expectSorts(getDevice(), name === "sim" ? EVERY_KERNEL.slice(0, -1) : EVERY_KERNEL);
+      },
+      600_000,
+    );
+  });
+});
