@@ -2,7 +2,7 @@
 import { zeroOf } from "../../ir/constants.js";
 import { invalid } from "../c/errors.js";
 import { type Context, stageOf, type Typed, typed } from "./context.js";
-import { checkFinite, coerce, concretize, convert } from "./conversions.js";
+import { checkFinite, constLanes, convert } from "./conversions.js";
 import {
   abstractFloat,
   abstractInt,
@@ -11,6 +11,7 @@ import {
   commonType,
   concrete,
   converts,
+  f16,
   laneOf,
   listTypes,
   type Matrix,
@@ -103,11 +104,18 @@ export function bitcast(context: Context, type: Type, args: readonly Typed[]): T
     return (side.kind === "scalar" || side.kind === "vector") && laneOf(side) !== bool;
   };
   const [arg] = args;
-  const fits = arg && isNumeric(arg.type) && concrete(arg.type).ir.size === type.ir.size;
-  if (args.length !== 1 || !fits || !isNumeric(type)) {
+  const source = arg && isNumeric(arg.type) ? bitcastSource(arg, type) : undefined;
+  if (args.length !== 1 || !source || !isNumeric(type)) {
     throw invalid(`bitcast<${type.name}> cannot take ${listTypes(args)}`);
   }
-  if (laneOf(arg.type) === abstractInt && laneOf(type) === u32) return coerce(context, arg, type);
-  const value = context.b.bitcast(concretize(context, arg).value, type.ir);
-  return checkFinite(context, typed(type, value, arg.stage));
+  const value = context.b.bitcast(convert(context, arg!, source).value, type.ir);
+  return checkFinite(context, typed(type, value, arg!.stage));
+}
+
+/** The concrete type that the argument of a bitcast takes, which must be as large as the result. */
+function bitcastSource(arg: Typed, result: Type): Type | undefined {
+  const unsigned = laneOf(result) === u32 && constLanes(arg).every((lane) => lane >= 0);
+  const candidates = [concrete(arg.type), withLane(arg.type, f16)];
+  if (unsigned) candidates.unshift(withLane(arg.type, u32));
+  return candidates.find((type) => converts(arg.type, type) && type.ir.size === result.ir.size);
 }

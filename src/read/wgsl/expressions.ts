@@ -125,8 +125,9 @@ function lowerLogical(context: Context, operator: string, left: Typed, node: Exp
     right = lowerValue(context, node, bool);
   });
   context.evaluates = evaluates;
+  // As in Tint, this is a const-expression whatever was skipped.
+  if (skips) return left;
   const stage = stageOf([left, right]);
-  if (skips) return typed(bool, decisive, stage);
   if (region.body.every(({ op }) => OPS[op].effect === "pure")) {
     b.adopt(region);
     return typed(bool, b.binary(operator === "&&" ? "and" : "or", condition, right.value), stage);

@@ -42,7 +42,8 @@ const_assert (-8 >> 100) == -1 && (0 << 100) == 0 && (1u << 31) == 0x80000000 &&
 const_assert 16777217.0 != 16777216.0 && f32(16777217.0) == 16777216 && 1 / 2.0 == 0.5;
 const_assert u32(-1i) == 0xffffffff && i32(0xffffffffu) == -1 && u32(-1.5) == 0 && i32(-1.9) == -1;
 const_assert bitcast<u32>(1.0) == 0x3f800000 && bitcast<u32>(0xffffffff) == ~0u && bitcast<vec2h>(0x3c00u).x == 1;
-const_assert !(false && 1 / 0 == 1) && (true || array(1, 2)[1] == 1);
+const_assert bitcast<u32>(-1) == 0xffffffff && bitcast<u32>(vec2(1, 0)) == 0x3c00;
+const_assert !(false && 1 / 0 == 1) && (true || i == 1);
 const_assert array(1, 2.5)[0] / 2 == 0.5 && vec3(1, 2, 3).zyx.x == 3 && S(1, vec3(2)).v.b == 2;
 const_assert frexp(12).exp == 4 && frexp(12.0).fract == 0.75 && modf(-1.5).whole == -1;
 const_assert all(mat2x2(1, 2, 3, 4) * vec2(1, 1) == vec2(4, 6)) && all(vec2(1, 1) * mat2x2(1, 2, 3, 4) == vec2(3, 7));
