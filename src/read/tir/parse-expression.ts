@@ -7,7 +7,7 @@ import { type DataType, dataTypeNamed, type Expression, type Form, type Name } f
 
 const LEXICON: Lexicon = {
   // `// attr` looks like a comment, but starts a statement.
-  blank: /[^\S\r\n]+|\/\/(?![ \t]*attr[ \t]*\[)[^\r\n]*|#\[[^\r\n]*/y,
+  blank: /[^\S\r\n]+|\/\/(?![^\S\r\n]*attr[^\S\r\n]*\[)[^\r\n]*|#\[[^\r\n]*/y,
   patterns: [
     ["number", /(?:\d+(?:\.\d*)?(?:e[-+]?\d+)?|inf|nan)[fh]?(?![\w.])/y],
     // A size variable is printed as `{n|n>=0}`.

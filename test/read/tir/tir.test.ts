@@ -123,8 +123,8 @@ describe("the TIR reader", () => {
     expect([entryPoints, reflection.features]).toEqual([["a", "b"], ["f16"]]);
   });
 
-  it("reads CRLF, a byte order mark and tabs alike", () => {
-    const saved = `\uFEFF${ROW_SUMS.replaceAll("\n", "\r\n").replaceAll("  ", "\t")}`;
+  it("reads CRLF, a byte order mark, tabs and no-break spaces alike", () => {
+    const saved = `\uFEFF${ROW_SUMS.replaceAll("\n", "\r\n").replaceAll("  ", "\t").replaceAll("// ", "//\u00a0")}`;
     expect(compile(read(saved), { to: "wgsl" })).toEqual(compile(read(ROW_SUMS), { to: "wgsl" }));
   });
 
