@@ -126,7 +126,7 @@ function recordOf(
         (own.oneOf(MAJORS) ?? layout.oneOf(MAJORS) ?? defaults.major) === "row_major";
       const { type, size, alignment } = storage.of(member.type, rowMajor);
       if (!isSized(type) && member !== members.at(-1)) {
-        throw invalid("only the last member of a buffer can have no size");
+        throw unsupported("an array without a size before the end of a buffer");
       }
       const wanted = own.number("offset");
       if (wanted !== undefined && wanted % alignment !== 0) {

@@ -166,7 +166,8 @@ function declareVariable(
   }
   const initial = node && initialValue(front, open, node);
   const type = initial?.type ?? closeType(open);
-  if (!isSized(irType(type))) throw invalid(`the array "${name}" needs a size`);
+  if (!isSized(irType(type)))
+    throw unsupported("an array that is sized by its uses", undefined, `give "${name}" a size`);
   const allowed = isGlobal && storage === "const" ? ["constant_id"] : [];
   const specId = new Layout(front, specifiers, allowed).number("constant_id");
   const readOnly = storage === "const" ? `"${name}" is const` : undefined;

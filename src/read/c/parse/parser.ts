@@ -132,7 +132,10 @@ export class Parser {
 
   unexpected(wanted: string, at: Token = this.token): HeddleError {
     const { kind, text } = this.token;
-    const found = kind === "end" ? "the end of the text" : `"${text.slice(0, 40)}"`;
+    let found = kind === "end" ? "the end of the text" : `"${text.slice(0, 40)}"`;
+    if (/^\p{C}$/u.test(text)) {
+      found = `the character U+${text.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}`;
+    }
     return invalid(`expected ${wanted}, not ${found}`, at.location);
   }
 }
