@@ -47,7 +47,7 @@ const CPU: RadixTuning = {
   threads: 1,
   items: 2 ** 15,
   mostChunks: 64,
-  count: { threads: 1, items: 4 },
+  count: { threads: 1, items: 16 }, // 2^22 u32 keys in 5.8 ms; 8.0 with 4 items
 };
 
 const NVIDIA: RadixTuning = {
