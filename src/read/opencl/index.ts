@@ -43,7 +43,8 @@ export interface OpenClKernel {
 
 export function isOpenCl(text: string): boolean {
   return (
-    /\b__kernel\b|\bkernel\s+(?:void\b|__attribute__)/.test(text) && !/\bmetal_stdlib\b/.test(text)
+    /\b__kernel\b|\bkernel\s+(?:void\b|__attribute__)|\bvoid\s+kernel\s+\w/.test(text) &&
+    !/\bmetal_stdlib\b/.test(text)
   );
 }
 

@@ -16,7 +16,7 @@ async function expectedOf(program: Program) {
 
 describeDevices((getDevice, name) => {
   const programs = Object.entries(PROGRAMS).filter(([, { needs }]) => !needs || name !== "webgpu");
-  it.each(name === "sim" ? programs.slice(0, 1) : programs)(
+  it.each(name === "sim" ? programs.slice(-1) : programs)(
     "gives the interpreter's values for %s",
     async (_, program) => {
       const tolerance = name === "vulkan" || name === "webgpu" ? 2e-3 : 1e-5;

@@ -32,23 +32,13 @@ describe.skipIf(lacks("shared"))("hotsort.cl", () => {
   });
 
   describeDevices((getDevice, name) => {
-    it("sorts a few slabs by both recipes", () => expectSorts(getDevice(), [200]));
-
-    // Elsewhere, compiling the large kernels takes too long for every run: set HEDDLE_LONG=1.
+    // lavapipe takes minutes to compile all the kernels, so without a GPU that needs HEDDLE_LONG=1.
     const isLong = process.env.HEDDLE_LONG !== undefined || !lacks("gpu");
-    it.skipIf(name !== "sim" && !isLong)(
-      "sorts with merges and offsets",
-      () => {
-        return expectSorts(getDevice(), [2100]);
-      },
-      600_000,
-    );
-
-    it.skipIf(name !== "cpu" && !isLong)(
-      "sorts with every kernel",
-      () => {
-        return expectSorts(getDevice(), name === "sim" ? EVERY_KERNEL.slice(0, -1) : EVERY_KERNEL);
-      },
+    let lengths = name === "cpu" || isLong ? EVERY_KERNEL : [200];
+    if (name === "sim") lengths = [200, 2100];
+    it(
+      `sorts up to ${lengths.at(-1)} keys by both recipes`,
+      () => expectSorts(getDevice(), lengths),
       600_000,
     );
   });

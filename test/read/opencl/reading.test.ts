@@ -69,6 +69,10 @@ it("loads a kernel beside others that use what is not supported", () => {
   expect(() => read(inKernel("", others), { entry: "none" })).toThrow("draw, k");
 });
 
+it.each(["__kernel void", "kernel void", "void kernel"])("knows the language by %s", (words) => {
+  expect(load(`${words} k() {}`).name).toBe("k");
+});
+
 it("keeps each barrier's fence flags", () => {
   const flags = [
     "0",
