@@ -2,10 +2,13 @@ import { readdirSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { testScript } from "../../src/cli/amber/index.js";
 import { describeDevices } from "../support/devices.js";
-import { lacks, sharedPath } from "../support/needs.js";
+import { isLong, lacks, sharedPath } from "../support/needs.js";
 
 /** It indexes a vector of four with up to 14, which is undefined, and expects an array's result. */
 const UNDEFINED = "cts__spirv_assembly__instruction__compute__signed_op__uint_umulextended.amber";
+
+/** lavapipe is slow to compile, so it takes only a sample. */
+const SAMPLE_STRIDE = 20;
 
 /** Each family, and how many of its scripts must pass on `sim` and `cpu`. */
 const FAMILIES = [
@@ -22,11 +25,13 @@ describe.skipIf(lacks("shared"))("Amber's and the Vulkan CTS's scripts", () => {
     it.for(FAMILIES)(
       "give no wrong value: $family",
       { timeout: 600_000 },
-      async ({ family, floor, holds }, context) => {
+      async ({ family, floor, holds }) => {
         const device = getDevice();
         const isSoftwareDriver = !device.info.gpu && deviceName !== "sim" && deviceName !== "cpu";
-        context.skip(isSoftwareDriver && !process.env.HEDDLE_FULL_SIZE, "set HEDDLE_FULL_SIZE=1");
-        const names = readdirSync(sharedPath("corpus", "amber")).filter(holds);
+        const stride = isSoftwareDriver && !isLong ? SAMPLE_STRIDE : 1;
+        const names = readdirSync(sharedPath("corpus", "amber"))
+          .filter(holds)
+          .filter((_, index) => index % stride === 0);
         const wrong: string[] = [];
         let passed = 0;
         for (const name of names) {
@@ -41,7 +46,7 @@ describe.skipIf(lacks("shared"))("Amber's and the Vulkan CTS's scripts", () => {
         console.log(`${deviceName}, ${family}: ${passed} of ${names.length} scripts pass`);
         expect(wrong).toEqual([]);
         expect(passed).toBeGreaterThanOrEqual(
-          deviceName === "sim" || deviceName === "cpu" ? floor : floor * 0.85,
+          deviceName === "sim" || deviceName === "cpu" ? floor : (floor * 0.85) / stride,
         );
       },
     );

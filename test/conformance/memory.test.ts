@@ -16,7 +16,7 @@ import {
   u32,
   u64,
 } from "../../src/ir/types.js";
-import { describeDevices } from "../support/devices.js";
+import { describeDevices, doesOrRefuses } from "../support/devices.js";
 import { Random } from "../support/random/source.js";
 import { type Column, Sheet } from "./harness.js";
 
@@ -115,9 +115,9 @@ describeDevices((getDevice) => {
 
   for (const [type, feature] of ATOMIC_TYPES) {
     for (const space of ["storage", "workgroup"] as const) {
-      it(`runs every atomic on ${type.name} in ${space} memory`, async ({ skip }) => {
-        if (feature && !getDevice().info.features.includes(feature)) skip(`no ${feature}`);
-        await checkAtomics(type, space);
+      it(`runs every atomic on ${type.name} in ${space} memory`, async () => {
+        const isAble = !feature || getDevice().info.features.includes(feature);
+        await doesOrRefuses(isAble, () => checkAtomics(type, space));
       });
     }
   }
@@ -170,9 +170,8 @@ describeDevices((getDevice) => {
     }
   });
 
-  it("passes values between lanes across a subgroup barrier", async ({ skip }) => {
-    const { features, subgroupSizes, subgroupSize } = getDevice().info;
-    if (!features.includes("subgroups")) skip("no subgroups");
+  it("passes values between lanes across a subgroup barrier", async () => {
+    const { subgroupSizes, subgroupSize } = getDevice().info;
     const sheet = new Sheet(128);
     const { b } = sheet;
     const slots = workgroupMemory(sheet, arrayOf(u32, 128));

@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { OPS } from "../../src/ir/ops/table.js";
 import type { Scalar } from "../../src/ir/scalar.js";
 import { f64, SCALARS, type ScalarType } from "../../src/ir/types.js";
-import { describeDevices } from "../support/devices.js";
+import { describeDevices, doesOrRefuses } from "../support/devices.js";
 import { supports } from "../support/random/context.js";
 import {
   buildTrials,
@@ -127,23 +127,21 @@ describeDevices((getDevice, name) => {
   }
 
   for (const type of TYPES) {
-    it(`agrees with the interpreter on every op on ${type.name}`, async ({ skip }) => {
+    it(`agrees with the interpreter on every op on ${type.name}`, async () => {
       const available = TYPES.filter((other) => supports(getDevice().info.features, other));
-      if (!available.includes(type)) skip(`no ${type.name}`);
       const cases = opCases(type, available).filter(
         (one) => type !== f64 || !isTranscendental(one),
       );
-      expect(await disagreements(cases)).toEqual([]);
+      await doesOrRefuses(available.includes(type), async () => {
+        expect(await disagreements(cases)).toEqual([]);
+      });
     });
   }
 
-  it("computes transcendental functions of f64 in full, or refuses them", async ({ skip }) => {
-    if (!supports(getDevice().info.features, f64)) skip("no f64");
+  it("computes transcendental functions of f64 in full, or refuses them", async () => {
     const cases = opCases(f64, TYPES).filter(isTranscendental);
-    const found = await disagreements(cases).catch((error) => {
-      if (error.code === "unsupported") skip(error.reason);
-      throw error;
+    await doesOrRefuses(name === "cpu" || name === "cuda", async () => {
+      expect(await disagreements(cases)).toEqual([]);
     });
-    expect(found).toEqual([]);
   });
 });

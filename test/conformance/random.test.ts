@@ -7,11 +7,11 @@ import { verify } from "../../src/ir/verify.js";
 import { optimize } from "../../src/passes/optimize.js";
 import { runPasses } from "../../src/passes/pass.js";
 import { describeDevices } from "../support/devices.js";
+import { seedRange } from "../support/needs.js";
 import { type RandomOptions, randomProgram, simulate } from "../support/random-program.js";
 import { runOn } from "./harness.js";
 
-/** For a longer hunt: HEDDLE_FUZZ=1000-5000 npx vitest run test/conformance/random.test.ts */
-const [FIRST, END] = (process.env.HEDDLE_FUZZ ?? "0-18").split("-").map(Number) as [number, number];
+const [FIRST, END] = seedRange(18);
 const SEEDS = Array.from({ length: END - FIRST }, (_, index) => FIRST + index);
 
 function optionsFor(seed: number): RandomOptions {

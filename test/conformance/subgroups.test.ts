@@ -6,7 +6,7 @@ import type { Value } from "../../src/ir/module.js";
 import type { OpName } from "../../src/ir/ops/table.js";
 import { maxOf, minOf, type Scalar, toScalar } from "../../src/ir/scalar.js";
 import { bool, i32, SCALARS, type ScalarType, u32 } from "../../src/ir/types.js";
-import { describeDevices } from "../support/devices.js";
+import { describeDevices, doesOrRefuses } from "../support/devices.js";
 import { supports } from "../support/random/context.js";
 import { Random } from "../support/random/source.js";
 import { type Column, Sheet } from "./harness.js";
@@ -208,9 +208,7 @@ function checkCombiner(trial: Trial, type: ScalarType, combine: Combiner): void 
 
 describeDevices((getDevice) => {
   for (const size of [1, 2, 4, 8, 16, 32, 64, 128]) {
-    it(`runs every subgroup op on ${size} lanes`, async ({ skip }) => {
-      const { features, subgroupSizes } = getDevice().info;
-      if (!features.includes("subgroups") || !subgroupSizes.includes(size)) skip("no such size");
+    it(`runs every subgroup op on ${size} lanes`, async () => {
       const trial = new Trial(size);
       checkPlaces(trial);
       trial.everywhere(() => {
@@ -218,21 +216,24 @@ describeDevices((getDevice) => {
         checkShuffles(trial, u32, true);
         for (const combine of COMBINERS) checkCombiner(trial, i32, combine);
       });
-      expect(await trial.failures(getDevice())).toEqual([]);
+      await doesOrRefuses(getDevice().info.subgroupSizes.includes(size), async () => {
+        expect(await trial.failures(getDevice())).toEqual([]);
+      });
     });
   }
 
   for (const type of Object.values(SCALARS)) {
-    it(`shuffles and combines ${type.name}`, async ({ skip }) => {
+    it(`shuffles and combines ${type.name}`, async () => {
       const { features, subgroupSize } = getDevice().info;
-      if (!features.includes("subgroups") || !supports(features, type)) skip(`no ${type.name}`);
       const trial = new Trial(subgroupSize);
       const combiners = { bool: COMBINERS.slice(4), float: COMBINERS.slice(0, 4), int: COMBINERS };
       trial.everywhere(() => {
         checkShuffles(trial, type, false);
         for (const combine of combiners[type.family]) checkCombiner(trial, type, combine);
       });
-      expect(await trial.failures(getDevice())).toEqual([]);
+      await doesOrRefuses(supports(features, type), async () => {
+        expect(await trial.failures(getDevice())).toEqual([]);
+      });
     });
   }
 });

@@ -2,7 +2,7 @@ import { describe, expect, test, vi } from "vitest";
 import { Device } from "../../src/devices/device.js";
 import { openSim } from "../../src/devices/sim/index.js";
 import { listDevices, load, open } from "../../src/index.js";
-import { describeDevices } from "../support/devices.js";
+import { describeDevices, describeGpus } from "../support/devices.js";
 import { kernelText } from "../support/ir.js";
 
 const scale = load(`heddle-ir 1
@@ -86,9 +86,16 @@ describeDevices((device) => {
     await expect(device().run(wide, {}, ONE)).rejects.toThrow(/1048576 invocations, past/);
   });
 
-  test("measures a buffer of 2 GiB rightly, or says that it cannot", async ({ skip }) => {
-    const { gpu, limits } = device().info;
-    skip(!gpu || limits.storageBufferBytes < 2 ** 31, "it needs a GPU that binds 2 GiB");
+  test("times the work that it encloses", async () => {
+    const data = device().buffer(input());
+    const ms = await device().time(() => device().run(scale, { data, ...PUSH }, ONE));
+    expect(ms).toBeGreaterThanOrEqual(0);
+    expect([...(await data.read(7))]).toEqual([7]);
+  });
+});
+
+describeGpus((device) => {
+  test("measures a buffer of 2 GiB rightly, or says that it cannot", async () => {
     const o = device().buffer(2 ** 29, { type: "u32" });
     const kernel = load(kernelText("%n: u32 = arrayLength @o\nstore %out, %n"));
     const outcome = await device()
@@ -99,13 +106,6 @@ describeDevices((device) => {
       );
     o.destroy();
     expect([2 ** 29, "limit"]).toContain(outcome);
-  });
-
-  test("times the work that it encloses", async () => {
-    const data = device().buffer(input());
-    const ms = await device().time(() => device().run(scale, { data, ...PUSH }, ONE));
-    expect(ms).toBeGreaterThanOrEqual(0);
-    expect([...(await data.read(7))]).toEqual([7]);
   });
 });
 

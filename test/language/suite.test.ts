@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { verify } from "../../src/ir/verify.js";
-import { describeDevices } from "../support/devices.js";
+import { describeDevices, doesOrRefuses } from "../support/devices.js";
 import { CASES, runCase } from "./suite/run.js";
 
 test.each(CASES)("the IR is valid: $name", ({ build }) => {
@@ -8,14 +8,14 @@ test.each(CASES)("the IR is valid: $name", ({ build }) => {
 });
 
 describeDevices((getDevice) => {
-  test.for(CASES)("$name", async (item, { skip }) => {
+  test.for(CASES)("$name", async (item) => {
     const device = getDevice();
-    const missing = item.build().reflection.features.filter((feature) => {
-      return !device.info.features.includes(feature);
-    });
-    skip(missing.length > 0, `the device lacks ${missing}`);
     const refusal = item.refusals?.[device.name];
-    if (refusal) await expect(runCase(device, item)).rejects.toThrow(refusal);
-    else expect(await runCase(device, item)).toEqual(item.expected);
+    if (refusal) return expect(runCase(device, item)).rejects.toThrow(refusal);
+    const { features } = item.build().reflection;
+    const isAble = features.every((feature) => device.info.features.includes(feature));
+    await doesOrRefuses(isAble, async () => {
+      expect(await runCase(device, item)).toEqual(item.expected);
+    });
   });
 });

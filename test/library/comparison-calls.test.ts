@@ -1,11 +1,11 @@
 /** `hotsort` and `mergepath` as the public calls reach them. */
 import { build } from "esbuild";
-import { afterAll, beforeEach, describe, expect, it, vi } from "vitest";
+import { afterAll, describe, expect, it, vi } from "vitest";
 import { projectRoot } from "../../scripts/tools.js";
 import { Device } from "../../src/devices/device.js";
 import { openSim } from "../../src/devices/sim/index.js";
 import { argsort, merge, sort } from "../../src/index.js";
-import { describeDevices } from "../support/devices.js";
+import { describeGpus } from "../support/devices.js";
 import { drawOffsets } from "./merge-support.js";
 import { expectSameBits, expectSorted, makeKeys, referenceOrder } from "./sort-support.js";
 import { randomWords } from "./support.js";
@@ -79,9 +79,7 @@ it("both work once they are minified", async () => {
   device.close();
 });
 
-describeDevices((getDevice) => {
-  beforeEach(({ skip }) => skip(!getDevice().info.gpu, "only a GPU sorts so many in good time"));
-
+describeGpus((getDevice) => {
   /** The order is right if it rises within each run, by key and then by position. */
   function expectOrder(keys, indices, offsets) {
     for (let run = 0; run + 1 < offsets.length; run++) {

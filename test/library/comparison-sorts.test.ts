@@ -4,6 +4,7 @@ import { forceProfile } from "../../src/library/common/profile.js";
 import { hotsort } from "../../src/library/device/hotsort.js";
 import { mergepath } from "../../src/library/device/mergepath.js";
 import { describeDevices } from "../support/devices.js";
+import { isLong } from "../support/needs.js";
 import { checkSort, drawOffsets } from "./merge-support.js";
 import { randomWords } from "./support.js";
 
@@ -60,8 +61,9 @@ describeDevices((getDevice, name) => {
       }
     });
 
-    it.skipIf(isSim)("sorts 70,000 rows", async () => {
-      const keys = Float32Array.from({ length: 210_000 }, (_, at) => [5, 1, 3][at % 3]);
+    const rows = isSim && !isLong ? 700 : 70_000;
+    it(`sorts ${rows} rows`, async () => {
+      const keys = Float32Array.from({ length: 3 * rows }, (_, at) => [5, 1, 3][at % 3]);
       const options = { type: "f32", keys, length: keys.length, values: "indices", keyless: true };
       await check({ ...options, rowLength: 3 });
     });

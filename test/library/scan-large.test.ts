@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { compact, reduce, releaseScratch, scan } from "../../src/library/index.js";
-import { describeDevices } from "../support/devices.js";
+import { describeGpus } from "../support/devices.js";
 import { AFFINE, expectSame, plainScan } from "./support.js";
 
 const ORDERED = { op: AFFINE.op, identity: AFFINE.identity };
@@ -27,18 +27,20 @@ function problemOf(length) {
   return problems.get(length);
 }
 
-describeDevices((getDevice, name) => {
-  it("takes 2^28 elements on a GPU, and 2^20 on cpu", async ({ skip }) => {
-    const device = getDevice();
-    skip(!device.info.gpu && name !== "cpu", "too slow in software");
-    const { x, scanned, evens } = problemOf(device.info.gpu ? 2 ** 28 : 2 ** 20);
-    const buffer = device.buffer(x);
-    expect(await reduce(device, buffer, ORDERED)).toBe(scanned.at(-1));
-    const compacted = await compact(device, buffer, isEven);
-    expectSame(await compacted.read(), evens);
-    await scan(device, buffer, { ...ORDERED, inclusive: true, out: buffer });
-    expectSame(await buffer.read(), scanned);
-    for (const used of [buffer, compacted]) used.destroy();
-    releaseScratch(device);
-  });
-});
+describeGpus(
+  (getDevice) => {
+    it("takes 2^28 elements on a GPU, and 2^20 on cpu", async () => {
+      const device = getDevice();
+      const { x, scanned, evens } = problemOf(device.info.gpu ? 2 ** 28 : 2 ** 20);
+      const buffer = device.buffer(x);
+      expect(await reduce(device, buffer, ORDERED)).toBe(scanned.at(-1));
+      const compacted = await compact(device, buffer, isEven);
+      expectSame(await compacted.read(), evens);
+      await scan(device, buffer, { ...ORDERED, inclusive: true, out: buffer });
+      expectSame(await buffer.read(), scanned);
+      for (const used of [buffer, compacted]) used.destroy();
+      releaseScratch(device);
+    });
+  },
+  ["cpu"],
+);

@@ -1,7 +1,7 @@
 /** Sizes that only a GPU sorts in good time. The results are checked in one pass on the host. */
-import { beforeEach, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { argsort, sort, sortPairs, topK } from "../../src/index.js";
-import { describeDevices } from "../support/devices.js";
+import { describeGpus } from "../support/devices.js";
 import { expectSameBits, expectSorted, makeKeys } from "./sort-support.js";
 import { randomWords } from "./support.js";
 
@@ -20,11 +20,7 @@ function checksum(words: Uint32Array): number {
   return sum;
 }
 
-describeDevices((getDevice) => {
-  beforeEach(({ skip }) => {
-    skip(!getDevice().info.gpu, "too slow in software");
-  });
-
+describeGpus((getDevice) => {
   test("sorts 2^28 keys in place", async () => {
     const keys = randomWords(2 ** 28);
     const buffer = getDevice().buffer(keys);

@@ -30,3 +30,13 @@ export function lacks(...needs: (keyof typeof present)[]): boolean {
 export function sharedPath(...parts: string[]): string {
   return join(sharedRoot, ...parts);
 }
+
+/** HEDDLE_LONG=1 gives the software devices the full sizes, which take many minutes. */
+export const isLong = process.env.HEDDLE_LONG !== undefined;
+
+/** The first seed and the one past the last. HEDDLE_FUZZ=1000-5000 asks for a longer hunt. */
+export function seedRange(count: number, start = 0): [number, number] {
+  const asked = process.env.HEDDLE_FUZZ?.split("-").map(Number) ?? [];
+  const [first = start, end = start + count] = asked;
+  return [first, end];
+}

@@ -6,6 +6,7 @@ import { walk } from "../../../src/ir/rewrite.js";
 import { parseModule } from "../../../src/ir/text/parse.js";
 import { printModule } from "../../../src/ir/text/print.js";
 import { type Pass, runPasses } from "../../../src/passes/pass.js";
+import { seedRange } from "../../support/needs.js";
 
 export const OUT = "global @out: ptr<storage, array<u32>> binding(0, 0)";
 
@@ -74,9 +75,7 @@ export function expectSameMeaning(
   return changed;
 }
 
-/** For a longer hunt: HEDDLE_FUZZ=1000-5000 npx vitest run test/passes/lower */
 export function seeds(count: number, start = 0) {
-  const [first = start, end = start + count] =
-    process.env.HEDDLE_FUZZ?.split("-").map(Number) ?? [];
+  const [first, end] = seedRange(count, start);
   return Array.from({ length: end - first }, (_, index) => first + index);
 }

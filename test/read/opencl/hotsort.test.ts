@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import type { Device } from "../../../src/index.js";
 import { describeDevices } from "../../support/devices.js";
-import { lacks } from "../../support/needs.js";
+import { isLong, lacks } from "../../support/needs.js";
 import { Hotsort, hotsortKernel, hotsortKeys, RECIPES } from "../../support/reference-hotsort.js";
 
 async function expectSorts(device: Device, lengths: readonly number[]) {
@@ -33,8 +33,7 @@ describe.skipIf(lacks("shared"))("hotsort.cl", () => {
 
   describeDevices((getDevice, name) => {
     // lavapipe takes minutes to compile all the kernels, so without a GPU that needs HEDDLE_LONG=1.
-    const isLong = process.env.HEDDLE_LONG !== undefined || !lacks("gpu");
-    let lengths = name === "cpu" || isLong ? EVERY_KERNEL : [200];
+    let lengths = name === "cpu" || isLong || !lacks("gpu") ? EVERY_KERNEL : [200];
     if (name === "sim") lengths = [200, 2100];
     it(
       `sorts up to ${lengths.at(-1)} keys by both recipes`,

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { type Device, type Kernel, load, open } from "../../../src/index.js";
 import { describeDevices } from "../../support/devices.js";
-import { lacks, sharedPath } from "../../support/needs.js";
+import { isLong, lacks, sharedPath } from "../../support/needs.js";
 import { MERGE_TYPES, prepareMerges, stableOrder } from "../../support/reference-mergepath.js";
 
 function read(name: string, options = {}) {
@@ -29,12 +29,12 @@ describe.skipIf(lacks("shared"))("TVM's merge pass", () => {
         const device = getDevice();
         const kernel = read("mergepath.renamed.tir", { types: MERGE_TYPES });
         const isSlow = name === "sim" || /llvmpipe/.test(device.info.description);
-        const isFull = !isSlow || process.env.HEDDLE_FULL_SIZE !== undefined;
+        const isFull = !isSlow || isLong;
         for (const n of [129, 1025, 5000, ...(isFull ? [1_000_003] : [])]) {
           expect(await sortsStably(device, kernel, n), `${n} keys`).toBe(true);
         }
       },
-      process.env.HEDDLE_FULL_SIZE ? 0 : undefined,
+      isLong ? 0 : undefined,
     );
   });
 

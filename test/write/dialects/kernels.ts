@@ -8,7 +8,7 @@ import { reduce } from "../../../examples/kernels/reduce.js";
 import { saxpy } from "../../../examples/kernels/saxpy.js";
 import { type Device, type Kernel, open, type TypedArray } from "../../../src/index.js";
 import { runOn } from "../../conformance/harness.js";
-import { lacks } from "../../support/needs.js";
+import { lacks, seedRange } from "../../support/needs.js";
 import { randomProgram, simulate } from "../../support/random-program.js";
 import { loadMatmul, MatmulProblem } from "../../support/reference-matmul.js";
 
@@ -63,8 +63,7 @@ async function runExample(device: Device, name: keyof typeof EXAMPLES) {
   return results.flatMap((array) => Array.from(array as Float32Array));
 }
 
-/** For a longer hunt: HEDDLE_FUZZ=100-400 npx vitest run test/write/dialects -t program */
-const [FIRST, END] = (process.env.HEDDLE_FUZZ ?? "0-3").split("-").map(Number);
+const [FIRST, END] = seedRange(3);
 const SEEDS = Array.from({ length: END - FIRST }, (_, index) => FIRST + index);
 
 export function itRunsKernels(getDevice: () => Device, { divergentSubgroups = true } = {}) {

@@ -14,12 +14,12 @@ import { runPasses } from "../../../src/passes/pass.js";
 import { hoistBarriers } from "../../../src/passes/wgsl/hoist-barriers.js";
 import { runOn } from "../../conformance/harness.js";
 import { kernelModule } from "../../support/ir.js";
-import { lacks } from "../../support/needs.js";
+import { lacks, seedRange } from "../../support/needs.js";
 import { randomProgram, simulate } from "../../support/random-program.js";
 
 const BARRIER = "barrier [execution workgroup, scope workgroup, memory all]";
 const TILE = "global @tile: ptr<workgroup, array<u32, 64>>";
-const [FIRST, END] = (process.env.HEDDLE_FUZZ ?? "0-4").split("-").map(Number) as [number, number];
+const [FIRST, END] = seedRange(4);
 const SEEDS = Array.from({ length: END - FIRST }, (_, index) => 500 + FIRST + index);
 
 const opened: Device[] = [];
