@@ -2,9 +2,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { sharedRoot } from "../scripts/tools.js";
-import { type Device, listDevices, open } from "../src/index.js";
-import { sort } from "../src/library/index.js";
+import { type Device, sort } from "../src/index.js";
 import { Hotsort, hotsortKeys, RECIPES } from "../test/support/reference-hotsort.js";
+import { isGpuOrCpu, onDevices } from "./devices.js";
 import { type Row, race, type Suite } from "./suite.js";
 
 const LENGTHS = [65_536, 1_048_576, 2_097_153];
@@ -43,13 +43,7 @@ export const suite: Suite = async function* () {
     yield "skipped: it needs the reference kernels";
     return;
   }
-  for (const { name, available, gpu } of await listDevices()) {
-    if (!available || !(gpu || name === "cpu")) continue;
-    const device = await open(name);
-    try {
-      for (const length of LENGTHS) yield* compare(device, length);
-    } finally {
-      device.close();
-    }
-  }
+  yield* onDevices(isGpuOrCpu, async function* (device) {
+    for (const length of LENGTHS) yield* compare(device, length);
+  });
 };

@@ -1,19 +1,8 @@
-/** `mergepath`, rows and small arrays against CUB. */
-import type { Device } from "../src/index.js";
-import { sort, sortPairs } from "../src/library/index.js";
+/** `mergepath` and rows against CUB. */
+import { sort, sortPairs } from "../src/index.js";
 import { generate } from "./cub/data.js";
-import { againstCub, type Case, type Prepared } from "./cub/harness.js";
+import { againstCub, type Case } from "./cub/harness.js";
 import type { Suite } from "./suite.js";
-
-async function prepareKeys(
-  device: Device,
-  type: "u32" | "u64",
-  n: number,
-  rowLength?: number,
-): Promise<Prepared> {
-  const [keys, out] = [await generate(device, type, n), device.buffer(n, { type })];
-  return { run: () => sort(device, keys, { rowLength, out }), inputs: [keys], outputs: [out] };
-}
 
 function mergeCase(power: number): Case {
   const n = 2 ** power;
@@ -45,26 +34,13 @@ function rowsCase(rowLength: number): Case {
     target: 3,
     group: "rows",
     bytes: 8 * n,
-    prepare: (device) => prepareKeys(device, "u32", n, rowLength),
-  };
-}
-
-function smallCase(type: "u32" | "u64", power: number): Case {
-  const n = 2 ** power;
-  return {
-    name: `sort ${type} 2^${power}`,
-    peers: [`radix-${type}:${n}`, `merge-${type}:${n}`],
-    target: 1,
-    group: "small arrays",
-    bytes: (type === "u32" ? 8 : 16) * n,
-    prepare: (device) => prepareKeys(device, type, n),
+    prepare: async (device) => {
+      const [keys, out] = [await generate(device, "u32", n), device.buffer(n, { type: "u32" })];
+      return { run: () => sort(device, keys, { rowLength, out }), inputs: [keys], outputs: [out] };
+    },
   };
 }
 
 export const suite: Suite = () => {
-  const small = [10, 14, 16, 18].flatMap((power) => [
-    smallCase("u32", power),
-    smallCase("u64", power),
-  ]);
-  return againstCub([...[20, 24].map(mergeCase), ...[32, 256, 2048].map(rowsCase), ...small]);
+  return againstCub([...[20, 24].map(mergeCase), ...[32, 256, 2048].map(rowsCase)]);
 };

@@ -1,6 +1,5 @@
 /** `reduce`, `scan` and `compact` of u32 against CUB. */
-import type { Device } from "../src/index.js";
-import { compact, reduce, scan } from "../src/library/index.js";
+import { compact, type Device, reduce, scan } from "../src/index.js";
 import { generate } from "./cub/data.js";
 import { againstCub, type Case, type Prepared } from "./cub/harness.js";
 import type { Suite } from "./suite.js";

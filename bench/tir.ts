@@ -2,11 +2,13 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { sharedRoot } from "../scripts/tools.js";
-import { argsort, type Device, type Kernel, listDevices, load, open } from "../src/index.js";
+import { argsort, type Device, type Kernel, load } from "../src/index.js";
 import { MERGE_TYPES, prepareMerges, stableOrder } from "../test/support/reference-mergepath.js";
+import { isGpuOrCpu, onDevices } from "./devices.js";
 import { type Row, race, type Suite } from "./suite.js";
 
 const FILE = join(sharedRoot, "kernels", "mergepath.renamed.tir");
+const LENGTH = 1_000_003;
 
 async function compare(device: Device, kernel: Kernel, n: number): Promise<Row> {
   const keys = Float32Array.from({ length: n }, (_, i) => Math.imul(i * i + 7, 2654435761) >>> 10);
@@ -36,25 +38,13 @@ async function compare(device: Device, kernel: Kernel, n: number): Promise<Row> 
   return { name, peer: "TVM's TIR", oursMs, peerMs, note: "TVM starts from sorted runs of 128" };
 }
 
-/** HEDDLE_DEVICES=cuda,vulkan leaves out the others. */
 export const suite: Suite = async function* () {
   if (!existsSync(FILE)) {
     yield "skipped: it needs mergepath.renamed.tir";
     return;
   }
   const kernel = load(readFileSync(FILE), { name: FILE, types: MERGE_TYPES });
-  const chosen = process.env.HEDDLE_DEVICES?.split(",");
-  for (const status of await listDevices()) {
-    if (!status.available || !(status.gpu || status.name === "cpu")) continue;
-    if (chosen && !chosen.includes(status.name)) continue;
-    const device = await open(status.name);
-    try {
-      yield `${status.name}: ${status.description}`;
-      // One more doubling would pass the 65,535 workgroups that TVM's first pass may have in z.
-      for (const n of status.gpu ? [1_000_003, 2 ** 23] : [1_000_003])
-        yield await compare(device, kernel, n);
-    } finally {
-      device.close();
-    }
-  }
+  yield* onDevices(isGpuOrCpu, async function* (device) {
+    yield await compare(device, kernel, LENGTH);
+  });
 };

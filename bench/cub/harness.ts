@@ -3,9 +3,10 @@ import {
   type Device,
   type DeviceBuffer,
   type DeviceName,
+  type HeddleError,
   listDevices,
-  open,
 } from "../../src/index.js";
+import { onDevices } from "../devices.js";
 import { geometricMean, type Row } from "../suite.js";
 import { checksum, timeOnDevice } from "./data.js";
 import { hasNvcc, type Peer, type PeerResult, runPeers } from "./peers.js";
@@ -71,7 +72,6 @@ function* groupRows(rows: ReadonlyMap<Case, Row>): Generator<Row> {
   }
 }
 
-/** HEDDLE_DEVICES=cuda,vulkan leaves out the others. */
 export async function* againstCub(cases: readonly Case[]): AsyncGenerator<Row | string> {
   const gpus = (await listDevices()).filter((status) => status.available && status.gpu);
   if (!gpus.some(({ name }) => name === "cuda") || !hasNvcc()) {
@@ -80,7 +80,6 @@ export async function* againstCub(cases: readonly Case[]): AsyncGenerator<Row | 
   }
   const results = await runPeers([COPY, ...cases.flatMap(({ peers }) => peers)]);
   const copyRate = (8 * COPY_LENGTH) / results.get(COPY)!.ms;
-  const chosen = process.env.HEDDLE_DEVICES?.split(",");
   const onCuda = new Map<Case, Row>();
 
   const rowFor = async (device: Device, subject: Case): Promise<Row> => {
@@ -104,23 +103,18 @@ export async function* againstCub(cases: readonly Case[]): AsyncGenerator<Row | 
   };
 
   yield `a copy moves ${Math.round(copyRate / 1e6)} GB/s`;
-  for (const { name } of gpus) {
-    if (name !== "cuda" && chosen && !chosen.includes(name)) continue;
-    const device = await open(name);
-    try {
-      yield `${name}: ${device.info.description}`;
+  yield* onDevices(
+    ({ gpu }) => gpu,
+    async function* (device) {
+      const isCuda = device.name === "cuda";
       for (const subject of cases) {
-        if (name !== "cuda" && lengthOf(subject) < PORTABLE_LENGTH) continue;
-        try {
-          yield await rowFor(device, subject);
-        } catch (error) {
-          if ((error as { code?: string }).code !== "limit") throw error;
-          yield `${subject.name} on ${name} is skipped: ${(error as Error).message}`;
-        }
+        if (!isCuda && (lengthOf(subject) < PORTABLE_LENGTH || !onCuda.has(subject))) continue;
+        yield await rowFor(device, subject).catch((error: HeddleError) => {
+          if (error.code !== "limit") process.exitCode = 1;
+          return `${subject.name} on ${device.name} did not run: ${error.message}`;
+        });
       }
-      if (name === "cuda") yield* groupRows(onCuda);
-    } finally {
-      device.close();
-    }
-  }
+      if (isCuda) yield* groupRows(onCuda);
+    },
+  );
 }
