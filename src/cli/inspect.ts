@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { Layout, Reflection } from "../index.js";
+import { layoutName } from "../values/layout-name.js";
 import { addSourceCommand, readSource, type Source, type SourceOptions } from "./source.js";
 import { columns, examples, printable } from "./usage.js";
 
@@ -76,16 +77,4 @@ function memberRows(layout: Layout, indent: string, base: number): string[][] {
     ],
     ...memberRows(member.layout, `${indent}  `, base + member.offset),
   ]);
-}
-
-function layoutName(layout: Layout): string {
-  if (layout.kind === "scalar") return layout.type;
-  if (layout.kind === "struct") return "struct";
-  const { kind, element, length, stride } = layout;
-  if (kind === "vector") return `vec${length}<${layoutName(element)}>`;
-  const padding = stride === element.size ? "" : `, stride ${stride}`;
-  if (kind === "matrix" && element.kind === "vector") {
-    return `mat${length}x${element.length}<${layoutName(element.element)}${padding}>`;
-  }
-  return `array<${layoutName(element)}${length === undefined ? "" : `, ${length}`}${padding}>`;
 }

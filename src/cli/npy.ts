@@ -1,7 +1,7 @@
 /** NumPy's .npy files. */
 import { type DType, dump, parse } from "npyjs";
 import type { ElementType } from "../index.js";
-import { sizeOf } from "./scalars.js";
+import { sizeOf } from "../values/scalars.js";
 import { UsageError } from "./usage.js";
 
 export function isNpy(path: string): boolean {

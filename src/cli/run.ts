@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { type DeviceName, open, type Reflection } from "../index.js";
+import { formatScalar, readSlot, sizeOf, soleType, visitSlots } from "../values/scalars.js";
 import { isSameFile, writeBytes } from "./files.js";
 import {
   addLaunchOptions,
@@ -10,7 +11,6 @@ import {
   parseLaunch,
 } from "./launch.js";
 import { encodeNpy, isNpy } from "./npy.js";
-import { formatScalar, readSlot, sizeOf, soleType, visitSlots } from "./scalars.js";
 import { addSourceCommand, readSource, type SourceOptions } from "./source.js";
 import { assignments, examples, printable, repeated, UsageError } from "./usage.js";
 

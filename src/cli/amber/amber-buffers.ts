@@ -1,6 +1,6 @@
 /** AmberScript's STRUCT and BUFFER. */
 import type { ElementType } from "../../index.js";
-import { type Scalar, type Slot, sizeOf, writeSlot } from "../scalars.js";
+import { type Scalar, type Slot, sizeOf, writeSlot } from "../../values/scalars.js";
 import {
   alignUp,
   bytesFor,

@@ -1,5 +1,5 @@
 /** The body of AmberScript's PIPELINE. */
-import { type Scalar, sizeOf, writeSlot } from "../scalars.js";
+import { type Scalar, sizeOf, writeSlot } from "../../values/scalars.js";
 import { shapeNamed } from "./amber-buffers.js";
 import { type Buffer, type Pipeline, type Shader, Skip } from "./script.js";
 import type { Words } from "./words.js";

@@ -1,6 +1,6 @@
 /** Parses AmberScript. */
 import { dirname, join } from "node:path";
-import type { Scalar } from "../scalars.js";
+import type { Scalar } from "../../values/scalars.js";
 import { BufferParser, readBesideScript } from "./amber-buffers.js";
 import { type Declarations, PipelineParser } from "./amber-pipeline.js";
 import { slotAt } from "./data.js";

@@ -1,7 +1,7 @@
 /** The types of a script's data, and how a run of values lies in memory. */
 import { getFloat16, setFloat16 } from "@petamoriken/float16";
 import type { ElementType } from "../../index.js";
-import { type Scalar, type Slot, sizeOf } from "../scalars.js";
+import { type Scalar, type Slot, sizeOf } from "../../values/scalars.js";
 
 export type Packing = "STD140" | "STD430";
 

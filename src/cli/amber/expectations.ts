@@ -1,6 +1,6 @@
 /** Checks buffers. Each function gives what is wrong, or undefined. */
 import type { ElementType } from "../../index.js";
-import { formatScalar, readSlot, type Scalar, sizeOf } from "../scalars.js";
+import { formatScalar, readSlot, type Scalar, sizeOf } from "../../values/scalars.js";
 import { slotAt, stored, viewOf } from "./data.js";
 import type { Comparator, Comparison, Expectation, Tolerance } from "./script.js";
 

@@ -1,7 +1,7 @@
 /** Runs one compute script in either of Amber's formats. */
 import { type Device, HeddleError, type Kernel } from "../../index.js";
+import { writeSlot } from "../../values/scalars.js";
 import { readBytes } from "../files.js";
-import { writeSlot } from "../scalars.js";
 import { UsageError } from "../usage.js";
 import { parseAmberScript } from "./amber-script.js";
 import { slotAt, stored, viewOf } from "./data.js";

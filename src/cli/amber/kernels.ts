@@ -1,6 +1,6 @@
 /** Loads a pipeline's shader, and works out the parts of a launch that depend on it. */
 import { type DeviceInfo, type Kernel, type Launch, load, type Reflection } from "../../index.js";
-import { readSlot } from "../scalars.js";
+import { readSlot } from "../../values/scalars.js";
 import { loadOpenCl, parameterAt } from "./opencl.js";
 import type { Pipeline, Script } from "./script.js";
 

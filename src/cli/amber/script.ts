@@ -1,6 +1,6 @@
 /** What a script in either format comes to. */
 import type { Format } from "../../index.js";
-import type { Scalar } from "../scalars.js";
+import type { Scalar } from "../../values/scalars.js";
 import type { DataType } from "./data.js";
 
 /** The script needs what Heddle or the device lacks. The message names it. */

@@ -1,6 +1,6 @@
 /** Parses VkScript, the format of VkRunner. */
 import type { ElementType, Format } from "../../index.js";
-import type { Scalar } from "../scalars.js";
+import type { Scalar } from "../../values/scalars.js";
 import {
   bytesFor,
   type DataType,

@@ -1,6 +1,6 @@
 /** A cursor over the words of a script, a line at a time. */
 import type { ElementType } from "../../index.js";
-import type { Scalar } from "../scalars.js";
+import type { Scalar } from "../../values/scalars.js";
 import { parseScalar } from "./data.js";
 import { ScriptError, type Tolerance } from "./script.js";
 

@@ -1,4 +1,4 @@
-/** The command line sees a buffer as the run of its scalars, in the order of their declaration. */
+/** A buffer, seen as the run of its scalars, in the order of their declaration. */
 import { f16round, getFloat16, setFloat16 } from "@petamoriken/float16";
 import type { ElementType, Layout } from "../index.js";
 

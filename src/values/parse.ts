@@ -1,0 +1,104 @@
+/** Arguments written as text: `2.5`, `1,2,3`, `zeros:N`, `iota:N` and `random:N`. */
+import { type ElementType, HeddleError, type Layout } from "../index.js";
+import { bytesFor, type Scalar, sizeOf, visitSlots, writeSlot } from "./scalars.js";
+
+const FORMS = "a number, a comma list, zeros:N, iota:N or random:N; a command also takes @FILE";
+const MAX_GENERATED = 2 ** 30;
+
+const WORDS = new Map<string, Scalar>([
+  ["true", 1n],
+  ["false", 0n],
+  ["nan", Number.NaN],
+  ["inf", Number.POSITIVE_INFINITY],
+  ["infinity", Number.POSITIVE_INFINITY],
+  ["-inf", Number.NEGATIVE_INFINITY],
+  ["-infinity", Number.NEGATIVE_INFINITY],
+  ["-0", -0],
+]);
+
+function badValue(reason: string, hint?: string): HeddleError {
+  return new HeddleError("argument", reason, { hint });
+}
+
+function parseScalar(name: string, text: string): Scalar {
+  const word = text.trim().toLowerCase();
+  const [, sign, digits] = /^([-+]?)(0x[\da-f]+|\d+)$/.exec(word) ?? [];
+  const integer = digits === undefined ? undefined : BigInt(digits) * (sign === "-" ? -1n : 1n);
+  const isDecimal = /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/.test(word);
+  const value = WORDS.get(word) ?? integer ?? (isDecimal ? Number(word) : undefined);
+  if (value !== undefined) return value;
+  throw badValue(`argument "${name}": "${text}" is not a number`, `a value is ${FORMS}`);
+}
+
+function checkFits(name: string, type: ElementType, value: Scalar): Scalar {
+  if (type.startsWith("f")) return Number(value);
+  const wrap = type.startsWith("i") ? BigInt.asIntN : BigInt.asUintN;
+  const whole = typeof value === "bigint" || Number.isSafeInteger(value);
+  if (whole && wrap(sizeOf(type) * 8, BigInt(value)) === BigInt(value)) return value;
+  throw badValue(`argument "${name}" takes ${type} values, and ${value} is not one`);
+}
+
+type Generator = (type: ElementType, index: number) => Scalar;
+
+/** A Weyl sequence through MurmurHash3's finaliser. */
+function randomWords(seed: string): () => number {
+  let state = 0;
+  for (const letter of seed) state = Math.imul(state ^ letter.codePointAt(0)!, 0x01000193);
+  return (): number => {
+    state = (state + 0x9e3779b9) | 0;
+    let word = Math.imul(state ^ (state >>> 16), 0x85ebca6b);
+    word = Math.imul(word ^ (word >>> 13), 0xc2b2ae35);
+    return (word ^ (word >>> 16)) >>> 0;
+  };
+}
+
+/** Floats from 0 up to 1, and integers over their whole range. The name alone seeds it. */
+function randomGenerator(name: string): Generator {
+  const next = randomWords(name);
+  return (type): Scalar => {
+    const word = next();
+    if (type === "i64" || type === "u64") return (BigInt(word) << 32n) | BigInt(next());
+    if (type === "f16") return (word >>> 21) / 2 ** 11;
+    return type.startsWith("f") ? (word >>> 8) / 2 ** 24 : word;
+  };
+}
+
+function generatorOf(name: string, text: string): { count: number; generate?: Generator } {
+  const [, kind, digits] = /^(zeros|iota|random):(.*)$/.exec(text) ?? [];
+  if (digits === undefined) {
+    const values = text.split(",").map((part) => parseScalar(name, part));
+    return { count: values.length, generate: (type, at) => checkFits(name, type, values[at]!) };
+  }
+  const count = Number(digits);
+  if (!/^\d+$/.test(digits) || count > MAX_GENERATED) {
+    throw badValue(`argument "${name}": ${kind} takes a count from 0 to ${MAX_GENERATED}`);
+  }
+  if (kind === "zeros") return { count };
+  return { count, generate: kind === "iota" ? (_type, index) => index : randomGenerator(name) };
+}
+
+/** The bytes of a buffer with this layout. */
+export function parseBuffer(name: string, text: string, layout: Layout): Uint8Array {
+  const { count, generate } = generatorOf(name, text);
+  const bytes = new Uint8Array(bytesFor(layout, count));
+  const view = new DataView(bytes.buffer);
+  let index = 0;
+  visitSlots(layout, (slot) => {
+    if (!generate || index === count) return false;
+    writeSlot(view, slot, generate(slot.type, index++));
+    return true;
+  });
+  return bytes;
+}
+
+/** What `device.run` takes for push constants with this layout. It checks how many there are. */
+export function parseConstant(name: string, text: string, layout: Layout): unknown {
+  const { count, generate = (): Scalar => 0 } = generatorOf(name, text);
+  const values: Scalar[] = [];
+  visitSlots(layout, ({ type }) => {
+    if (values.length === count || values.length > layout.size) return false;
+    values.push(generate(type, values.length));
+    return true;
+  });
+  return layout.kind === "scalar" && count === 1 ? values[0] : values;
+}
