@@ -2,9 +2,9 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, describe, expect, test, vi } from "vitest";
+import { afterAll, describe, expect, test } from "vitest";
 import { projectRoot } from "../../scripts/tools.js";
-import { main } from "../../src/cli/main.js";
+import { runCommand } from "../support/command.js";
 import { kernelText } from "../support/ir.js";
 import { lacks, sharedPath } from "../support/needs.js";
 
@@ -18,24 +18,9 @@ function file(name: string, contents?: string | Uint8Array) {
   return join(folder, name);
 }
 
-/** Runs the command in this process. Words that hold no path may share a string. */
-async function heddle(...words: string[]) {
-  const result = { status: -1, out: "", error: "" };
-  const collect = (into: "out" | "error", end: string) => (text: unknown) => {
-    result[into] += `${text}${end}`;
-    return true;
-  };
-  const spies = [
-    vi.spyOn(process.stdout, "write").mockImplementation(collect("out", "")),
-    vi.spyOn(process.stderr, "write").mockImplementation(collect("error", "")),
-    vi.spyOn(console, "log").mockImplementation(collect("out", "\n")),
-    vi.spyOn(console, "error").mockImplementation(collect("error", "\n")),
-  ];
-  result.status = await main(
-    words.flatMap((word) => (word.includes("/") ? word : word.split(" "))),
-  );
-  for (const spy of spies) spy.mockRestore();
-  return result;
+/** Words that hold no path may share a string. */
+function heddle(...words: string[]) {
+  return runCommand(words.flatMap((word) => (word.includes("/") ? word : word.split(" "))));
 }
 
 function scale(source: string, ...rest: string[]) {

@@ -1,12 +1,18 @@
 /** Dawn by itself: as a judge of WGSL, and as a source of devices that are not Heddle's. */
-import { create } from "webgpu";
+import { create, globals } from "webgpu";
+
+export const { GPUBufferUsage } = globals as typeof globalThis;
 
 /** Dawn crashes once an object from `create` is collected. */
 const instances = new Map<string, GPU>();
 
-export async function dawnDevice(flag: string, descriptor: GPUDeviceDescriptor = {}) {
+export function dawnGpu(flag: string): GPU {
   if (!instances.has(flag)) instances.set(flag, create([flag]));
-  const adapter = await instances.get(flag)!.requestAdapter();
+  return instances.get(flag)!;
+}
+
+export async function dawnDevice(flag: string, descriptor: GPUDeviceDescriptor = {}) {
+  const adapter = await dawnGpu(flag).requestAdapter();
   return adapter!.requestDevice(descriptor);
 }
 
