@@ -6,6 +6,7 @@ import { addDevices } from "./devices.js";
 import { ExitStatus } from "./exit-status.js";
 import { addInspect } from "./inspect.js";
 import { messageInFile } from "./module-errors.js";
+import { addPlayground } from "./playground.js";
 import { addRun } from "./run.js";
 import { addTest } from "./test.js";
 import { examples, printable, UsageError } from "./usage.js";
@@ -21,7 +22,8 @@ function program(): Command {
     .version(version)
     .exitOverride()
     .showSuggestionAfterError();
-  for (const add of [addCompile, addRun, addTest, addInspect, addDevices]) add(command);
+  for (const add of [addCompile, addRun, addTest, addInspect, addDevices, addPlayground])
+    add(command);
   return command.addHelpText(
     "after",
     examples(

@@ -1,6 +1,11 @@
-import { extname, relative, resolve } from "node:path";
-import { createJiti } from "jiti";
 import * as heddle from "../index.js";
+import {
+  type Exports,
+  linkModule,
+  ModuleError,
+  type StandaloneModule,
+  stripTypes,
+} from "../modules/standalone.js";
 import { rememberFile } from "./module-errors.js";
 import type { Source } from "./source.js";
 import { UsageError } from "./usage.js";
@@ -9,25 +14,26 @@ function isKernel(value: unknown): value is heddle.Kernel {
   return Object.prototype.toString.call(value) === "[object HeddleKernel]";
 }
 
-async function importModule(file: string, source: string): Promise<Record<string, unknown>> {
-  const filename = resolve(file);
-  const compiler = createJiti(import.meta.url, { fsCache: false });
-  const jiti = createJiti(import.meta.url, {
-    // The module gets this copy of Heddle, whichever one is installed beside it, if any.
-    virtualModules: { heddle },
-    fsCache: false,
-    interopDefault: false,
-    transform(options): { code: string } {
-      const code = compiler.transform({ ...options, retainLines: true });
-      const name = options.filename === filename ? file : relative(".", options.filename ?? "");
-      rememberFile(name, options.source, code);
-      return { code };
-    },
-  });
+/** What only a full loader provides. A false alarm merely costs time. */
+const NEEDS_LOADER = /\bimport\s*[(.]|\b(require|module|exports|namespace|__dirname|__filename)\b/;
+
+/** Most kernel modules stand alone, and this takes a fraction of the loader's time. */
+function linkIfStandalone(source: string): StandaloneModule | undefined {
+  if (NEEDS_LOADER.test(source)) return undefined;
   try {
-    const ext = extname(file).toLowerCase();
-    const evaluation = { filename, ext, async: true, forceTranspile: true };
-    return (await jiti.evalModule(source, evaluation)) as Record<string, unknown>;
+    return linkModule(stripTypes(source).code, heddle);
+  } catch (error) {
+    if (error instanceof ModuleError) return undefined;
+    throw error;
+  }
+}
+
+async function importModule(file: string, source: string): Promise<Exports> {
+  const standalone = linkIfStandalone(source);
+  try {
+    if (!standalone) return await (await import("./module-loader.js")).loadModule(file, source);
+    rememberFile(file, source, standalone.code);
+    return await standalone.run();
   } catch (error) {
     if (error instanceof heddle.HeddleError) throw error;
     const message = error instanceof Error ? error.message : String(error);

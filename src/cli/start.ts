@@ -1,0 +1,72 @@
+#!/usr/bin/env node
+/**
+ * The installed command. Parsing Heddle takes longer than compiling a small kernel, so this runs
+ * the bundle of `heddle.ts` with the bytecode that V8 made on earlier runs. Node's own
+ * `enableCompileCache` came with version 22, and keeps only what the first run happened to call.
+ */
+import { mkdirSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { homedir } from "node:os";
+import { dirname, extname, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { Script } from "node:vm";
+
+/** The build sets it. V8 itself would accept the bytecode of any source of the same length. */
+declare const BUNDLE_HASH: string;
+
+interface Cache {
+  /** Words of the commands that went into it, such as `compile`, `.spv` and `wgsl`. */
+  readonly words: readonly string[];
+  readonly bytecode: Buffer;
+}
+
+function cachePath(): string {
+  const root = process.env.XDG_CACHE_HOME || join(homedir(), ".cache");
+  return join(root, "heddle", `command-${process.version}-${process.arch}.bytecode`);
+}
+
+function readCache(): Cache | undefined {
+  try {
+    const file = readFileSync(cachePath());
+    const headerEnd = file.indexOf("\n");
+    const [hash, ...words] = file.toString("latin1", 0, headerEnd).split(" ");
+    return hash === BUNDLE_HASH ? { words, bytecode: file.subarray(headerEnd + 1) } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function writeCache({ words, bytecode }: Cache): void {
+  const writeFileAtomic: typeof import("write-file-atomic") = require("write-file-atomic");
+  const header = Buffer.from(`${[BUNDLE_HASH, ...words].join(" ")}\n`);
+  try {
+    mkdirSync(dirname(cachePath()), { recursive: true, mode: 0o700 });
+    writeFileAtomic.sync(cachePath(), Buffer.concat([header, bytecode]));
+  } catch {
+    // Where nothing can be written, the command is only slower.
+  }
+}
+
+/** The command, its files' extensions and its target or device decide which functions run. */
+function wordsOf(args: readonly string[]): string[] {
+  const chosen = args.filter((_, at) => at === 0 || /^--(to|from|device)$/.test(args[at - 1]!));
+  return [...chosen, ...args.map((arg) => extname(arg))].filter((word) =>
+    /^\.?[a-z-]+$/.test(word),
+  );
+}
+
+const filename = join(__dirname, "bundle.js");
+const caches = !process.env.NODE_DISABLE_COMPILE_CACHE;
+const cache = caches ? readCache() : undefined;
+const options = { filename, cachedData: cache?.bytecode };
+const script = new Script(readFileSync(filename, "latin1"), options);
+const known = cache && !script.cachedDataRejected ? cache.words : [];
+const unknown = wordsOf(process.argv.slice(2)).filter((word) => !known.includes(word));
+if (caches && unknown.length > 0) {
+  // By then the script also holds the functions that this run has called.
+  process.once("exit", () => {
+    writeCache({ words: [...known, ...unknown], bytecode: script.createCachedData() });
+  });
+}
+const importModule = (name: string): Promise<unknown> => import(name);
+script.runInThisContext()(createRequire(filename), pathToFileURL(filename).href, importModule);
