@@ -1,6 +1,9 @@
 /** The CUDA target: its passes, and then its writer. */
+
 import { HeddleError } from "../ir/error.js";
 import type { Module } from "../ir/module.js";
+import { copyAtOnce } from "../passes/cooperative/copies.js";
+import { emulateMatrices } from "../passes/cooperative/emulate.js";
 import { dce } from "../passes/dce.js";
 import { expandOps } from "../passes/expand.js";
 import { defineEdgeCases } from "../passes/lower/edge-cases.js";
@@ -59,6 +62,8 @@ export function compileCuda(
   }
   const reflection = reflect(module);
   runPasses(module, [
+    copyAtOnce,
+    emulateMatrices(subgroupSize),
     ...optimize,
     resolvePointers,
     ...(subgroupSize < WARP_SIZE ? [narrowSubgroups(WARP_SIZE, subgroupSize)] : []),

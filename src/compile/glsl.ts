@@ -1,6 +1,9 @@
 /** The GLSL target: version 450, for Vulkan 1.1 and later. Bindings stay as the source has them. */
+
 import type { Global, Instruction, Module } from "../ir/module.js";
 import { f32, pointeeOf } from "../ir/types.js";
+import { copyAtOnce } from "../passes/cooperative/copies.js";
+import { emulateMatrices } from "../passes/cooperative/emulate.js";
 import { dce } from "../passes/dce.js";
 import { expandOps } from "../passes/expand.js";
 import { simplifyBitcasts } from "../passes/glsl/simplify-bitcasts.js";
@@ -68,6 +71,8 @@ export function compileGlsl(module: Module, options: GlslOptions = {}): Compiled
     return options.bufferCounts?.[bufferIndexOf(reflection, global)] || undefined;
   };
   runPasses(module, [
+    copyAtOnce,
+    emulateMatrices(options.subgroupSize ?? module.subgroupSize),
     ...prepare(options),
     ...subgroupPasses(module, options),
     guardBoundsWith({ bufferCount }),

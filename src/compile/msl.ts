@@ -1,6 +1,9 @@
 /** The MSL target. Each of the reflection's `parameters` is bound at the buffer index of its position. */
+
 import type { Module } from "../ir/module.js";
 import type { VectorType } from "../ir/types.js";
+import { copyAtOnce } from "../passes/cooperative/copies.js";
+import { emulateMatrices } from "../passes/cooperative/emulate.js";
 import { dce } from "../passes/dce.js";
 import { expandOps } from "../passes/expand.js";
 import { flattenExits } from "../passes/lower/flatten-exits.js";
@@ -58,6 +61,8 @@ export function compileMsl(module: Module, options: TextOptions = {}): CompiledT
   const wanted = options.subgroupSize ?? module.subgroupSize;
   const expand = expandOps(needsExpanding);
   runPasses(module, [
+    copyAtOnce,
+    emulateMatrices(wanted ?? SIMD_GROUP_SIZE),
     ...prepare(options),
     ...(wanted ? [narrowSubgroups(SIMD_GROUP_SIZE, wanted)] : []),
     boundLoops,

@@ -1,7 +1,10 @@
 /** The OpenCL C target. The reflection's `parameters` are the kernel's arguments. */
+
 import { HeddleError } from "../ir/error.js";
 import type { Global, Module } from "../ir/module.js";
 import type { VectorType } from "../ir/types.js";
+import { copyAtOnce } from "../passes/cooperative/copies.js";
+import { emulateMatrices } from "../passes/cooperative/emulate.js";
 import { dce } from "../passes/dce.js";
 import { expandOps } from "../passes/expand.js";
 import { flattenExits } from "../passes/lower/flatten-exits.js";
@@ -74,6 +77,8 @@ export function compileOpenCl(module: Module, options: OpenClOptions = {}): Comp
   const subgroupSize = options.subgroupSize ?? module.subgroupSize;
   const expand = expandOps(needsExpanding);
   runPasses(module, [
+    copyAtOnce,
+    emulateMatrices(subgroupSize),
     ...prepare(options),
     ...(subgroupSize ? [fitClusters(subgroupSize)] : []),
     chooseSubgroups(subgroupSize),

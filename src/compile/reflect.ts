@@ -164,6 +164,7 @@ const layoutOf: (type: Type) => Layout = memoizeByType((type): Layout => {
     }
     case "pointer":
     case "buffers":
+    case "cooperative":
       throw new InternalError(`${type.kind} cannot lie in a buffer`);
     default: {
       const { kind, length, stride } = type;

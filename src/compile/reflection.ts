@@ -82,8 +82,20 @@ export type Feature =
   | "int64-atomics"
   | "float-atomics"
   | "subgroups"
+  /** Of any shape, in hardware or by emulation. */
+  | "cooperative-matrices"
   | "buffer-arrays"
   | "runtime-buffer-arrays";
+
+/** A product of cooperative matrices: `m` x `k` times `k` x `n`. */
+export interface CooperativeShape {
+  readonly m: number;
+  readonly n: number;
+  readonly k: number;
+  readonly input: ScalarName;
+  readonly accumulator: ScalarName;
+  readonly subgroupSize: number;
+}
 
 export interface Reflection {
   readonly entryPoint: string;

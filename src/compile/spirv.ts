@@ -1,5 +1,8 @@
 /** The SPIR-V target: version 1.5, for Vulkan 1.2 and later. */
+
 import type { Global, Instruction, Module, Value } from "../ir/module.js";
+import { copyAtOnce } from "../passes/cooperative/copies.js";
+import { emulateMatrices } from "../passes/cooperative/emulate.js";
 import { expandOps } from "../passes/expand.js";
 import { defineEdgeCases } from "../passes/lower/edge-cases.js";
 import { flattenExits } from "../passes/lower/flatten-exits.js";
@@ -97,6 +100,8 @@ function passes(
   };
   const expand = expandOps((instruction) => needsExpanding(instruction, offered));
   return [
+    copyAtOnce,
+    emulateMatrices(wanted),
     ...optimizeWith({ keepSpec: options.keepSpec }),
     resolvePointers,
     ...(wanted && native

@@ -1,6 +1,9 @@
 /** The WebAssembly target, which only the `cpu` device uses: its passes, and then its writer. */
+
 import type { Instruction, Module } from "../ir/module.js";
 import { OPS } from "../ir/ops/table.js";
+import { copyAtOnce } from "../passes/cooperative/copies.js";
+import { emulateMatrices } from "../passes/cooperative/emulate.js";
 import { scalarizeBitcasts } from "../passes/cpu/bitcasts.js";
 import { idsFromLocalIndex } from "../passes/cpu/ids.js";
 import { useWordIndices } from "../passes/cpu/indices.js";
@@ -28,7 +31,12 @@ export interface CompileWasmOptions extends Omit<WasmOptions, "width"> {
 
 /** Changes `module`. */
 export function compileWasm(module: Module, options: CompileWasmOptions): WasmKernel {
-  runPasses(module, [...optimize, resolvePointers]);
+  runPasses(module, [
+    copyAtOnce,
+    emulateMatrices(options.subgroupSize),
+    ...optimize,
+    resolvePointers,
+  ]);
   const width = requiredWidth(module, options.subgroupSize);
   const needsSplitting = ({ op, args, result }: Instruction): boolean => {
     const operands = op === "select" ? [result] : [...args, result];

@@ -1,7 +1,10 @@
 /** The WGSL target: its passes, and then its writer. */
+
 import type { Builder } from "../ir/builder.js";
 import type { Global, Instruction, Module, Value } from "../ir/module.js";
 import { alignUp, f16, f64, leavesOf, scalarCount, type Type, u32, vectorOf } from "../ir/types.js";
+import { copyAtOnce } from "../passes/cooperative/copies.js";
+import { emulateMatrices } from "../passes/cooperative/emulate.js";
 import { dce } from "../passes/dce.js";
 import { expandOps } from "../passes/expand.js";
 import { accessAsWords, holdsNarrowScalars } from "../passes/lower/access-as-words.js";
@@ -135,6 +138,8 @@ export function compileWgsl(module: Module, options: WgslOptions = {}): Compiled
   const flattening = [fitOperands, tidyAfter([flattenExits], [dce]), openEndlessLoops];
 
   runPasses(module, [
+    copyAtOnce,
+    emulateMatrices(subgroupSizeFor(module, options)),
     ...optimizeWith(options),
     tidyAfter(lowerings, tidying),
     ...flattening,
@@ -159,15 +164,21 @@ export function compileWgsl(module: Module, options: WgslOptions = {}): Compiled
   return { code, reflection };
 }
 
+/** The size that the kernel will see, if that is known. */
+function subgroupSizeFor(module: Module, options: WgslOptions): number | undefined {
+  const natural = options.subgroups === false ? 1 : options.nativeSubgroupSizes?.[0];
+  return options.subgroupSize ?? module.subgroupSize ?? natural;
+}
+
 function subgroupPasses(module: Module, options: WgslOptions): Pass[] {
   const emulate = (size: number): Pass[] => {
     return [combineInMemory(size), emulateSubgroups(size, { divergentBarriers: true })];
   };
   const wanted = options.subgroupSize ?? module.subgroupSize;
-  if (options.subgroups === false) return emulate(wanted ?? 1);
+  const size = subgroupSizeFor(module, options);
+  if (options.subgroups === false) return emulate(size!);
   // With no device in view, the host must check the size that the reflection asks for.
   const [least, most] = options.nativeSubgroupSizes ?? [wanted, wanted];
-  const size = wanted ?? least;
   if (size === undefined) return [buildMissingScans(LARGEST_SUBGROUP)];
   if (size > least! || (size < 4 && !options.nativeSubgroupSizes)) return emulate(size);
   return [narrowSubgroups(most!, size, { varies: least !== most }), buildMissingScans(most!)];

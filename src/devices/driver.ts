@@ -1,4 +1,4 @@
-import type { Feature, Reflection } from "../compile/reflection.js";
+import type { CooperativeShape, Feature, Reflection } from "../compile/reflection.js";
 import type { Module } from "../ir/module.js";
 
 export type DeviceName = "cuda" | "vulkan" | "webgpu" | "cpu" | "sim";
@@ -26,6 +26,10 @@ export interface DeviceInfo {
   /** Every size that a kernel or a launch may ask for, emulated ones included. */
   readonly subgroupSizes: readonly number[];
   readonly features: readonly Feature[];
+  /** The products that the hardware has. A kernel that uses any other is emulated, slowly. */
+  readonly cooperativeMatrices: readonly CooperativeShape[];
+  /** Whether an asynchronous copy overlaps other work. If not, it is a load and a store. */
+  readonly asyncCopies: boolean;
   readonly limits: DeviceLimits;
 }
 

@@ -29,6 +29,10 @@ export interface Attributes {
   readonly index?: number | undefined;
   /** In bytes. */
   readonly stride?: number | undefined;
+  /** Elements to copy, or groups of copies that may stay pending. */
+  readonly count?: number | undefined;
+  /** Whether it is a matrix's columns, and not its rows, that are contiguous in memory. */
+  readonly columnMajor?: boolean | undefined;
   /** Who waits at a barrier. */
   readonly execution?: Scope | undefined;
   /** To whom memory is made visible, or among whom an atomic is atomic. */
@@ -42,7 +46,7 @@ export interface Attributes {
   readonly unroll?: boolean | undefined;
   /** The selector values that lead to each region of a switch but the last, which is the default. */
   readonly cases?: readonly (readonly Scalar[])[] | undefined;
-  /** What `print` writes before, between and after its operands. Any text. */
+  /** What `print` writes before, between and after its operands, or what `assume` says. Any text. */
   readonly text?: readonly string[] | undefined;
 }
 
@@ -55,6 +59,8 @@ export const UNCHECKED: Attributes = { unchecked: true };
 export const ATTRIBUTE_VALUES = {
   index: "number",
   stride: "number",
+  count: "number",
+  columnMajor: "boolean",
   execution: SCOPES,
   scope: SCOPES,
   order: ORDERS,

@@ -86,8 +86,25 @@ export interface PointerType extends TypeBase {
   readonly pointee: Type;
 }
 
+/** A matrix's place in `a * b + accumulator`. */
+export const ROLES = ["a", "b", "accumulator"] as const;
+export type Role = (typeof ROLES)[number];
+
+/**
+ * A matrix that the lanes of a subgroup hold between them, in a way that only the target knows. It
+ * has no parts, and may be stored only in private memory, where its size stands for nothing.
+ */
+export interface CooperativeType extends TypeBase {
+  readonly kind: "cooperative";
+  readonly component: ScalarType;
+  readonly rows: number;
+  readonly columns: number;
+  readonly role: Role;
+}
+
 export type IndexedType = VectorType | MatrixType | ArrayType;
-export type Type = ScalarType | IndexedType | StructType | BuffersType | PointerType;
+export type LeafType = ScalarType | PointerType | CooperativeType;
+export type Type = LeafType | IndexedType | StructType | BuffersType;
 
 const interned = new Map<string, Type>();
 
@@ -212,6 +229,29 @@ export function buffersOf(element: Type, length: number | undefined): BuffersTyp
   });
 }
 
+const MOST_COOPERATIVE_LINES = 128;
+
+export function cooperativeOf(
+  component: Type,
+  rows: number,
+  columns: number,
+  role: Role,
+): CooperativeType {
+  return intern<CooperativeType>(`c${component.id},${rows},${columns},${role}`, (id) => {
+    if (component.kind !== "scalar" || component === bool) {
+      throw new InvalidIr(`a cooperative matrix holds numbers, not ${typeName(component)}`);
+    }
+    const fits = (n: number): boolean =>
+      Number.isInteger(n) && n > 0 && n <= MOST_COOPERATIVE_LINES;
+    if (!fits(rows) || !fits(columns)) {
+      const range = `1 to ${MOST_COOPERATIVE_LINES} rows and columns`;
+      throw new InvalidIr(`a cooperative matrix has ${range}, not ${rows} x ${columns}`);
+    }
+    const { size, alignment } = component;
+    return { kind: "cooperative", id, size, alignment, depth: 1, component, rows, columns, role };
+  });
+}
+
 /** Every step of an access path asks for one, so they are found without building a key. */
 const pointersTo = memoizeByType(() => new Map<Space, PointerType>());
 
@@ -291,19 +331,20 @@ export function memoizeByType<T>(compute: (type: Type) => T): (type: Type) => T 
   };
 }
 
+export function isLeaf(type: Type): type is LeafType {
+  return type.kind === "scalar" || type.kind === "pointer" || type.kind === "cooperative";
+}
+
 /** The distinct kinds of part that a type holds directly. A pointer holds none. */
 export function partsOf(type: Type): readonly Type[] {
-  if (type.kind === "scalar" || type.kind === "pointer") return [];
+  if (isLeaf(type)) return [];
   return type.kind === "struct" ? type.members.map((member) => member.type) : [type.element];
 }
 
-/** The scalar and pointer types found anywhere inside a type. */
-export const leavesOf: (type: Type) => ReadonlySet<ScalarType | PointerType> = memoizeByType(
-  (type) => {
-    if (type.kind === "scalar" || type.kind === "pointer") return new Set([type]);
-    return new Set(partsOf(type).flatMap((part) => [...leavesOf(part)]));
-  },
-);
+/** The types with no parts that are found anywhere inside a type. */
+export const leavesOf: (type: Type) => ReadonlySet<LeafType> = memoizeByType((type) => {
+  return new Set(isLeaf(type) ? [type] : partsOf(type).flatMap((part) => [...leavesOf(part)]));
+});
 
 /** The size less any padding at the end. */
 export const extent: (type: Type) => number = memoizeByType((type) => {
@@ -410,6 +451,9 @@ export function typeName(type: Type, structName: (type: StructType) => string = 
   if (type.kind === "struct") return structName(type);
   if (type.kind === "pointer") return `ptr<${type.space}, ${typeName(type.pointee, structName)}>`;
   if (type.kind === "vector") return `vec${type.length}<${type.element.name}>`;
+  if (type.kind === "cooperative") {
+    return `cooperative<${type.component.name}, ${type.rows}, ${type.columns}, ${type.role}>`;
+  }
   const natural = type.kind === "buffers" || type.stride === naturalStride(type.element);
   const stride = natural ? "" : `, stride ${type.stride}`;
   if (type.kind === "matrix") {

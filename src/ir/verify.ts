@@ -183,7 +183,11 @@ function verifyPlainOp(instruction: Instruction): void {
     expectTypes(instruction, results, type ? [type] : []);
   }
   if (op === "subgroup.quadSwap" && attributes.index! > 2) fail(instruction, "no such direction");
-  if (op === "store" || (op.startsWith("atomic.") && op !== "atomic.load")) {
+  if (
+    op === "store" ||
+    op === "cooperative.store" ||
+    (op.startsWith("atomic.") && op !== "atomic.load")
+  ) {
     const root = rootOf(args[0]!);
     if (root.kind === "global" && root.access === "read") {
       fail(instruction, `"${root.name}" is read-only`);

@@ -44,9 +44,12 @@ function describe(subgroupSize: number, workers: number): DeviceInfo {
       "int64-atomics",
       "float-atomics",
       "subgroups",
+      "cooperative-matrices",
       "buffer-arrays",
       "runtime-buffer-arrays",
     ],
+    cooperativeMatrices: [],
+    asyncCopies: false,
     limits: {
       workgroupSize: [1024, 1024, 1024],
       workgroupInvocations: 1024,

@@ -29,6 +29,7 @@ const FEATURES: readonly Feature[] = [
   "int64-atomics",
   "float-atomics",
   "subgroups",
+  "cooperative-matrices",
   "buffer-arrays",
   "runtime-buffer-arrays",
 ];
@@ -74,6 +75,8 @@ function describe(cuda: Cuda, device: number, name: string): Adapter {
     subgroupSize: warpSize,
     subgroupSizes: Array.from({ length: Math.log2(warpSize) + 1 }, (_, power) => 2 ** power),
     features: FEATURES,
+    cooperativeMatrices: [],
+    asyncCopies: false,
     limits: {
       workgroupSize: dimensions(Attribute.maxBlockX),
       workgroupInvocations: attribute(Attribute.maxThreadsPerBlock),

@@ -1,4 +1,5 @@
 /** Lays a module out as blocks. Control flow is translated here, and all else in `steps/`. */
+
 import { Builder } from "../../ir/builder.js";
 import { InternalError } from "../../ir/error.js";
 import {
@@ -14,6 +15,7 @@ import type { Operands } from "../../ir/ops/row.js";
 import { OPS } from "../../ir/ops/table.js";
 import { type Scalar, toScalar } from "../../ir/scalar.js";
 import { laneType } from "../../ir/types.js";
+import { emulateStrictly } from "../../passes/cooperative/strict.js";
 import type { Block, Emitter, Probe, Program, ProgramOptions, Step } from "./program.js";
 import { Registers } from "./registers.js";
 import { type Rows, rowCount, scalarReader } from "./rows.js";
@@ -249,7 +251,8 @@ function returnToCaller(subgroup: Subgroup): number {
   return block;
 }
 
-export function compileProgram(module: Module, options: ProgramOptions): Program {
+export function compileProgram(source: Module, options: ProgramOptions): Program {
+  const module = emulateStrictly(source, options.subgroupSize);
   const compiler = new Compiler(module, options);
   compiler.compile();
   const { subgroupSize, width, registerWords, constants, blocks, roots } = compiler;

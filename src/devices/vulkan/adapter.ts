@@ -59,6 +59,8 @@ const REQUIREMENTS: Readonly<Record<Feature, readonly string[]>> = {
   // Where a device has none, they become loops of integer atomics.
   "float-atomics": [],
   subgroups: ["subgroupBasic", "subgroupVote", "subgroupBallot", "subgroupShuffle"],
+  // Where a device has none, they become shuffles.
+  "cooperative-matrices": ["subgroupBasic", "subgroupShuffle"],
   "buffer-arrays": ["shaderStorageBufferArrayDynamicIndexing"],
   // Each pipeline is compiled for the count that its launch binds.
   "runtime-buffer-arrays": ["shaderStorageBufferArrayDynamicIndexing"],
@@ -199,6 +201,8 @@ function describe(
     subgroupSize: preferred,
     subgroupSizes: POWERS_OF_TWO.filter((size) => size <= Math.max(preferred, ...selectable)),
     features,
+    cooperativeMatrices: [],
+    asyncCopies: false,
     limits: {
       workgroupSize: limits.maxComputeWorkGroupSize as unknown as Dimensions,
       workgroupInvocations: limits.maxComputeWorkGroupInvocations,

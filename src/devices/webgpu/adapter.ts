@@ -89,6 +89,7 @@ export function infoOf(device: GPUDevice): DeviceInfo {
     subgroupSizes: SUBGROUP_SIZES,
     features: [
       "buffer-arrays",
+      "cooperative-matrices",
       "f16",
       "float-atomics",
       "int16",
@@ -97,6 +98,8 @@ export function infoOf(device: GPUDevice): DeviceInfo {
       "runtime-buffer-arrays",
       "subgroups",
     ],
+    cooperativeMatrices: [],
+    asyncCopies: false,
     limits: {
       workgroupSize: [
         limits.maxComputeWorkgroupSizeX,

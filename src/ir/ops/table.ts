@@ -1,4 +1,5 @@
 /** The one op table. It drives the builder, the verifier, the optimisers and the interpreter. */
+
 import type { Attributes } from "../attributes.js";
 import { InvalidIr } from "../invalid.js";
 import type { Location } from "../location.js";
@@ -9,6 +10,7 @@ import { BIT_OPS } from "./bits.js";
 import { COMPOSITE_OPS } from "./composite.js";
 import { CONTROL_OPS } from "./control.js";
 import { CONVERSION_OPS } from "./conversion.js";
+import { ASYNC_OPS, COOPERATIVE_OPS, TENSOR_CORE_OPS } from "./cooperative.js";
 import { FLOAT_OPS } from "./float.js";
 import { INVOCATION_OPS } from "./invocation.js";
 import { LINEAR_ALGEBRA_OPS } from "./linear-algebra.js";
@@ -25,11 +27,18 @@ export const OPS = {
   ...MEMORY_OPS,
   ...INVOCATION_OPS,
   ...SUBGROUP_OPS,
+  ...COOPERATIVE_OPS,
+  ...ASYNC_OPS,
+  ...TENSOR_CORE_OPS,
   ...CONTROL_OPS,
 };
 
 export type OpName = keyof typeof OPS;
 export type ControlOpName = keyof typeof CONTROL_OPS;
+export type CooperativeOpName = keyof typeof COOPERATIVE_OPS;
+/** What a target lowers, all together, unless it has hardware for it. */
+export type OptionalOpName =
+  CooperativeOpName | keyof typeof ASYNC_OPS | keyof typeof TENSOR_CORE_OPS;
 
 export function isOpName(name: string): name is OpName {
   return Object.hasOwn(OPS, name);

@@ -17,9 +17,12 @@ import {
   arrayOf,
   bool,
   buffersOf,
+  cooperativeOf,
+  isLeaf,
   matrixOf,
   partType,
   pointerTo,
+  ROLES,
   type ScalarType,
   SPACES,
   type StructType,
@@ -65,7 +68,7 @@ export class TypeParser {
     const { text, location } = this.tokens.current;
     checkLimit("typeDepth", depth, location);
     const named = this.structs.get(text) ?? scalarNamed(text);
-    if (!named && !/^(?:vec\d|mat\dx\d|array|buffers|ptr)$/.test(text)) {
+    if (!named && !/^(?:vec\d|mat\dx\d|array|buffers|ptr|cooperative)$/.test(text)) {
       this.tokens.expected("a type");
     }
     this.tokens.next();
@@ -86,6 +89,7 @@ export class TypeParser {
     }
     const element = this.type(depth);
     if (name.startsWith("vec")) return vectorOf(element, Number(name[3]));
+    if (name === "cooperative") return this.cooperative(element);
     let length: number | undefined;
     let stride: number | undefined;
     while (tokens.accept(",")) {
@@ -98,6 +102,18 @@ export class TypeParser {
     return matrixOf(vectorOf(element, Number(name[5])), Number(name[3]), stride);
   }
 
+  private cooperative(component: Type): Type {
+    const { tokens } = this;
+    const [rows, columns] = [0, 1].map(() => {
+      tokens.expect(",");
+      return tokens.count();
+    });
+    tokens.expect(",");
+    const role = ROLES.find((known) => tokens.accept(known));
+    if (!role) return tokens.expected(`one of ${ROLES.join(", ")}`);
+    return cooperativeOf(component, rows!, columns!, role);
+  }
+
   constant(): Constant {
     const { tokens } = this;
     if (tokens.at("true") || tokens.at("false")) return this.scalar(bool);
@@ -108,7 +124,7 @@ export class TypeParser {
 
   private contents(type: Type): Constant {
     const { tokens } = this;
-    if (type.kind === "scalar" || type.kind === "pointer") return this.part(type);
+    if (isLeaf(type)) return this.part(type);
     const whole = tokens.at("zero") || tokens.at("undef") ? tokens.current.text : undefined;
     let index = 0;
     const parts = tokens.list(() => {
@@ -124,8 +140,8 @@ export class TypeParser {
     const { tokens } = this;
     if (tokens.accept("zero")) return zeroOf(type);
     if (tokens.accept("undef")) return undefOf(type);
-    if (type.kind === "pointer") return tokens.expected('"zero" or "undef"');
     if (type.kind === "scalar") return this.scalar(type);
+    if (isLeaf(type)) return tokens.expected('"zero" or "undef"');
     return tokens.parenthesized(() => this.contents(type));
   }
 

@@ -1,4 +1,5 @@
 /** The editor's view of `t`. docs/language.md says more about each member. */
+import type { AsyncCopies, Cooperative } from "./cooperative.js";
 import type * as types from "./data-types.js";
 import type { DataType, ScalarType, ValueOf, VectorOf, VectorType } from "./data-types.js";
 import type { MathBuiltins } from "./math-builtins.js";
@@ -202,6 +203,8 @@ export interface Builtins extends MathBuiltins, Pick<typeof types, TypeNames> {
   readonly atomic: Atomics;
   readonly subgroup: Subgroup;
   readonly ballot: Ballots;
+  readonly cooperative: Cooperative;
+  readonly async: AsyncCopies;
 
   /** With compile-time bounds it is an array, so a loop over it unrolls. Otherwise it only loops. */
   range(end: number): number[];

@@ -1,5 +1,6 @@
 export { type BufferOptions, type BufferType, read, readWrite } from "./arguments.js";
 export type { Builtins } from "./builtins.js";
+export type { CooperativeMatrix, CooperativeMatrixType } from "./cooperative.js";
 export {
   array,
   bool,

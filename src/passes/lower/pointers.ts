@@ -1,6 +1,6 @@
 /** What the passes that rewrite memory have in common. */
 import type { Instruction } from "../../ir/module.js";
-import { OPS } from "../../ir/ops/table.js";
+import { OPS, type OpName } from "../../ir/ops/table.js";
 
 export function isPathStep({ op }: Instruction): boolean {
   return op === "element" || op === "member";
@@ -17,7 +17,25 @@ export function isAccess(instruction: Instruction): boolean {
   return instruction.op === "load" || instruction.op === "store" || isAtomic(instruction);
 }
 
-/** Whether it is an access, or asks for the length of what its operand points to. */
+export function isMatrixAccess({ op }: Instruction): boolean {
+  return op === "cooperative.load" || op === "cooperative.store";
+}
+
+/** These need a pointer only as a place, and write nothing through it. */
+const ONLY_READ: readonly OpName[] = [
+  "arrayLength",
+  "cooperative.load",
+  "warp.address",
+  "warp.copy",
+];
+
+/** Whether it is an access, or asks something else about what its first operand points to. */
 export function follows(instruction: Instruction): boolean {
-  return isAccess(instruction) || instruction.op === "arrayLength";
+  const { op } = instruction;
+  return isAccess(instruction) || op === "cooperative.store" || ONLY_READ.includes(op);
+}
+
+/** For an instruction that `follows` a pointer. */
+export function mayWrite({ op }: Instruction): boolean {
+  return op !== "load" && op !== "atomic.load" && !ONLY_READ.includes(op);
 }

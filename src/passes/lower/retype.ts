@@ -18,6 +18,7 @@ import {
 import {
   arrayOf,
   buffersOf,
+  isLeaf,
   memoizeByType,
   naturalStride,
   partsOf,
@@ -45,7 +46,7 @@ export function mapTypes(change: (type: Type) => Type | undefined): TypeMap {
       });
       return structOf(type.name, members, fits ? type.size : undefined);
     }
-    if (type.kind === "scalar") return type;
+    if (isLeaf(type)) return type;
     const element = map(type.element);
     return arrayOf(element, type.length, fits ? type.stride : naturalStride(element));
   };

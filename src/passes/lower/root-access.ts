@@ -3,9 +3,11 @@
  * possible offset, the path to it is rebuilt. Otherwise a storage buffer gets another view of its
  * binding, and any other root is declared afresh as 32-bit words.
  */
+
 import { NO_ATTRIBUTES, UNCHECKED } from "../../ir/attributes.js";
 import type { Builder } from "../../ir/builder.js";
 import type { Global, Instruction, Local, Value } from "../../ir/module.js";
+import { arrayAt } from "../../ir/ops/cooperative.js";
 import {
   type ArrayType,
   arrayOf,
@@ -15,9 +17,12 @@ import {
   scalarAlignment,
   type Type,
   typeName,
+  u32,
 } from "../../ir/types.js";
 import { contentsOf, viewOf } from "./globals.js";
+import { rescale } from "./indices.js";
 import { inUnitsOf, type Offset, plusBytes } from "./offsets.js";
+import { isMatrixAccess, mayWrite } from "./pointers.js";
 import type { Span } from "./points-to.js";
 import { findTypedPath, followTypedPath, type TypedPath } from "./typed-path.js";
 import { gather, scatter, WordAccess } from "./word-memory.js";
@@ -28,17 +33,16 @@ export interface Route {
   readonly path: TypedPath;
 }
 
-function allows(declaration: Global | Local, { op }: Instruction): boolean {
+function allows(declaration: Global | Local, access: Instruction): boolean {
+  const { op } = access;
   if (declaration.kind !== "global" || declaration.access === "readWrite") return true;
   if (op === "arrayLength") return true;
-  return declaration.access === "read"
-    ? op === "load" || op === "atomic.load"
-    : op.endsWith("store");
+  return declaration.access === "read" ? !mayWrite(access) : op.endsWith("store");
 }
 
 /** A pointer that is known to be followed cannot point into a root that forbids it. */
 export function mayAccess(declarations: readonly (Global | Local)[], access: Instruction): boolean {
-  const writes = !["load", "atomic.load", "arrayLength"].includes(access.op);
+  const writes = mayWrite(access);
   return declarations.some(
     (found) => !writes || found.kind !== "global" || found.access !== "read",
   );
@@ -83,6 +87,9 @@ export class RootMemory {
   access(b: Builder, access: Instruction, route: Route | undefined, place: Place): Value[] {
     const { op, args, attributes } = access;
     const { offset } = place;
+    if (isMatrixAccess(access) && (this.asWords || !route)) {
+      return this.accessMatrixInWords(b, access, place);
+    }
     if (this.asWords) {
       return new WordAccess(
         b,
@@ -93,8 +100,19 @@ export class RootMemory {
     }
     if (!route) return this.accessThroughViews(b, access, place);
     const root = enter(b, this.declarations[route.declaration]!, place);
-    return b.emit(op, args.with(0, followTypedPath(b, root, route.path, offset)), attributes)
-      .results;
+    const pointer = followTypedPath(b, root, route.path, offset);
+    return b.emit(op, args.with(0, pointer), attributes, access.results[0]?.type).results;
+  }
+
+  /** A cooperative matrix can lie in an array of any type, and its lines start at whole words. */
+  private accessMatrixInWords(b: Builder, access: Instruction, place: Place): Value[] {
+    const { op, args, attributes, results } = access;
+    const [array, offset, stride, ...matrix] = args as [Value, Value, Value];
+    const words = enter(b, this.asWords ? this.declarations[0]! : this.viewOf(u32), place);
+    const inWords = (count: Value): Value => rescale(b, count, arrayAt(array.type).stride, 4);
+    const first = b.add(inUnitsOf(b, place.offset, 4), inWords(offset));
+    const operands = [words, first, inWords(stride), ...matrix];
+    return b.emit(op, operands, attributes, results[0]?.type).results;
   }
 
   private accessThroughViews(

@@ -98,6 +98,7 @@ export class WordAccess {
 
   perform({ op, args, attributes, results }: Instruction): Value[] {
     if (op === "load") return [this.load(results[0]!.type)];
+    if (op === "warp.address") return [this.b.op(op, [this.wordAt(0)])];
     if (op === "store") {
       this.store(args[1]!);
       return [];

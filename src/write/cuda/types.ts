@@ -9,6 +9,7 @@ import { InternalError } from "../../ir/error.js";
 import {
   type ArrayType,
   alignUp,
+  isLeaf,
   isSized,
   memoizeByType,
   type ScalarName,
@@ -77,7 +78,7 @@ export function bareArrayOf(type: Type): ArrayType | undefined {
 
 /** Without any, the C++ type has exactly the IR's layout, and may be copied whole. */
 export const hasPadding: (type: Type) => boolean = memoizeByType((type) => {
-  if (type.kind === "scalar" || type.kind === "pointer") return false;
+  if (isLeaf(type)) return false;
   if (type.size === 0 || type.size % scalarAlignment(type) !== 0) return true;
   if (type.kind !== "struct") {
     return hasPadding(type.element) || type.size !== type.element.size * type.length!;

@@ -1,13 +1,17 @@
 import type { Instruction } from "../../ir/module.js";
-import type { OpName } from "../../ir/ops/table.js";
+import type { OpName, OptionalOpName } from "../../ir/ops/table.js";
 import type { Spelling } from "./context.js";
 import type { Offered } from "./features.js";
 import { INVOCATION_SPELLINGS } from "./invocation.js";
 import { MATH_SPELLINGS } from "./math.js";
 import { MEMORY_SPELLINGS } from "./memory.js";
 
+type Entry = Spelling | "expand" | "lowered" | "control";
+
 /** A new op fails to compile until it is listed here. "lowered" ops never reach the writer. */
-const SPELLINGS: Readonly<Record<OpName, Spelling | "expand" | "lowered" | "control">> = {
+const SPELLINGS: Readonly<
+  Record<Exclude<OpName, OptionalOpName>, Entry> & Partial<Record<OpName, Entry>>
+> = {
   ...MATH_SPELLINGS,
   ...MEMORY_SPELLINGS,
   ...INVOCATION_SPELLINGS,
@@ -51,7 +55,7 @@ const SPELLINGS: Readonly<Record<OpName, Spelling | "expand" | "lowered" | "cont
 
 export function spellingOf(instruction: Instruction, offered: Offered): Spelling | undefined {
   const entry = SPELLINGS[instruction.op];
-  if (typeof entry === "string") return undefined;
+  if (typeof entry !== "object") return undefined;
   return (entry.applies?.(instruction, offered) ?? true) ? entry : undefined;
 }
 

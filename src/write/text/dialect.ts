@@ -8,7 +8,7 @@
 import type { Constant } from "../../ir/constants.js";
 import { InternalError } from "../../ir/error.js";
 import type { Global, Instruction, Override } from "../../ir/module.js";
-import type { ControlOpName, OpName } from "../../ir/ops/table.js";
+import type { ControlOpName, OpName, OptionalOpName } from "../../ir/ops/table.js";
 import type { Type } from "../../ir/types.js";
 import type { Expression } from "./expression.js";
 import type { Names } from "./names.js";
@@ -86,10 +86,12 @@ export type OpEntry<Context> =
   /** Another of the target's passes removes it. */
   | "lowered";
 
-export type SpelledOpName = Exclude<OpName, ControlOpName | "variable">;
+export type SpelledOpName = Exclude<OpName, ControlOpName | OptionalOpName | "variable">;
 
 /** Exhaustive, so that a new op does not compile until every dialect has dealt with it. */
-export type OpMap<Context> = Readonly<Record<SpelledOpName, OpEntry<Context>>>;
+export type OpMap<Context> = Readonly<
+  Record<SpelledOpName, OpEntry<Context>> & Partial<Record<OptionalOpName, OpEntry<Context>>>
+>;
 
 /** The test to give `expandOps`. */
 export function expandsWith<Context>(ops: OpMap<Context>, instruction: Instruction): boolean {

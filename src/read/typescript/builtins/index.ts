@@ -1,4 +1,5 @@
 /** `t`, the first parameter of every kernel and device function. */
+
 import type { OpName } from "../../../ir/ops/table.js";
 import { u32 } from "../../../ir/types.js";
 import { toValue } from "../stage/coerce.js";
@@ -14,6 +15,7 @@ import {
   Sequence,
   type Staged,
 } from "../stage/values.js";
+import { ASYNC, COOPERATIVE } from "./cooperative.js";
 import { builtin, readOptions } from "./define.js";
 import { isRuntime, MATH } from "./math.js";
 import { MEMORY } from "./memory.js";
@@ -80,6 +82,8 @@ const members: Record<string, Member> = {
   ...MEMORY,
   subgroup: SUBGROUP,
   ballot: BALLOT,
+  cooperative: COOPERATIVE,
+  async: ASYNC,
   range: builtin("t.range", 1, range),
   loopHint: builtin("t.loopHint", 1, loopHint),
   print: builtin("t.print", 0, print),

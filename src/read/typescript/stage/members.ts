@@ -1,5 +1,6 @@
 /** `object[key]` and `object.key`, for every kind of object. */
 
+import { isLeaf } from "../../../ir/types.js";
 import { knownInteger } from "./coerce.js";
 import {
   itemAt,
@@ -141,7 +142,7 @@ function setListMember(stage: Stage, list: List, key: Staged, value: Staged): vo
 export function elementsOf(stage: Stage, value: Staged): Staged[] {
   if (value instanceof List) return itemsOf(stage, value);
   if (typeof value === "string") return [...value];
-  if (value instanceof Runtime && value.type.kind !== "scalar") {
+  if (value instanceof Runtime && !isLeaf(value.type)) {
     return stage.b.parts(value.value).map((part) => new Runtime(part));
   }
   if (value instanceof Reference && value.type.kind === "array") {

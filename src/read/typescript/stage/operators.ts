@@ -97,6 +97,10 @@ export function unify(stage: Stage, operands: readonly Staged[], asBitPattern = 
   const types = operands.flatMap((operand) => (operand instanceof Runtime ? [operand.type] : []));
   const type = types.find(({ kind }) => kind !== "scalar") ?? types[0];
   if (!type) throw untyped(operands[0]);
+  if (type.kind === "cooperative") {
+    const hint = "use its methods, as in m.add(n) and m.map(t.abs), or t.cooperative.multiplyAdd";
+    throw mistake(`this does not work on ${nameOf(type)}`, hint);
+  }
   for (const other of types) {
     if (other === type || (type.kind === "vector" && other === type.element)) continue;
     const hint = `convert one of them, as in t.${laneName(isFloat(other) ? other : type)}(x)`;

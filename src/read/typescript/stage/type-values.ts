@@ -1,4 +1,5 @@
 /** Types as values: what can be asked about one, and what calling one does. */
+
 import { constant, scalarConstant, zeroOf } from "../../../ir/constants.js";
 import { evaluateOp } from "../../../ir/evaluate.js";
 import type { Value } from "../../../ir/module.js";
@@ -18,6 +19,7 @@ import {
   type VectorType,
 } from "../../../ir/types.js";
 import { choose, toValue } from "./coerce.js";
+import { toCooperative } from "./cooperative.js";
 import { compose, toStored, unpack } from "./memory.js";
 import { expected, mistake, nameOf, suggest } from "./mistakes.js";
 import type { Stage } from "./stage.js";
@@ -26,6 +28,10 @@ import { Choice, isNumeric, List, Runtime, type Staged, TypeValue } from "./valu
 /** The same facts are on the host's type values and on those inside a kernel. */
 export function factsAbout(type: Type): Record<string, string | number | bigint | Type> {
   const common = { name: nameOf(type), kind: type.kind, bytes: type.size };
+  if (type.kind === "cooperative") {
+    const { component, rows, columns, role } = type;
+    return { name: common.name, kind: type.kind, element: component, rows, columns, role };
+  }
   if (isIndexed(type)) {
     const { element, length } = type;
     return length === undefined ? { ...common, element } : { ...common, element, length };
@@ -41,8 +47,11 @@ export function factsAbout(type: Type): Record<string, string | number | bigint 
 const FACTS = ["name", "kind", "bytes", "bits", "min", "max", "element", "length"];
 
 export function typeProperty(type: Type, name: string): Staged {
-  if (!FACTS.includes(name)) throw mistake(`a type has no "${name}"`, suggest(name, FACTS));
-  const fact = factsAbout(type)[name];
+  const facts = factsAbout(type);
+  if (!FACTS.includes(name) && !Object.hasOwn(facts, name)) {
+    throw mistake(`a type has no "${name}"`, suggest(name, FACTS));
+  }
+  const fact = facts[name];
   return typeof fact === "object" ? TypeValue.of(fact) : fact;
 }
 
@@ -90,6 +99,7 @@ export function construct(stage: Stage, type: Type, args: readonly Staged[]): St
   if (args.length === 0) return unpack(stage, zeroOf(type));
   // Further arguments are ignored, as by `Number`, so that `items.map(t.f32)` works.
   if (type.kind === "scalar") return new Runtime(convert(stage, first, type));
+  if (type.kind === "cooperative") return new Runtime(toCooperative(stage, first, type));
   if (type.kind === "vector" && !(first instanceof List)) {
     return new Runtime(
       args.length === 1 ? convert(stage, first, type) : joinLanes(stage, type, args),
