@@ -31,7 +31,8 @@ export interface OpCase {
 const ON_POINTERS = /^(pointer\.|element$|member$|arrayLength$)/;
 
 export const VALUE_OPS = (Object.keys(OPS) as OpName[]).filter((op) => {
-  return OPS[op].effect === "pure" && !OPS[op].sameAcross && !ON_POINTERS.test(op);
+  const lowered = op === "assume" || op === "warp.address";
+  return OPS[op].effect === "pure" && !OPS[op].sameAcross && !ON_POINTERS.test(op) && !lowered;
 });
 
 export function scalarOf(type: Type): ScalarType {

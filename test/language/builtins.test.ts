@@ -31,6 +31,8 @@ const PATHS = [
 ];
 
 const MATRIX = "t.matrix(t.f32, 2, 2)()";
+const COOPERATIVE_TYPE = "t.cooperative.matrix(t.f16, 8, 8, 'accumulator')";
+const COOPERATIVE = `${COOPERATIVE_TYPE}()`;
 
 test("every op of the IR is within reach", () => {
   const reached = new Set<string>();
@@ -67,12 +69,17 @@ test("every op of the IR is within reach", () => {
     `t.vec2(a).with(0, a).with(n, a)[n]; t.vec2(a).y; ${MATRIX}.mul(${MATRIX}); w[0] = n ? w.length : n; t.select(n, n, 1)`,
   );
   note("done: for (;;) { switch (n) { case 0: break done; } if (a > 0) return; else continue; }");
-  const unneeded = /^(warp\.|call$|pointer\.(offset|equal|difference))/;
+  note(`const [A, B, C] = ["a", "b", "accumulator"].map((r) => t.cooperative.matrix(t.f32, 8, 8, r));
+    const c = t.cooperative.multiplyAdd(t.cooperative.load(A, x, 0, 8), B(1), C(${COOPERATIVE}));
+    t.cooperative.store(c.add(c).sub(c).mul(c).div(c).map(t.abs), w, 0, 8);
+    t.async.copy(t.workgroupArray(t.f32, 1), 0, x, 0);`);
+  const unneeded = /^(warp\.|call$|assume$|pointer\.(offset|equal|difference))/;
   expect(Object.keys(OPS).filter((op) => !reached.has(op) && !unneeded.test(op))).toEqual([]);
 });
 
 const VALUES = [
   ...["n", "a", "n > 0", "t.u64(n)", "t.i8(n)", "t.vec2(a)", "t.vec3(n)", "t.vec2(n > 0)", MATRIX],
+  ...[COOPERATIVE_TYPE, COOPERATIVE],
   ...["x", "w", "p", "p[0]", "t.localArray(t.f32, 2)", "t.workgroupArray(t.bool, 2)"],
   ...[
     "0",
