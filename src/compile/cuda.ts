@@ -2,8 +2,11 @@
 
 import { HeddleError } from "../ir/error.js";
 import type { Module } from "../ir/module.js";
+import { ASYNC_OPS, TENSOR_CORE_OPS } from "../ir/ops/cooperative.js";
+import { someInstruction } from "../ir/rewrite.js";
 import { copyAtOnce } from "../passes/cooperative/copies.js";
 import { emulateMatrices } from "../passes/cooperative/emulate.js";
+import { useAsyncCopies, useTensorCores } from "../passes/cooperative/tensor-cores.js";
 import { dce } from "../passes/dce.js";
 import { expandOps } from "../passes/expand.js";
 import { defineEdgeCases } from "../passes/lower/edge-cases.js";
@@ -38,6 +41,8 @@ import type { Reflection } from "./reflection.js";
 export interface CudaOptions {
   /** A power of two up to 32. The default is what the kernel requires, or else 32. */
   readonly subgroupSize?: number | undefined;
+  /** False for a card below compute capability 8.0, which also has no asynchronous copies. */
+  readonly tensorCores?: boolean | undefined;
 }
 
 const WARP_SIZE = 32;
@@ -50,7 +55,7 @@ const reduceToSpelled: readonly Pass[] = [
   promoteHalves(needsPromoting),
 ];
 
-/** Changes `module`. The code suits every card from compute capability 7.0 on. */
+/** Changes `module`. The code needs compute capability 7.0, or what `languageVersion` says. */
 export function compileCuda(
   module: Module,
   options: CudaOptions = {},
@@ -62,8 +67,9 @@ export function compileCuda(
   }
   const reflection = reflect(module);
   runPasses(module, [
-    copyAtOnce,
-    emulateMatrices(subgroupSize),
+    ...(options.tensorCores === false
+      ? [copyAtOnce, emulateMatrices(subgroupSize)]
+      : [useAsyncCopies, useTensorCores(subgroupSize)]),
     ...optimize,
     resolvePointers,
     ...(subgroupSize < WARP_SIZE ? [narrowSubgroups(WARP_SIZE, subgroupSize)] : []),
@@ -86,6 +92,13 @@ export function compileCuda(
     dce,
   ]);
   const face = { buffers: reflection.buffers, pushBytes: reflection.push?.bytes ?? 0 };
-  const { code, entryPoint, parameters } = writeCuda(module, face);
-  return { code, reflection: { ...reflection, entryPoint, parameters } };
+  const { code, entryPoint, parameters, dynamicBytes } = writeCuda(module, face);
+  const recent = someInstruction(module.entry.region, ({ op }) => {
+    return op in TENSOR_CORE_OPS || op in ASYNC_OPS;
+  });
+  const demands = {
+    ...(dynamicBytes > 0 ? { dynamicWorkgroupBytes: dynamicBytes } : {}),
+    ...(recent ? { languageVersion: "sm_80" } : {}),
+  };
+  return { code, reflection: { ...reflection, entryPoint, parameters, ...demands } };
 }

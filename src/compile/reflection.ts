@@ -103,6 +103,8 @@ export interface Reflection {
   /** Present where the kernel is right at one subgroup size only. */
   readonly subgroupSize?: number;
   readonly workgroupBytes: number;
+  /** Present for CUDA past 48 KB: the dynamic shared memory to allow the function and to launch with. */
+  readonly dynamicWorkgroupBytes?: number;
   /** In order of set, then binding. */
   readonly buffers: readonly BufferReflection[];
   readonly push?: PushReflection;
@@ -110,7 +112,10 @@ export interface Reflection {
   readonly features: readonly Feature[];
   /** Present for targets whose entry point takes parameters in place of bindings. */
   readonly parameters?: readonly ParameterReflection[];
-  /** Present for GLSL, OpenCL C and MSL: the least version of the language that takes the code. */
+  /**
+   * Present for GLSL, OpenCL C and MSL: the least version of the language that takes the code. For
+   * CUDA it is "sm_80" where the code needs that.
+   */
   readonly languageVersion?: string;
   /** Present for GLSL and OpenCL C: the extensions of the language that the code uses. */
   readonly extensions?: readonly string[];

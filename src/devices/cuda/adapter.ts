@@ -1,5 +1,5 @@
 /** Chooses a card and says what it can do. */
-import type { Feature } from "../../compile/reflection.js";
+import type { CooperativeShape, Feature } from "../../compile/reflection.js";
 import { HeddleError } from "../../ir/error.js";
 import type { DeviceInfo, Dimensions } from "../driver.js";
 import { Attribute, type Cuda, check } from "./api.js";
@@ -16,6 +16,15 @@ export interface Adapter {
 
 /** Scoped atomics and the `_sync` warp functions on divergent lanes need Volta. */
 const OLDEST_CAPABILITY = 70;
+
+/** Ampere brought `cp.async`, and the shape of `mma` that the writer uses. */
+const TENSOR_CORE_CAPABILITY = 80;
+
+const TENSOR_CORE_SHAPES = (["f32", "f16"] as const).flatMap((accumulator) => {
+  return [16, 8].map((n): CooperativeShape => {
+    return { m: 16, n, k: 16, input: "f16", accumulator, subgroupSize: 32 };
+  });
+});
 
 /** Half of the 4 KiB that a kernel's parameters may take; buffers get the rest. */
 const PUSH_BYTES = 2048;
@@ -68,6 +77,7 @@ function describe(cuda: Cuda, device: number, name: string): Adapter {
   const arch = chooseArch(name, capability, major);
   const memoryBytes = Number(outHandle((out) => ask(cuda.cuDeviceTotalMem_v2(out, device))));
   const warpSize = attribute(Attribute.warpSize);
+  const tensorCores = capability >= TENSOR_CORE_CAPABILITY;
   const info: DeviceInfo = {
     name: "cuda",
     description: `${name} (sm_${capability}, CUDA ${major}.${(version % 1000) / 10})`,
@@ -75,13 +85,13 @@ function describe(cuda: Cuda, device: number, name: string): Adapter {
     subgroupSize: warpSize,
     subgroupSizes: Array.from({ length: Math.log2(warpSize) + 1 }, (_, power) => 2 ** power),
     features: FEATURES,
-    cooperativeMatrices: [],
-    asyncCopies: false,
+    cooperativeMatrices: tensorCores ? TENSOR_CORE_SHAPES : [],
+    asyncCopies: tensorCores,
     limits: {
       workgroupSize: dimensions(Attribute.maxBlockX),
       workgroupInvocations: attribute(Attribute.maxThreadsPerBlock),
       groups: dimensions(Attribute.maxGridX),
-      workgroupBytes: attribute(Attribute.maxSharedMemoryPerBlock),
+      workgroupBytes: attribute(Attribute.maxSharedMemoryPerBlockOptin),
       pushBytes: PUSH_BYTES,
       storageBufferBytes: memoryBytes,
       uniformBufferBytes: memoryBytes,

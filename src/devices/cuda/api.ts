@@ -44,6 +44,7 @@ const PROTOTYPES = {
   cuMemcpyDtoH_v2: [POINTER, ADDRESS, SIZE],
   cuModuleLoadData: [POINTER, POINTER],
   cuModuleGetFunction: [POINTER, POINTER, "str"],
+  cuFuncSetAttribute: [POINTER, "int", "int"],
   cuModuleUnload: [POINTER],
   cuLaunchKernel: [POINTER, ...DIMENSIONS, ...DIMENSIONS, "uint", POINTER, POINTER, POINTER],
 } as const;
@@ -63,12 +64,14 @@ export const Attribute = {
   maxThreadsPerBlock: 1,
   maxBlockX: 2,
   maxGridX: 5,
-  maxSharedMemoryPerBlock: 8,
   warpSize: 10,
   computeCapabilityMajor: 75,
   computeCapabilityMinor: 76,
+  maxSharedMemoryPerBlockOptin: 97,
   memoryPoolsSupported: 115,
 } as const;
+
+export const FunctionAttribute = { maxDynamicSharedSizeBytes: 8 } as const;
 
 /** What a running kernel did, by status. After any of these the context fails every call. */
 const FAULTS: Readonly<Record<number, string>> = {

@@ -2,7 +2,7 @@
 import { compileCuda } from "../../compile/cuda.js";
 import type { DeviceInfo, Dimensions, Dispatch, Driver, PipelineRequest } from "../driver.js";
 import { type Adapter, chooseAdapter } from "./adapter.js";
-import { type Cuda, loadCuda } from "./api.js";
+import { type Cuda, FunctionAttribute, loadCuda } from "./api.js";
 import { type Handle, outHandle } from "./ffi.js";
 import { type CudaMemory, MemoryPool } from "./memory.js";
 import { compileWithNvrtc } from "./nvrtc.js";
@@ -16,6 +16,8 @@ export interface CudaOptions {
 
 export interface CudaPipeline {
   readonly kernel: Handle;
+  /** Of workgroup memory. */
+  readonly dynamicBytes: number;
   readonly workgroupSize: Dimensions;
   readonly parameters: ParameterBlock;
 }
@@ -107,16 +109,23 @@ export class CudaDriver implements Driver<CudaMemory, CudaPipeline> {
 
   createPipeline({ module, subgroupSize, bufferCounts }: PipelineRequest): CudaPipeline {
     const { cuda, stream } = this;
-    const { code, reflection } = compileCuda(module, { subgroupSize });
+    const tensorCores = this.info.asyncCopies;
+    const { code, reflection } = compileCuda(module, { subgroupSize, tensorCores });
     const image = compileWithNvrtc(code, { arch: this.adapter.arch });
     stream.enter();
     const loaded = (status: number): void => stream.check(status, "load the kernel");
     const handle = outHandle((out) => loaded(cuda.cuModuleLoadData(out, image)));
     this.modules.push(handle);
+    const { entryPoint, dynamicWorkgroupBytes: dynamicBytes = 0 } = reflection;
+    const kernel = outHandle((out) => loaded(cuda.cuModuleGetFunction(out, handle, entryPoint)));
+    if (dynamicBytes > 0) {
+      const attribute = FunctionAttribute.maxDynamicSharedSizeBytes;
+      const action = `give the kernel ${dynamicBytes} bytes of workgroup memory`;
+      stream.check(cuda.cuFuncSetAttribute(kernel, attribute, dynamicBytes), action);
+    }
     return {
-      kernel: outHandle((out) =>
-        loaded(cuda.cuModuleGetFunction(out, handle, reflection.entryPoint)),
-      ),
+      kernel,
+      dynamicBytes,
       workgroupSize: reflection.workgroupSize,
       parameters: new ParameterBlock(stream, this.pool, reflection, bufferCounts),
     };
@@ -136,7 +145,7 @@ export class CudaDriver implements Driver<CudaMemory, CudaPipeline> {
       workgroupSize[0],
       workgroupSize[1],
       workgroupSize[2],
-      0,
+      pipeline.dynamicBytes,
       stream.handle,
       parameters.pointers,
       null,

@@ -33,6 +33,10 @@ export function distribute(module: Module, distribution: Distribution): void {
   });
 }
 
+export function range(length: number): number[] {
+  return Array.from({ length }, (_, index) => index);
+}
+
 export function inVariable(b: Builder, values: Value[]): Value {
   const type = arrayOf(values[0]!.type, values.length);
   return b.variable(type, b.construct(type, values));

@@ -10,7 +10,7 @@ import type { Module, Value } from "../../ir/module.js";
 import { arrayOf, type CooperativeType, f16, f32, type Type, u32 } from "../../ir/types.js";
 import type { Pass } from "../pass.js";
 import type { MatrixAccess } from "./access.js";
-import { type Distribution, distribute, inVariable } from "./distribute.js";
+import { type Distribution, distribute, inVariable, range } from "./distribute.js";
 import { checkFullSubgroups, type Product, type Survey, surveyMatrices } from "./survey.js";
 
 /** The kernel is then right only at `subgroupSize`, and is refused if that is not known. */
@@ -32,10 +32,6 @@ export function emulate(module: Module, survey: Survey, subgroupSize: number | u
   }
   checkFullSubgroups(module, survey, subgroupSize);
   distribute(module, new LaneGrid(subgroupSize));
-}
-
-function range(length: number): number[] {
-  return Array.from({ length }, (_, index) => index);
 }
 
 class LaneGrid implements Distribution {

@@ -1,6 +1,6 @@
 /** The kernel's parameters, and the declarations of its globals. */
 import { zeroOf } from "../../ir/constants.js";
-import { type Global, type Module, rootOf } from "../../ir/module.js";
+import { type Global, type Module, rootOf, type Value } from "../../ir/module.js";
 import { OPS } from "../../ir/ops/table.js";
 import { walk } from "../../ir/rewrite.js";
 import { alignUp, type Type, u64 } from "../../ir/types.js";
@@ -14,6 +14,9 @@ import type { Types } from "./types.js";
 /** What the output takes every buffer to be aligned to: enough for the widest access. */
 export const BUFFER_ALIGNMENT = 16;
 
+/** A kernel with more workgroup memory must take all of it from the launch. */
+const MOST_STATIC_BYTES = 48 * 1024;
+
 export interface Interface {
   /** The bindings in the order that `Parameter.buffer` counts them. */
   readonly buffers: readonly { readonly set: number; readonly binding: number }[];
@@ -23,6 +26,14 @@ export interface Interface {
 export type Parameter =
   | { readonly kind: "buffer" | "byteLength" | "bufferCount"; readonly buffer: number }
   | { readonly kind: "push" };
+
+interface Declarations {
+  readonly parameters: Parameter[];
+  readonly signature: string[];
+  readonly prologue: string[];
+  /** Of workgroup memory that the launch must supply. */
+  readonly dynamicBytes: number;
+}
 
 interface Buffer {
   readonly index: number;
@@ -36,6 +47,8 @@ export class Bindings {
   private readonly globals = new Map<Global, string>();
   private readonly buffers = new Map<Global, Buffer>();
   private readonly written = new Set<Global>();
+  /** The workgroup arrays that tensor cores and copies reach, 16 bytes at a time. */
+  private readonly addressed = new Set<Value>();
   /** Whether anything orders this invocation's accesses with another's. */
   private synchronizes = false;
 
@@ -74,7 +87,7 @@ export class Bindings {
   }
 
   /** Call it after printing the body, which decides what is hidden. */
-  declare(): { parameters: Parameter[]; signature: string[]; prologue: string[] } {
+  declare(): Declarations {
     const [parameters, signature, prologue]: [Parameter[], string[], string[]] = [[], [], []];
     const add = (parameter: Parameter, text: string): void => {
       parameters.push(parameter);
@@ -98,19 +111,40 @@ export class Bindings {
     const pushes = [...this.globals.keys()].filter(({ type }) => type.space === "push");
     if (pushes.length > 0) add({ kind: "push" }, this.declarePush(pushes, prologue));
     for (const [global, name] of this.globals) {
-      const { space, pointee } = global.type;
-      if (space === "private") this.defineTable(global, name);
-      if (space !== "workgroup") continue;
-      const aligned = this.types.extent(pointee).size % 16 === 0 ? " __align__(16)" : "";
-      prologue.push(`__shared__${aligned} ${this.types.name(pointee)} ${name};`);
+      if (global.type.space === "private") this.defineTable(global, name);
     }
-    return { parameters, signature, prologue };
+    return { parameters, signature, prologue, dynamicBytes: this.declareShared(prologue) };
+  }
+
+  /** Gives the bytes that are dynamic. */
+  private declareShared(prologue: string[]): number {
+    const shared = [...this.globals].flatMap(([global, name]) => {
+      const { space, pointee } = global.type;
+      if (space !== "workgroup") return [];
+      const { size, alignment } = this.types.extent(pointee);
+      const wide = size % 16 === 0 || this.addressed.has(global);
+      const type = this.types.name(pointee);
+      return { name, type, size, alignment: wide ? 16 : alignment, offset: 0 };
+    });
+    let end = 0;
+    for (const variable of shared.toSorted((a, b) => b.alignment - a.alignment)) {
+      variable.offset = alignUp(end, variable.alignment);
+      end = variable.offset + variable.size;
+    }
+    const dynamic = end > MOST_STATIC_BYTES;
+    if (dynamic) prologue.push("extern __shared__ __align__(16) char hd_shared[];");
+    for (const { name, type, alignment, offset } of shared) {
+      const fixed = `__shared__${alignment === 16 ? " __align__(16)" : ""} ${type} ${name};`;
+      prologue.push(dynamic ? `${type}& ${name} = *(${type}*)(hd_shared + ${offset});` : fixed);
+    }
+    return dynamic ? end : 0;
   }
 
   private findUses({ entry }: Module): Set<Global> {
     const used = new Set<Global>();
     walk(entry.region, ({ op, args }) => {
       for (const arg of args) if (arg.kind === "global") used.add(arg);
+      if (op === "warp.address") this.addressed.add(rootOf(args[0]!));
       const atomic = op.startsWith("atomic.");
       this.synchronizes ||= atomic || op === "fence" || OPS[op].effect === "barrier";
       const root = atomic || op === "store" ? rootOf(args[0]!) : undefined;

@@ -21,6 +21,7 @@ export interface CudaSource {
   readonly code: string;
   readonly entryPoint: string;
   readonly parameters: readonly Parameter[];
+  readonly dynamicBytes: number;
 }
 
 export function needsExpanding(instruction: Instruction): boolean {
@@ -71,13 +72,16 @@ export function writeCuda(module: Module, face: Interface): CudaSource {
   const types = new Types(names, definitions);
   const bindings = new Bindings(module, face, names, types, definitions);
   const body = printBody(module.entry.region, dialectFor({ types, definitions, bindings }, names));
-  const { parameters, signature, prologue } = bindings.declare();
+  const { parameters, signature, prologue, dynamicBytes } = bindings.declare();
 
   const occupancy = module.occupancy ? `, ${module.occupancy}` : "";
   const bounds = `__launch_bounds__(${invocationCount(module)}${occupancy})`;
   const list = signature.map((parameter) => `\n    ${parameter}`).join(",");
   const kernel = [
     `// Launch with blocks of (${module.workgroupSize.join(", ")}) threads and buffers aligned to ${BUFFER_ALIGNMENT} bytes.`,
+    ...(dynamicBytes > 0
+      ? [`// Allow it, and give it, ${dynamicBytes} bytes of dynamic shared memory.`]
+      : []),
     `extern "C" __global__ void ${bounds} ${entryPoint}(${list}) {`,
     ...prologue.map((line) => `  ${line}`),
     ...(prologue.length > 0 ? [""] : []),
@@ -85,5 +89,5 @@ export function writeCuda(module: Module, face: Interface): CudaSource {
     "}",
   ].join("\n");
   const sections = ["namespace heddle {", ...definitions.all, kernel, "} // namespace heddle\n"];
-  return { code: sections.join("\n\n"), entryPoint, parameters };
+  return { code: sections.join("\n\n"), entryPoint, parameters, dynamicBytes };
 }

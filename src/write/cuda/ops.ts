@@ -1,4 +1,5 @@
 /** What CUDA C++ calls each op. Lanewise ops have been split into scalars by now. */
+
 import type { Instruction } from "../../ir/module.js";
 import { bool, laneType, type ScalarType } from "../../ir/types.js";
 import type { OpEntry, OpMap } from "../text/dialect.js";
@@ -41,6 +42,7 @@ import { atomicLoad, atomicStore, atomicSub, atomicUpdate, barrier, fence } from
 import { construct } from "./constants.js";
 import { type Context, type CudaSpelling, helper } from "./context.js";
 import { spellPrint } from "./print-op.js";
+import { TENSOR_CORE_OPS } from "./tensor-cores.js";
 
 function onLanes(test: (lane: ScalarType) => boolean, spell: CudaSpelling): OpEntry<Context> {
   return { when: ({ args }) => test(laneType(args[0]!.type)), spell };
@@ -78,6 +80,7 @@ const ballot: CudaSpelling = (operands, { args }, context) => {
 };
 
 export const CUDA_OPS: OpMap<Context> = {
+  ...TENSOR_CORE_OPS,
   add: ringOp("+"),
   sub: ringOp("-"),
   mul: ringOp("*"),

@@ -6,7 +6,9 @@ import koffi, { type LibraryHandle } from "koffi";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it, vi } from "vitest";
 import { reflect } from "../../../src/compile/reflect.js";
 import { type CudaDriver, openCuda } from "../../../src/devices/cuda/index.js";
+import { cloneModule } from "../../../src/ir/clone.js";
 import { parseModule } from "../../../src/ir/text/parse.js";
+import { pipeline } from "../../conformance/cooperative-cases.js";
 import { lacks } from "../../support/needs.js";
 
 const KERNEL = `heddle-ir 1
@@ -104,6 +106,17 @@ describe.skipIf(lacks("nvrtc", "cxx"))("the cuda driver, on a mock of libcuda", 
     expect(table(parameter(2))).toEqual([first.address, second.address]);
     expect(table(parameter(3))).toEqual([8n, 12n]);
     expect([parameter(4), parameter(5)]).toEqual([2n, (22n << 32n) | 11n]);
+  });
+
+  it("allows a kernel its dynamic shared memory, and launches with it", async () => {
+    const { module, reflection } = pipeline(40_000).kernel;
+    const request = { module: cloneModule(module), reflection, bufferCounts: [1, 1] };
+    const large = driver.createPipeline({ ...request, subgroupSize: 32 });
+    expect([large.dynamicBytes, driver.info.limits.workgroupBytes]).toEqual([86_144, 232_448]);
+    const buffers = [[driver.allocate(16)], [driver.allocate(16)]];
+    // The mock fails a launch whose size is not the one allowed.
+    driver.dispatch(large, { buffers, push: new Uint8Array(), groups: [1, 1, 1] });
+    await driver.finish();
   });
 
   it("stays usable after running out of memory", async () => {

@@ -34,7 +34,7 @@ int cuDeviceGetName(char *out, int length, int device) { strncpy(out, "Mock H100
 int cuDeviceTotalMem_v2(size_t *out, int device) { *out = MEMORY_BYTES; return 0; }
 int cuDeviceGetAttribute(int *out, int id, int device) {
   static const int values[] = {0, 1024, 1024, 1024, 64, 2147483647, 65535, 65535, 49152, 65536, 32};
-  *out = id <= 10 ? values[id] : id == 75 ? 9 : id == 115;
+  *out = id <= 10 ? values[id] : id == 75 ? 9 : id == 97 ? 232448 : id == 115;
   return 0;
 }
 int cuDevicePrimaryCtxRetain(Handle *out, int device) { *out = &live; live++; return 0; }
@@ -70,12 +70,14 @@ int cuMemcpyDtoH_v2(void *to, void *from, size_t bytes) { ENTER; memcpy(to, from
 int cuMemcpyHtoDAsync_v2(void *to, void *from, size_t bytes, Handle stream) { return cuMemcpyDtoH_v2(to, from, bytes); }
 int cuMemcpyDtoDAsync_v2(void *to, void *from, size_t bytes, Handle stream) { return cuMemcpyDtoH_v2(to, from, bytes); }
 int cuModuleLoadData(Handle *out, const char *image) { ENTER; return memcmp(image, "\177ELF", 4) ? INVALID_IMAGE : create(out, 1); }
-int cuModuleGetFunction(Handle *out, Handle module, const char *name) { *out = module; return strstr(name, "_kernel") ? 0 : INVALID_VALUE; }
+static int allowed_shared;
+int cuModuleGetFunction(Handle *out, Handle module, const char *name) { allowed_shared = 0; *out = module; return strstr(name, "_kernel") ? 0 : INVALID_VALUE; }
+int cuFuncSetAttribute(Handle kernel, int id, int value) { ENTER; allowed_shared = value; return id == 8 && value <= 232448 ? 0 : INVALID_VALUE; }
 int cuModuleUnload(Handle module) { return destroy(module); }
 int cuLaunchKernel(Handle kernel, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz,
                    unsigned shared, Handle stream, void **parameters, void **extra) {
   ENTER;
-  if (shared || extra || !stream) return INVALID_VALUE;
+  if (shared != allowed_shared || extra || !stream) return INVALID_VALUE;
   memcpy(launch.dimensions, (unsigned[]){gx, gy, gz, bx, by, bz}, sizeof launch.dimensions);
   for (int i = 0; i < parameter_count; i++) memcpy(launch.parameters[i], parameters[i], PARAMETER_BYTES);
   clock_ms += 3;

@@ -25,12 +25,15 @@ const FLAGS = [
 ];
 
 function withoutAssembly(code: string): string {
-  const statement = /asm(?: volatile)?\("([\w.]+)[^"]*"([^;]*);/g;
+  const statement = /asm(?: volatile)?\("([\w.<>]+)[^"]*"([^;]*);/g;
   const ballot = /asm volatile\("[^"]*vote\.sync\.ballot[^"]*"[^;]*;/g;
-  const voting = code.replace(ballot, "lanes = __ballot_sync(mask, word != 0);");
-  return voting.replace(statement, (_, opcode: string, rest: string) => {
+  const plain = code
+    .replace(ballot, "lanes = __ballot_sync(mask, word != 0);")
+    .replace(/extern __shared__ .* hd_shared\[\]/, "char* hd_shared = host::dynamicShared")
+    .replace(/"cp\.async\.c[ag]\S+ \[%0\], \[%1\], (\d+)/g, '"cp.async<$1>');
+  return plain.replace(statement, (_, opcode: string, rest: string) => {
     const bare = rest.replace("unsigned(__cvta_generic_to_shared(cell))", "cell");
-    const operands = [...bare.matchAll(/"=?\w"(\((?:[^()]|\([^()]*\))*\))/g)].map((m) => m[1]);
+    const operands = [...bare.matchAll(/"[=+]?\w"(\((?:[^()]|\([^()]*\))*\))/g)].map((m) => m[1]);
     const ordered = /^(ld|st|atom|fence)\./.test(opcode);
     const parts = opcode.split(".").filter((_, at, all) => {
       return !ordered || at === 0 || (all[0] === "atom" && at === 4);
@@ -72,7 +75,8 @@ export function runOnHost(launches: readonly HostLaunch[]): string {
   const bytesOf = (view: ArrayBufferView) =>
     new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
   for (const [view, offset] of offsets) memory.set(bytesOf(view), offset);
-  const source = `#include "host.h"\n${kernels.join("\n")}
+  const recent = launches.some(({ reflection }) => reflection.languageVersion === "sm_80");
+  const source = `#include "host.h"\n${recent ? '#include "tensor-cores.h"' : ""}\n${kernels.join("\n")}
     alignas(16) static char memory[${total} + 1];
     int main(int, char** arguments) {
       FILE* file = fopen(arguments[1], "r+b");
