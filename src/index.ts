@@ -1,4 +1,7 @@
 /** Heddle's public API. Every name here is kept in all later releases. */
+export { type CheckArguments, type CheckLaunch, type CheckResult, check } from "./check/check.js";
+export type { Finding } from "./check/finding.js";
+export { formatFinding } from "./check/format.js";
 export type { Layout, Reflection } from "./compile/reflection.js";
 export type { Target } from "./compile/targets.js";
 export type { DeviceBuffer } from "./devices/buffer.js";

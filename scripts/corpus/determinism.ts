@@ -125,9 +125,7 @@ function attempt(
   const probes = [operationProbe, watch.probe, loopProbe()];
   const results = run(module, reflection, inputs, {
     subgroupSize,
-    probe(instruction, emitter): void {
-      for (const probe of probes) probe(instruction, emitter);
-    },
+    probes: probes.map((before) => ({ before })),
   });
   watch.checkBarriers();
   const floats = results.map((bound) => {

@@ -1,10 +1,12 @@
 /** A probe that stops the interpreter at anything whose result Vulkan leaves open. */
-import type { Emitter, Probe } from "../../src/devices/sim/program.js";
+import type { Emitter } from "../../src/devices/sim/program.js";
 import { componentRows, type ScalarReader, scalarReader } from "../../src/devices/sim/rows.js";
 import type { Instruction, Value } from "../../src/ir/module.js";
 import { OPS, type OpName } from "../../src/ir/ops/table.js";
 import type { Scalar } from "../../src/ir/scalar.js";
 import { familyOf, isFloat, laneCount, laneType } from "../../src/ir/types.js";
+
+type Probe = (instruction: Instruction, emitter: Emitter) => void;
 
 export type HazardKind =
   | "race"

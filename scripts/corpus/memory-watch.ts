@@ -1,6 +1,6 @@
 /** A probe for one launch that stops at accesses out of bounds, races and divergent barriers. */
 import { type Allocation, allocationOf } from "../../src/devices/sim/memory.js";
-import type { Emitter, Probe } from "../../src/devices/sim/program.js";
+import type { Emitter } from "../../src/devices/sim/program.js";
 import { cellsOf } from "../../src/devices/sim/rows.js";
 import { pointerRows } from "../../src/devices/sim/steps/pointers.js";
 import type { Subgroup } from "../../src/devices/sim/subgroup.js";
@@ -20,6 +20,8 @@ import {
 } from "../../src/ir/types.js";
 import { Hazard } from "./hazards.js";
 import { type Accessor, ByteHistory } from "./races.js";
+
+type Probe = (instruction: Instruction, emitter: Emitter) => void;
 
 const SHARED_SPACES = ["storage", "workgroup"] as const;
 const COMMUTING = /^atomic\.(add|sub|min|max|and|or|xor)$/;

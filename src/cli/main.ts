@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { HeddleError } from "../index.js";
+import { addCheck } from "./check.js";
 import { addCompile } from "./compile.js";
 import { addDevices } from "./devices.js";
 import { ExitStatus } from "./exit-status.js";
@@ -18,11 +19,11 @@ const INTERNAL_ERROR = 70;
 function program(): Command {
   const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
   const command = new Command("heddle")
-    .description("Compile, run, test and inspect GPU compute kernels.")
+    .description("Compile, run, check, test and inspect GPU compute kernels.")
     .version(version)
     .exitOverride()
     .showSuggestionAfterError();
-  for (const add of [addCompile, addRun, addTest, addInspect, addDevices, addPlayground])
+  for (const add of [addCompile, addRun, addCheck, addTest, addInspect, addDevices, addPlayground])
     add(command);
   return command.addHelpText(
     "after",

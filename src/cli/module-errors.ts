@@ -22,24 +22,41 @@ function indentOf(line: string): number {
   return line.length - line.trimStart().length;
 }
 
-/** The error's message, with its place in a loaded file if exactly one line there can be it. */
+interface Spot {
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+}
+
+/** From the strictest to the loosest: what the line that starts a function looks like. */
+const FUNCTION_STARTS = [/(=>|function.*)\s*[{(]\s*$/, /=>|function|\(/];
+
+/** The place in a loaded file of a function's line that reads `quoted`, if only one can be it. */
+export function spotInFile(quoted: string, line: number, column: number): Spot | undefined {
+  const matches = loaded.flatMap((file) => {
+    return file.compiled.flatMap((text, index) => (text.includes(quoted) ? [{ file, index }] : []));
+  });
+  const [found] = FUNCTION_STARTS.flatMap((start) => {
+    const fits = matches.filter(({ file, index }) =>
+      start.test(file.compiled[index + 1 - line] ?? ""),
+    );
+    return fits.length === 1 ? fits : [];
+  });
+  if (!found) return undefined;
+  const original = found.file.original[found.index] ?? "";
+  const at = original.indexOf(quoted.trim());
+  const shift = (at >= 0 ? at : indentOf(original)) - indentOf(quoted);
+  return { file: found.file.name, line: found.index + 1, column: column + shift };
+}
+
+/** The error's message, with its place in a loaded file if that can be found. */
 export function messageInFile({ message, reason, line = 0, column = 0 }: HeddleError): string {
   const [, quoted, marks, rest] = /^.*\n +\d+ \| (.*)\n +\| (.*)([\s\S]*)$/.exec(message) ?? [];
-  if (quoted === undefined) return message;
-  const candidates = loaded.flatMap((file) => {
-    return file.compiled.flatMap((text, index) => {
-      const startsFunction = /=>|function|\(/.test(file.compiled[index + 1 - line] ?? "");
-      return startsFunction && text.includes(quoted) ? [{ file, index }] : [];
-    });
-  });
-  if (candidates.length !== 1) return message;
-  const [{ file, index }] = candidates as [(typeof candidates)[number]];
-  const original = file.original[index] ?? "";
-  const found = original.indexOf(quoted.trim());
-  const shift = (found >= 0 ? found : indentOf(original)) - indentOf(quoted);
-  const gutter = String(index + 1);
+  const spot = quoted === undefined ? undefined : spotInFile(quoted, line, column);
+  if (!spot) return message;
+  const gutter = String(spot.line);
   return [
-    `${file.name}:${gutter}:${column + shift}: ${reason}`,
+    `${spot.file}:${gutter}:${spot.column}: ${reason}`,
     `  ${gutter} | ${quoted}`,
     `  ${" ".repeat(gutter.length)} | ${marks}${rest}`,
   ].join("\n");

@@ -21,7 +21,7 @@ interface Options extends SourceOptions, LaunchOptions {
   readonly print?: readonly string[];
 }
 
-const NOTES = `
+export const NOTES = `
 A NAME is the name in the source, or SET.BINDING (0.2; 0.0[3] in an array of buffers), or
 "push" for the whole push-constant block. A VALUE is a number, a comma list, @file.npy,
 @file.bin (raw bytes), zeros:N, iota:N or random:N, where N counts scalars.`;

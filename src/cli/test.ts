@@ -1,14 +1,17 @@
 import type { Command } from "commander";
-import { type DeviceName, open } from "../index.js";
+import { type DeviceName, type Finding, open } from "../index.js";
 import { testScript } from "./amber/index.js";
+import { describeFindings, failsCheck } from "./check.js";
 import { ExitStatus } from "./exit-status.js";
-import { examples, printable, wholeNumber } from "./usage.js";
+import { examples, printable, UsageError, wholeNumber } from "./usage.js";
 
 interface Options {
   readonly device?: string;
   readonly adapter?: string;
   readonly subgroupSize?: string;
   readonly timeout: string;
+  readonly check?: boolean;
+  readonly strict?: boolean;
 }
 
 const NOTES = `
@@ -27,6 +30,8 @@ export function addTest(parent: Command): void {
     .option("--adapter <text>", "part of the name of the card or driver to use")
     .option("--subgroup-size <n>", "the subgroup size (default: the device's own)")
     .option("--timeout <seconds>", "on cpu and sim, fail a script that runs longer", "120")
+    .option("--check", "run on sim, and fail a script if one of its launches has an error")
+    .option("--strict", "with --check, fail for notes too")
     .addHelpText("after", NOTES)
     .addHelpText("after", examples("heddle test tests/*.amber --device sim"))
     .action(testFiles);
@@ -34,19 +39,31 @@ export function addTest(parent: Command): void {
 
 async function testFiles(files: readonly string[], options: Options): Promise<void> {
   const seconds = wholeNumber("--timeout", options.timeout)!;
+  if (options.strict && !options.check) throw new UsageError("--strict needs --check");
+  const findings = new Map<string, Finding>();
+  // A script may repeat a launch, and its findings with it.
+  const gather = (found: Finding[]): void => {
+    for (const one of found) findings.set(JSON.stringify([one.message, one.line, one.other]), one);
+  };
   const device = await open(options.device as DeviceName | undefined, {
     adapter: options.adapter,
     subgroupSize: wholeNumber("--subgroup-size", options.subgroupSize),
+    check: options.check && gather,
   });
   const counts = { passed: 0, failed: 0, skipped: 0, invalid: 0 };
   try {
     for (const file of files) {
-      const { verdict, details } = await testScript(file, device, seconds);
+      findings.clear();
+      const outcome = await testScript(file, device, seconds);
+      const found = [...findings.values()];
+      const isRefuted = outcome.verdict === "passed" && failsCheck(found, options);
+      const [verdict, details] = [isRefuted ? "failed" : outcome.verdict, outcome.details];
       counts[verdict]++;
       const reason = verdict === "skipped" ? `: ${details[0]}` : "";
       console.log(printable(`${LABELS[verdict]} ${file}${reason}`));
-      if (verdict === "failed")
-        console.log(printable(details.map((line) => `  ${line}`).join("\n")));
+      const lines = verdict === "failed" ? [...details] : [];
+      lines.push(...describeFindings(found).flatMap((text) => text.split("\n")));
+      if (lines.length > 0) console.log(printable(lines.map((line) => `  ${line}`).join("\n")));
       if (verdict === "invalid") console.error(printable(details.join("\n")));
     }
   } finally {

@@ -1,3 +1,4 @@
+import type { Finding } from "../check/finding.js";
 import { HeddleError } from "../ir/error.js";
 import { Device } from "./device.js";
 import type { DeviceInfo, DeviceName, Driver } from "./driver.js";
@@ -12,6 +13,11 @@ export interface OpenOptions {
   readonly device?: object | undefined;
   /** For `cpu`: the most worker threads to use. The default is one for each core. */
   readonly workers?: number | undefined;
+  /**
+   * For `sim`: checks every launch. With `true`, one that has an error rejects the next call that
+   * waits. A function is given each launch's findings instead, notes included.
+   */
+  readonly check?: boolean | ((findings: Finding[]) => void) | undefined;
 }
 
 export type DeviceStatus =
@@ -31,7 +37,10 @@ const DRIVERS: Record<DeviceName, (options: OpenOptions) => Promise<Driver>> = {
     return (await import("./webgpu/index.js")).openWebGpu({ device, adapter });
   },
   cpu: async ({ workers }) => (await import("./cpu/index.js")).openCpu({ workers }),
-  sim: async () => (await import("./sim/index.js")).openSim(),
+  sim: async ({ check }) => {
+    if (check) return (await import("../check/driver.js")).openChecking(check);
+    return (await import("./sim/index.js")).openSim();
+  },
 };
 
 const NAMES = Object.keys(DRIVERS) as DeviceName[];
@@ -42,7 +51,11 @@ export async function open(name?: DeviceName, options: OpenOptions = {}): Promis
     const hint = `the devices are ${NAMES.join(", ")}`;
     throw new HeddleError("argument", `there is no device "${name}"`, { hint });
   }
-  const chosen = name ?? (options.device && "webgpu");
+  const chosen = name ?? (options.device && "webgpu") ?? (options.check ? "sim" : undefined);
+  if (options.check && chosen !== "sim") {
+    const hint = "the sim device can";
+    throw new HeddleError("argument", `the ${chosen} device cannot check launches`, { hint });
+  }
   if (options.device && chosen !== "webgpu") {
     throw new HeddleError("argument", `the ${name} device cannot adopt a GPUDevice`);
   }

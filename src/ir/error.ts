@@ -11,7 +11,9 @@ export type ErrorCode =
   | "argument"
   /** A device is absent, closed or lost. */
   | "device"
-  | "out-of-memory";
+  | "out-of-memory"
+  /** On a device that checks its launches, one had an error. */
+  | "check";
 
 export interface ErrorDetails {
   readonly location?: Location | undefined;

@@ -16,23 +16,28 @@ import type { Pass } from "./pass.js";
  * Drops all that cannot affect memory: instructions, results and loop parameters, variables that
  * are only written, and unused private and workgroup globals. It keeps loops, which may not end.
  */
-export const dce: Pass = {
-  name: "dce",
-  run(module: Module): void {
-    const liveness = new Liveness();
-    const regions = allFunctions(module).map(({ region }) => region);
-    for (const region of regions) {
-      for (const parameter of region.parameters) liveness.number(parameter, undefined);
-      liveness.survey(region, undefined);
-    }
-    liveness.propagate();
-    for (const region of regions) liveness.sweep(region);
-    module.globals = module.globals.filter((global) => {
-      const { space } = global.type;
-      return (space !== "private" && space !== "workgroup") || liveness.has(global);
-    });
-  },
-};
+export const dce: Pass = dceKeeping(() => false);
+
+/** As `dce`, but it also keeps the instructions that `isKept` names. */
+export function dceKeeping(isKept: (instruction: Instruction) => boolean): Pass {
+  return {
+    name: "dce",
+    run(module: Module): void {
+      const liveness = new Liveness(isKept);
+      const regions = allFunctions(module).map(({ region }) => region);
+      for (const region of regions) {
+        for (const parameter of region.parameters) liveness.number(parameter, undefined);
+        liveness.survey(region, undefined);
+      }
+      liveness.propagate();
+      for (const region of regions) liveness.sweep(region);
+      module.globals = module.globals.filter((global) => {
+        const { space } = global.type;
+        return (space !== "private" && space !== "workgroup") || liveness.has(global);
+      });
+    },
+  };
+}
 
 function isEssential({ op, args }: Instruction): boolean {
   if (op === "load") {
@@ -59,6 +64,8 @@ class Liveness {
   private readonly pending: Instruction[] = [];
   private readonly pendingLocals: Local[] = [];
 
+  constructor(private readonly isKept: (instruction: Instruction) => boolean) {}
+
   has(global: Value): boolean {
     return this.globals.has(global);
   }
@@ -72,7 +79,8 @@ class Liveness {
         for (const parameter of inner.parameters) this.number(parameter, undefined);
       }
       const root = op === "store" ? rootOf(args[0]!) : undefined;
-      if (root && definitionOf(root, "variable")) this.need(root as Local, instruction);
+      if (this.isKept(instruction)) this.markInstruction(instruction);
+      else if (root && definitionOf(root, "variable")) this.need(root as Local, instruction);
       else if (isEssential(instruction)) this.markInstruction(instruction);
       if (target) this.need(target, instruction);
       const receivers = receiversOf(instruction);

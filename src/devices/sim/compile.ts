@@ -46,7 +46,7 @@ function newLabel(): Label {
 class Compiler extends Registers implements Emitter {
   readonly blocks: Block[] = [];
   readonly subgroupSize: number;
-  private readonly probe: Probe | undefined;
+  private readonly probes: readonly Probe[];
   private readonly exits = new Map<Instruction, Destination>();
   private readonly continues = new Map<Instruction, Destination>();
   private readonly callees = new Map<Func, Callee>();
@@ -55,11 +55,11 @@ class Compiler extends Registers implements Emitter {
 
   constructor(
     readonly module: Module,
-    { subgroupSize, probe }: ProgramOptions,
+    { subgroupSize, probes = [] }: ProgramOptions,
   ) {
     super(Math.min(subgroupSize, invocationCount(module)));
     this.subgroupSize = subgroupSize;
-    this.probe = probe;
+    this.probes = probes;
   }
 
   compile(): void {
@@ -75,6 +75,18 @@ class Compiler extends Registers implements Emitter {
 
   emit(step: Step): void {
     this.blocks.at(-1)!.steps.push(step);
+  }
+
+  gate(isShut: () => boolean): void {
+    const own = this.blocks.length;
+    this.jump({ label: { block: own }, rows: [] }, []);
+    this.startBlock().leave = (subgroup): number => {
+      const next = isShut() ? own : own + 1;
+      if (next === own) subgroup.suspend("ready");
+      subgroup.send(next);
+      return next;
+    };
+    this.startBlock();
   }
 
   private callee(func: Func): Callee {
@@ -105,7 +117,7 @@ class Compiler extends Registers implements Emitter {
     const own = new Set([this.startBlock(label)]);
     this.depth++;
     for (const instruction of body) {
-      this.probe?.(instruction, this);
+      for (const probe of this.probes) probe.before?.(instruction, this);
       this.instruction(instruction);
       own.add(this.blocks.at(-1)!);
     }
@@ -122,13 +134,17 @@ class Compiler extends Registers implements Emitter {
     else if (op === "return") this.jump(this.returnTo, args);
     else if (op === "unreachable") this.jump({ ...this.returnTo, rows: [] }, []);
     else if (op === "barrier" && attributes.execution !== "subgroup") this.barrier();
-    else this.operation(instruction);
+    else {
+      this.operation(instruction);
+      for (const probe of this.probes) probe.after?.(instruction, this);
+    }
   }
 
   private operation(instruction: Instruction): void {
     const translate = translatorFor(instruction.op);
     if (translate) {
       translate(instruction, this);
+      for (const probe of this.probes) probe.computed?.(instruction, this);
       return;
     }
     const { expand } = OPS[instruction.op];
@@ -142,6 +158,7 @@ class Compiler extends Registers implements Emitter {
   private pass(values: readonly Value[], { rows }: Destination): void {
     const sources = values.flatMap((value) => this.rowsOf(value));
     emitCopy(this, rows, sources);
+    for (const probe of this.probes) probe.passed?.(rows, sources, this);
   }
 
   private jump(destination: Destination, values: readonly Value[]): void {

@@ -9,6 +9,7 @@ import { checkSubgroupSize, printToConsole, SUBGROUP_SIZES } from "./options.js"
 import type { Program } from "./program.js";
 import { Queue } from "./queue.js";
 import { DEFAULT_STEP_LIMIT } from "./watchdog.js";
+import type { Grid } from "./workgroup.js";
 
 export interface SimOptions {
   /** A power of two from 1 to 128. The default is 32. */
@@ -61,17 +62,17 @@ function describe(subgroupSize: number): DeviceInfo {
   };
 }
 
-export class SimDriver implements Driver<Uint8Array, Pipeline> {
+/** Memory and the queue. What a pipeline is, and how it runs, is left to `sim` and the checker. */
+export abstract class HostDriver<Pipeline> implements Driver<Uint8Array, Pipeline> {
   readonly info: DeviceInfo;
-  private readonly stepLimit: number;
-  private readonly starve: Starvation | undefined;
-  private readonly queue = new Queue();
+  protected readonly queue = new Queue();
 
-  constructor({ subgroupSize, stepLimit = DEFAULT_STEP_LIMIT, starve }: SimOptions) {
+  constructor(subgroupSize?: number) {
     this.info = describe(checkSubgroupSize(subgroupSize));
-    this.stepLimit = stepLimit;
-    this.starve = starve;
   }
+
+  abstract createPipeline(request: PipelineRequest): Pipeline;
+  abstract dispatch(pipeline: Pipeline, dispatch: Dispatch<Uint8Array>): void;
 
   allocate(bytes: number, contents?: Uint8Array): Uint8Array {
     return allocating(() => (contents ? new Uint8Array(contents) : new Uint8Array(bytes)));
@@ -99,25 +100,6 @@ export class SimDriver implements Driver<Uint8Array, Pipeline> {
     this.queue.after(() => to.set(from.subarray(fromOffset, fromOffset + bytes), toOffset));
   }
 
-  createPipeline({ module, reflection, subgroupSize }: PipelineRequest): Pipeline {
-    const size = subgroupSize ?? module.subgroupSize ?? this.info.subgroupSize;
-    return { program: compileProgram(module, { subgroupSize: size }), reflection };
-  }
-
-  dispatch({ program, reflection }: Pipeline, dispatch: Dispatch<Uint8Array>): void {
-    const push = [new Uint8Array(dispatch.push)];
-    const bound = new Map(
-      reflection.buffers.map((buffer, index) => {
-        return [bindingKey(buffer), [...(dispatch.buffers[index] ?? [])]];
-      }),
-    );
-    const bindings = ({ binding }: Global): readonly Uint8Array[] => {
-      return binding ? (bound.get(bindingKey(binding)) ?? []) : push;
-    };
-    const grid = { groups: [...dispatch.groups] as const, bindings, print: printToConsole };
-    this.queue.push(launch(program, grid, this.stepLimit, this.starve));
-  }
-
   finish(): Promise<void> {
     return this.queue.result(() => undefined);
   }
@@ -136,6 +118,36 @@ export class SimDriver implements Driver<Uint8Array, Pipeline> {
 
   close(): void {
     this.queue.drain();
+  }
+}
+
+/** Copies what the dispatch only lends. */
+export function gridOf(reflection: Reflection, dispatch: Dispatch<Uint8Array>): Grid {
+  const push = [new Uint8Array(dispatch.push)];
+  const bound = new Map(
+    reflection.buffers.map((buffer, index) => {
+      return [bindingKey(buffer), [...(dispatch.buffers[index] ?? [])]];
+    }),
+  );
+  const bindings = ({ binding }: Global): readonly Uint8Array[] => {
+    return binding ? (bound.get(bindingKey(binding)) ?? []) : push;
+  };
+  return { groups: [...dispatch.groups], bindings, print: printToConsole };
+}
+
+export class SimDriver extends HostDriver<Pipeline> {
+  constructor(private readonly options: SimOptions) {
+    super(options.subgroupSize);
+  }
+
+  createPipeline({ module, reflection, subgroupSize }: PipelineRequest): Pipeline {
+    const size = subgroupSize ?? module.subgroupSize ?? this.info.subgroupSize;
+    return { program: compileProgram(module, { subgroupSize: size }), reflection };
+  }
+
+  dispatch({ program, reflection }: Pipeline, dispatch: Dispatch<Uint8Array>): void {
+    const { stepLimit = DEFAULT_STEP_LIMIT, starve } = this.options;
+    this.queue.push(launch(program, gridOf(reflection, dispatch), stepLimit, starve));
   }
 }
 

@@ -1,10 +1,11 @@
 import { HeddleError } from "../../ir/error.js";
+import type { Dimensions } from "../driver.js";
 import type { Program } from "./program.js";
 import { Watchdog } from "./watchdog.js";
 import { type Grid, Workgroup } from "./workgroup.js";
 
 /** The work between two chances for the caller to do something else: a few milliseconds. */
-const SLICE = 2 ** 20;
+export const SLICE = 2 ** 20;
 
 /** An unfair schedule: one workgroup is set aside until all the others have finished. */
 export interface Starvation {
@@ -27,7 +28,9 @@ export function* launch(
     const watchdog = new Watchdog(workgroup, stepLimit);
     for (let round = 0; round < rounds && !workgroup.done; round++) {
       const work = workgroup.runRound();
-      if (!workgroup.done) watchdog.watch(work);
+      workgroup.releaseBarrier();
+      const stuck = workgroup.done ? undefined : watchdog.watch(work);
+      if (stuck) throw stuckError(workgroup, stuck);
       sincePause += work;
       if (sincePause < SLICE) continue;
       sincePause = 0;
@@ -42,11 +45,25 @@ export function* launch(
     const starves = index === starve?.group;
     if (starves) starved = create();
     const workgroup = starves ? starved! : usual;
-    const row = Math.floor(index / width);
-    workgroup.start([index % width, row % height, Math.floor(row / height)]);
+    workgroup.start(placeIn(grid.groups, index));
     yield* run(workgroup, starves ? (starve.after ?? 0) : Infinity);
   }
   if (starved) yield* run(starved);
+}
+
+/** The x, y and z of a number that counts with x varying fastest. */
+export function placeIn([width, height]: Dimensions, index: number): Dimensions {
+  const row = Math.floor(index / width);
+  return [index % width, row % height, Math.floor(row / height)];
+}
+
+function stuckError({ repeatingLoop, id, program }: Workgroup, reason: string): HeddleError {
+  return new HeddleError("limit", `${reason} (workgroup ${id.join(", ")})`, {
+    location: repeatingLoop?.location ?? program.module.entry.location,
+    hint:
+      "check the arguments and specialisation constants that its condition and step depend on;" +
+      " a loop may wait for an earlier workgroup, but not for a later one or for its own subgroup",
+  });
 }
 
 /** JavaScript reports a failed allocation as a `RangeError`. */

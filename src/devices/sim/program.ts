@@ -56,20 +56,28 @@ export interface Emitter {
   /** The number by which pointers name a global or a variable. */
   rootNumber(declaration: Global | Local): number;
   emit(step: Step): void;
+  /** Ends a subgroup's turn here for as long as `isShut` says so. */
+  gate(isShut: () => boolean): void;
 }
 
 /** Emits the code for an instruction that is not control flow. */
 export type Translator = (instruction: Instruction, emitter: Emitter) => void;
 
-/**
- * Sees each instruction of the module just before its code is emitted. A step that it emits runs
- * first, with the instruction's operands and active lanes in place.
- */
-export type Probe = (instruction: Instruction, emitter: Emitter) => void;
+/** Adds steps of its own as a module is compiled. They see the operands and the active lanes. */
+export interface Probe {
+  /** Ahead of each instruction of the module. */
+  before?(instruction: Instruction, emitter: Emitter): void;
+  /** Behind each op that has code of its own, which includes the parts of an expansion. */
+  computed?(instruction: Instruction, emitter: Emitter): void;
+  /** Behind each instruction of the module that is not control flow. */
+  after?(instruction: Instruction, emitter: Emitter): void;
+  /** Behind the copy of the values that a jump carries. */
+  passed?(targets: Rows, sources: Rows, emitter: Emitter): void;
+}
 
 export interface ProgramOptions {
   readonly subgroupSize: number;
   /** What memory holds that nothing has initialised. The default is 0. */
   readonly undefinedByte?: number | undefined;
-  readonly probe?: Probe | undefined;
+  readonly probes?: readonly Probe[] | undefined;
 }

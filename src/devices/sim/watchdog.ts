@@ -1,4 +1,3 @@
-import { HeddleError } from "../../ir/error.js";
 import type { Workgroup } from "./workgroup.js";
 
 /** The work between two looks at the state. */
@@ -8,7 +7,7 @@ const INTERVAL = 2 ** 20;
 export const DEFAULT_STEP_LIMIT = 2 ** 33;
 
 /**
- * Stops a workgroup that will never finish. It runs alone and deterministically, so if its whole
+ * Finds a workgroup that will never finish. It runs alone and deterministically, so if its whole
  * state comes round again it is stuck. Brent's method finds such a cycle with one saved state.
  */
 export class Watchdog {
@@ -22,25 +21,26 @@ export class Watchdog {
     private readonly stepLimit: number,
   ) {}
 
-  /** Call it after each round that leaves the workgroup unfinished. */
-  watch(work: number): void {
+  /** Call it after each round that leaves the workgroup unfinished. It gives the reason to stop. */
+  watch(work: number): string | undefined {
     const { workgroup } = this;
     this.work += work;
     this.sinceLook += work;
     if (this.work > this.stepLimit) {
-      this.fail(`the kernel is still running here after ${this.stepLimit} steps`);
+      return `the kernel is still running here after ${this.stepLimit} steps`;
     }
-    if (this.sinceLook < INTERVAL) return;
+    if (this.sinceLook < INTERVAL) return undefined;
     this.sinceLook = 0;
     this.looks++;
     if (!workgroup.changedStorage && this.isAsSaved()) {
-      this.fail("this loop never ends: it goes round without changing anything");
+      return "this loop never ends: it goes round without changing anything";
     }
     if (Number.isInteger(Math.log2(this.looks)) && this.work * 2 <= this.stepLimit) {
       this.saved = this.state().map((words) => words.slice());
       workgroup.changedStorage = false;
       workgroup.repeatingLoop = undefined;
     }
+    return undefined;
   }
 
   private isAsSaved(): boolean {
@@ -54,16 +54,6 @@ export class Watchdog {
     });
     const memory = ownMemory.map(({ bytes }) => new Int32Array(bytes.buffer));
     return [...places, ...memory, ...subgroups.flatMap(({ waiting, words }) => [waiting, words])];
-  }
-
-  private fail(reason: string): never {
-    const { repeatingLoop, id, program } = this.workgroup;
-    throw new HeddleError("limit", `${reason} (workgroup ${id.join(", ")})`, {
-      location: repeatingLoop?.location ?? program.module.entry.location,
-      hint:
-        "check the arguments and specialisation constants that its condition and step depend on;" +
-        " a loop may wait for an earlier workgroup, but not for a later one or for its own subgroup",
-    });
   }
 }
 

@@ -58,21 +58,21 @@ export class Workgroup {
   }
 
   /** Gives each subgroup that can run one turn, in order, and says how much work they did. */
-  runRound(): number {
+  runRound(order: readonly Subgroup[] = this.subgroups): number {
     let work = 0;
-    for (const subgroup of this.subgroups) {
+    for (const subgroup of order) {
       if (subgroup.state === "ready") work += subgroup.run(TURN);
     }
-    this.releaseBarrier();
     return work;
   }
 
-  /** Lets the subgroups at a barrier go on, once all the others have returned. */
-  releaseBarrier(): void {
-    if (this.subgroups.some((subgroup) => subgroup.state === "ready")) return;
+  /** Lets the subgroups at a barrier go on if all the others have returned, and says if it did. */
+  releaseBarrier(): boolean {
+    if (this.subgroups.some((subgroup) => subgroup.state === "ready")) return false;
     for (const subgroup of this.subgroups) {
       if (subgroup.state === "atBarrier") subgroup.state = "ready";
     }
+    return !this.done;
   }
 
   noteRepeat(loop: Instruction, callDepth: number, regionDepth: number): void {

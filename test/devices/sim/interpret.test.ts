@@ -243,13 +243,18 @@ it("prints a line for each invocation", () => {
 it("lets a probe see each access with its active lanes", () => {
   const stores: number[][] = [];
   run("%high: bool = gt %i, u32(1)\nif %high {\nstore %own, %i\n}", {
-    probe({ op, args }, emitter) {
-      if (op !== "store") return;
-      const [, offset] = emitter.rowsOf(args[0]!);
-      emitter.emit(({ words, lanes, count }) => {
-        for (const lane of lanes.subarray(0, count)) stores.push([lane, words[offset! + lane]!]);
-      });
-    },
+    probes: [
+      {
+        before({ op, args }, emitter) {
+          if (op !== "store") return;
+          const [, offset] = emitter.rowsOf(args[0]!);
+          emitter.emit(({ words, lanes, count }) => {
+            for (const lane of lanes.subarray(0, count))
+              stores.push([lane, words[offset! + lane]!]);
+          });
+        },
+      },
+    ],
   });
   expect(stores).toEqual([
     [2, 8],

@@ -15,7 +15,11 @@ function copy(to: Row, from: Row): Step {
 }
 
 /** Copies all the rows at once, in the active lanes: a source may be another's target. */
-export function emitCopy(emitter: Emitter, targets: Rows, sources: Rows): void {
+export function emitCopy(
+  emitter: Pick<Emitter, "allocate" | "emit">,
+  targets: Rows,
+  sources: Rows,
+): void {
   const overwritten = new Set(targets.filter((target, index) => target !== sources[index]));
   const saved = sources.map((source) => {
     if (!overwritten.has(source)) return source;

@@ -1,0 +1,177 @@
+/** Checks launches of one kernel, at each subgroup size that it may meet. */
+import { allocating } from "../devices/sim/launch.js";
+import { USUAL_SUBGROUP_SIZE } from "../devices/sim/options.js";
+import type { Probe } from "../devices/sim/program.js";
+import type { Grid } from "../devices/sim/workgroup.js";
+import { cloneModule } from "../ir/clone.js";
+import { type Instruction, invocationCount, type Module } from "../ir/module.js";
+import { emulateStrictly } from "../passes/cooperative/strict.js";
+import { surveyMatrices } from "../passes/cooperative/survey.js";
+import type { Finding } from "./finding.js";
+import { Findings } from "./findings.js";
+import { SWEPT_SIZES } from "./format.js";
+import { Outputs } from "./outputs.js";
+import { type Prepared, prepare } from "./prepare.js";
+import type { Run } from "./run.js";
+import { type Running, Scheduler } from "./schedule.js";
+import { checkStatically } from "./static/walk.js";
+import { type Traits, traitsOf } from "./traits.js";
+
+/** For one workgroup, roughly in instructions run by single invocations: some seconds. */
+export const DEFAULT_STEP_LIMIT = 2 ** 30;
+
+/** Past its first few announcements, a workgroup only repeats itself. */
+const MOST_INTERRUPTIONS = 8;
+
+export interface CheckerOptions {
+  /** The only size to check. The default is the kernel's own, or else all. */
+  readonly subgroupSize?: number | undefined;
+  readonly stepLimit?: number | undefined;
+  /** More to watch for. */
+  readonly probes?: Probe[] | undefined;
+}
+
+/** The kernel as it runs at some subgroup sizes. */
+interface Variant {
+  readonly prepared: Prepared;
+  readonly traits: Traits;
+}
+
+/** What the runs of one launch share. */
+interface Session {
+  readonly findings: Findings;
+  readonly outputs: Outputs;
+  /** Gives the launch as it was at the start, on copies of the buffers that it writes. */
+  readonly fresh: () => Grid;
+}
+
+export class Checker {
+  /** The first is the one whose results are kept. */
+  private readonly sizes: readonly number[];
+  private readonly variants = new Map<number, Variant>();
+  private readonly schedulers = new Map<number, Scheduler>();
+
+  constructor(
+    private readonly module: Module,
+    private readonly options: CheckerOptions,
+  ) {
+    const fixed = options.subgroupSize ?? module.subgroupSize;
+    const swept = [...new Set([USUAL_SUBGROUP_SIZE, ...SWEPT_SIZES])];
+    // Cooperative matrices are refused where the last subgroup would be short.
+    const whole = swept.filter((size) => invocationCount(module) % size === 0);
+    const possible = surveyMatrices(module) && whole.length > 0 ? whole : swept;
+    this.sizes = fixed === undefined ? possible : [fixed];
+    let common: Variant | undefined;
+    for (const size of this.sizes) {
+      const lowered = emulateStrictly(module, size);
+      if (lowered === module) common ??= variantOf(cloneModule(module));
+      this.variants.set(size, common ?? variantOf(lowered));
+    }
+  }
+
+  /** With `sizesAreOpen`, a launch may yet choose the sizes of the workgroup and of arrays. */
+  withoutLaunch(sizesAreOpen: boolean): Finding[] {
+    const findings = this.newFindings();
+    for (const sizes of this.passes()) {
+      const subgroupSize = sizes[0]!;
+      const { prepared } = this.variants.get(subgroupSize)!;
+      checkStatically(prepared, { subgroupSize, sizesAreOpen }, findings);
+      findings.endRun(sizes, { counts: false });
+    }
+    return findings.list();
+  }
+
+  /** The grid's buffers get the results of one run in order, at the usual size. */
+  *launch(grid: Grid): Running<Finding[]> {
+    const passes = this.passes();
+    const { traits } = this.variants.get(this.sizes[0]!)!;
+    const isOneRun = passes.length === 1 && traits.polls.size === 0;
+    const session: Session = {
+      findings: this.newFindings(),
+      outputs: new Outputs(traits),
+      fresh: isOneRun ? (): Grid => grid : copier(grid, traits),
+    };
+    for (const [index, sizes] of passes.entries()) {
+      const running = this.pass(sizes, index === 0 ? grid : session.fresh(), session);
+      yield* scaled(running, index / passes.length, 1 / passes.length);
+    }
+    session.outputs.report(session.findings);
+    return session.findings.list();
+  }
+
+  /** Each list is of the sizes that one pass speaks for, and it runs at the first of them. */
+  private passes(): (readonly number[])[] {
+    const { sizes } = this;
+    const { dependsOnSubgroups } = this.variants.get(sizes[0]!)!.traits;
+    return dependsOnSubgroups ? sizes.map((size) => [size]) : [sizes];
+  }
+
+  private newFindings(): Findings {
+    const findings = new Findings();
+    const { subgroupSize: required, entry } = this.module;
+    if (required === undefined || required === this.sizes[0]) return findings;
+    findings.report({ kind: "subgroup-size", severity: "note", location: entry.location }, () => ({
+      message: `the kernel requires subgroups of ${required}, but is checked at ${this.sizes[0]}`,
+      hint: "the findings apply only where that requirement is ignored",
+    }));
+    return findings;
+  }
+
+  private *pass(sizes: readonly number[], grid: Grid, session: Session): Running<void> {
+    const { findings, outputs, fresh } = session;
+    const { stepLimit = DEFAULT_STEP_LIMIT, probes } = this.options;
+    const subgroupSize = sizes[0]!;
+    const { prepared, traits } = this.variants.get(subgroupSize)!;
+    const scheduler =
+      this.schedulers.get(subgroupSize) ?? new Scheduler(prepared, traits, subgroupSize, probes);
+    this.schedulers.set(subgroupSize, scheduler);
+    const reached = new Set<Instruction>();
+    const begin = (on: Grid): Run => scheduler.begin(on, { findings, reached }, stepLimit);
+    const share = traits.polls.size === 0 ? 1 : 0.5;
+
+    const run = begin(grid);
+    let goesOn = yield* scaled(scheduler.inOrder(), 0, share);
+    if (goesOn) outputs.add(run, scheduler.sites);
+    run.buffers.clear();
+    findings.endRun(sizes, { counts: true });
+    if (goesOn && traits.polls.size > 0) {
+      begin(fresh());
+      goesOn = yield* scaled(scheduler.firstLast(), share, share);
+      findings.endRun(sizes, { counts: true });
+    }
+    goesOn &&= traits.mayWait && grid.groups.some((count) => count > 1);
+    for (let made = 1; goesOn && made <= MOST_INTERRUPTIONS; made++) {
+      begin(fresh());
+      goesOn = yield* scaled(scheduler.interrupted(made), 1, 0);
+      findings.endRun(sizes, { counts: true });
+    }
+    scheduler.end();
+    checkStatically(prepared, { subgroupSize, reached }, findings);
+    findings.endRun(sizes, { counts: false });
+  }
+}
+
+function variantOf(module: Module): Variant {
+  const prepared = prepare(module);
+  return { prepared, traits: traitsOf(module) };
+}
+
+/** Gives a maker of silent grids, whose written buffers hold what they hold now. */
+function copier(grid: Grid, { written }: Traits): () => Grid {
+  const buffers = written.filter(({ binding }) => binding).flatMap(grid.bindings);
+  const saved = allocating(() => [...new Set(buffers)].map((bytes) => [bytes, bytes.slice()]));
+  return (): Grid => {
+    const copies = new Map(allocating(() => saved.map(([bytes, was]) => [bytes!, was!.slice()])));
+    return {
+      groups: grid.groups,
+      bindings: (global) => grid.bindings(global).map((bytes) => copies.get(bytes) ?? bytes),
+      print: (): void => {},
+    };
+  };
+}
+
+function* scaled<Result>(running: Running<Result>, start: number, share: number): Running<Result> {
+  let step = running.next();
+  for (; !step.done; step = running.next()) yield start + step.value * share;
+  return step.value;
+}

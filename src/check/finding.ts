@@ -1,0 +1,50 @@
+/** What the checker reports. All of it is plain JSON. */
+
+export type FindingKind =
+  | "race"
+  | "out-of-bounds"
+  | "uninitialized"
+  | "divergent-barrier"
+  | "undefined-operation"
+  | "non-uniform-operand"
+  | "subgroup-size"
+  | "hang";
+
+/** A place in a kernel's source. Lines and columns count from 1. */
+export interface Place {
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+  /** How many characters to underline. */
+  readonly length: number;
+  readonly sourceLine: string;
+  /** The calls that led there, innermost first. */
+  readonly calledFrom: readonly Place[];
+}
+
+export interface Invocation {
+  readonly group: readonly [number, number, number];
+  readonly local: readonly [number, number, number];
+}
+
+/** It has no place where the source gives none. Its details are those of the first occurrence. */
+export interface Finding extends Partial<Place> {
+  readonly kind: FindingKind;
+  readonly severity: "error" | "note";
+  readonly message: string;
+  /** The likely fix. */
+  readonly hint: string;
+  /** A second place, such as the other access of a race. `label` says what happens there. */
+  readonly other?: Place & { readonly label: string };
+  readonly variable?: string;
+  /** Into the variable's outermost array. */
+  readonly index?: number;
+  /** Who was at the place, and for a race who was at the other. */
+  readonly invocations: readonly Invocation[];
+  /** Present on a race among stores that all store one value. */
+  readonly sameValue?: true;
+  /** How often it occurred in one run of the launch, or 0 if it was found without running. */
+  readonly count: number;
+  /** Those at which it occurs, among the sizes that were checked. */
+  readonly subgroupSizes: readonly number[];
+}

@@ -1,0 +1,106 @@
+/** Gathers findings over the runs of one check, and folds the repeats. */
+import type { Location } from "../ir/location.js";
+import type { Finding, FindingKind, Invocation, Place } from "./finding.js";
+
+/** What makes two occurrences one finding. Only the lines of its locations count. */
+export interface Subject {
+  readonly kind: FindingKind;
+  readonly severity?: "note" | undefined;
+  readonly location: Location | undefined;
+  readonly other?: Location | undefined;
+  /** Tells apart the findings of one kind on one line. */
+  readonly topic?: string | undefined;
+}
+
+export interface Details {
+  readonly message: string;
+  readonly hint: string;
+  /** What happens at the other location. */
+  readonly label?: string | undefined;
+  readonly variable?: string | undefined;
+  readonly index?: number | undefined;
+  readonly invocations?: readonly Invocation[] | undefined;
+  readonly sameValue?: true | undefined;
+}
+
+/** A hot path keeps one, and counts a repeat with `count++`. */
+export interface Tally {
+  /** In the current run. */
+  count: number;
+}
+
+interface Entry extends Tally {
+  readonly subject: Subject;
+  readonly details: Details;
+  readonly sizes: Set<number>;
+  most: number;
+}
+
+export class Findings {
+  private readonly entries = new Map<string, Entry>();
+
+  /** Counts one occurrence. Only the first is described. */
+  report(subject: Subject, describe: () => Details): Tally {
+    const key = keyOf(subject);
+    let entry = this.entries.get(key);
+    if (!entry) {
+      entry = { subject, details: describe(), sizes: new Set(), most: 0, count: 0 };
+      this.entries.set(key, entry);
+    }
+    entry.count++;
+    return entry;
+  }
+
+  /** Says that what was reported since the last call happens at these subgroup sizes. */
+  endRun(sizes: readonly number[], { counts }: { readonly counts: boolean }): void {
+    for (const entry of this.entries.values()) {
+      if (entry.count === 0) continue;
+      for (const size of sizes) entry.sizes.add(size);
+      if (counts) entry.most = Math.max(entry.most, entry.count);
+      entry.count = 0;
+    }
+  }
+
+  /** Errors come first, and each severity in the order of discovery, which puts causes early. */
+  list(): Finding[] {
+    const all = [...this.entries.values()].map(toFinding);
+    return all.sort((a, b) => Number(a.severity === "note") - Number(b.severity === "note"));
+  }
+}
+
+function keyOf({ kind, severity, location, other, topic }: Subject): string {
+  const lines = [location, other].map((place) => {
+    const { inlinedAt: call } = place ?? {};
+    return `${place?.source.name}:${place?.line}:${call?.line}`;
+  });
+  return JSON.stringify([kind, severity, topic, ...lines.sort()]);
+}
+
+function toFinding({ subject, details, sizes, most }: Entry): Finding {
+  const { kind, severity = "error", location, other } = subject;
+  const { message, hint, label = "", variable, index, invocations = [], sameValue } = details;
+  return {
+    kind,
+    severity,
+    message,
+    ...(location && placeOf(location)),
+    ...(other && { other: { label, ...placeOf(other) } }),
+    ...(variable !== undefined && { variable }),
+    ...(index !== undefined && { index }),
+    invocations,
+    ...(sameValue && { sameValue }),
+    count: most,
+    subgroupSizes: [...sizes].sort((a, b) => a - b),
+    hint,
+  };
+}
+
+function placeOf(location: Location): Place {
+  const calledFrom: Place[] = [];
+  for (let call = location.inlinedAt; call; call = call.inlinedAt) {
+    calledFrom.push(placeOf({ ...call, inlinedAt: undefined }));
+  }
+  const { source, line, column, length = 1 } = location;
+  const sourceLine = source.lineText(line) ?? "";
+  return { file: source.name, line, column, length, sourceLine, calledFrom };
+}

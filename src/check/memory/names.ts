@@ -1,0 +1,91 @@
+/** Says in the source's terms which variable, and which part of it, an access reaches. */
+import { bindingName, contentsOf } from "../../compile/reflect.js";
+import { allocationOf, OUT_OF_RANGE } from "../../devices/sim/memory.js";
+import type { Workgroup } from "../../devices/sim/workgroup.js";
+import { definitionOf, type Global, type Local, type Value } from "../../ir/module.js";
+import { isIndexed, pointeeOf, type Type } from "../../ir/types.js";
+
+export interface Named {
+  readonly variable: string;
+  /** Such as `tile[3].x`. */
+  readonly path: string;
+  /** Into the outermost array on the way, and that array's length. */
+  readonly index: number | undefined;
+  readonly length: number | undefined;
+}
+
+const POINTER_STEPS = new Set(["element", "member", "pointer.offset", "pointer.cast"]);
+
+/** As `rootOf`, but also through the arithmetic and casts of C. */
+export function originOf(pointer: Value): Value {
+  const step = definitionOf(pointer);
+  return step && POINTER_STEPS.has(step.op) ? originOf(step.args[0]!) : pointer;
+}
+
+export function nameOf(root: Global | Local): string {
+  if (root.name) return root.name;
+  if (root.kind === "local") return "a variable";
+  return root.binding ? bindingName(root.binding) : `${root.type.space} memory`;
+}
+
+/** Names what lies at an offset in the memory that a tag stands for, in range or not. */
+export function nameAt(
+  workgroup: Workgroup,
+  pointer: Value,
+  taggedAs: number,
+  offset: number,
+): Named | undefined {
+  const tag = taggedAs & ~OUT_OF_RANGE;
+  const { roots } = workgroup.program;
+  const holder = workgroup.memory.findIndex(({ elements }) => elements.includes(tag));
+  const origin = originOf(pointer);
+  const isDeclared = origin.kind === "global" || !!definitionOf(origin, "variable");
+  const found = roots[(holder < 0 ? tag : holder) - 1]?.declaration;
+  const root = isDeclared ? (origin as Global | Local) : found;
+  if (!root) return undefined;
+  const element = workgroup.memory[holder]?.elements.indexOf(tag) ?? 0;
+  const { size: bytes } = allocationOf(workgroup.memory, tag);
+  return nameIn(root, element, { offset, bytes, type: pointeeOf(pointer.type) });
+}
+
+interface Spot {
+  readonly offset: number;
+  /** The size of the whole. */
+  readonly bytes: number;
+  /** Where the name is to stop. The default is at a scalar. */
+  readonly type?: Type;
+}
+
+/** `element` matters only in an array of buffers. */
+export function nameIn(root: Global | Local, element: number, spot: Spot): Named {
+  const variable = nameOf(root);
+  const path = pointeeOf(root.type).kind === "buffers" ? `${variable}[${element}]` : variable;
+  const type = root.kind === "global" ? contentsOf(root) : pointeeOf(root.type);
+  return descend({ variable, path, index: undefined, length: undefined }, type, spot);
+}
+
+function descend(named: Named, type: Type, spot: Spot): Named {
+  const { offset, bytes } = spot;
+  if (type === spot.type && offset === 0) return named;
+  if (isIndexed(type)) {
+    const index = Math.floor(offset / type.stride);
+    const length = type.length ?? Math.floor(bytes / type.stride);
+    const outermost = named.index === undefined ? { index, length } : {};
+    const inner = { ...named, ...outermost, path: `${named.path}[${index}]` };
+    return descend(inner, type.element, { ...spot, offset: offset - index * type.stride });
+  }
+  if (type.kind !== "struct") return named;
+  const earlier = type.members.filter((member) => member.offset <= offset);
+  const member = earlier.toSorted((a, b) => a.offset - b.offset).at(-1);
+  if (!member) return named;
+  const inner = { ...named, path: named.path + memberSuffix(type, type.members.indexOf(member)) };
+  const rest = { ...spot, offset: offset - member.offset, bytes: bytes - member.offset };
+  return descend(inner, member.type, rest);
+}
+
+/** A struct that only wraps one nameless member adds nothing. */
+function memberSuffix(struct: Type, index: number): string {
+  const members = struct.kind === "struct" ? struct.members : [];
+  const { name } = members[index]!;
+  return name === "" && members.length === 1 ? "" : `.${name || index}`;
+}

@@ -1,0 +1,216 @@
+/** Holds each access to shared memory against the earlier ones, and follows what atomics order. */
+import { allocationOf } from "../../devices/sim/memory.js";
+import type { Emitter, Probe } from "../../devices/sim/program.js";
+import { type Cell, cellsOf, type Rows, readCell, writeCell } from "../../devices/sim/rows.js";
+import { type PointerRows, pointerRows } from "../../devices/sim/steps/pointers.js";
+import type { Subgroup } from "../../devices/sim/subgroup.js";
+import { ordersMemory, SCOPES } from "../../ir/attributes.js";
+import type { Instruction } from "../../ir/module.js";
+import { extent, pointeeOf } from "../../ir/types.js";
+import { isAccess, isAtomic, isWrite, spaceOf } from "../prepare.js";
+import { type Context, ORDERED_SPACES, type Watched } from "../run.js";
+import { isVisible } from "../traits.js";
+import {
+  ATOMIC_READ,
+  ATOMIC_WRITE,
+  type History,
+  invocationOf,
+  READ,
+  type Suspect,
+  siteOf,
+  stamp,
+  WRITE,
+} from "./history.js";
+import { type Named, nameAt, originOf } from "./names.js";
+import type { Mailbox, Ordering } from "./ordering.js";
+import { type Cause, reportCaching, reportRace } from "./race-report.js";
+
+/** By kind: the kinds that it conflicts with. */
+const CONFLICTS = [
+  [WRITE, ATOMIC_WRITE],
+  [READ, ATOMIC_READ, ATOMIC_WRITE, WRITE],
+  [WRITE],
+  [READ, WRITE],
+];
+/** Two atomics conflict too, if the scope of one leaves out the other. */
+const CONFLICTS_BY_SCOPE = [
+  ...CONFLICTS.slice(0, ATOMIC_READ),
+  [WRITE, ATOMIC_WRITE],
+  [READ, WRITE, ATOMIC_READ, ATOMIC_WRITE],
+];
+
+/** One load, store or atomic. Its fields from `subgroup` on describe the lane in hand. */
+class Site {
+  private readonly number: number;
+  private readonly pointer: PointerRows;
+  private readonly cells: readonly Cell[];
+  private readonly bytes: number;
+  private readonly space: number;
+  private readonly kind: number;
+  private readonly conflicts: readonly (readonly number[])[];
+  /** The value of a plain store; or what a compare-exchange expects and what it finds. */
+  private readonly operand: Rows;
+  private readonly found: Rows | undefined;
+  private readonly mayBeCached: boolean;
+  private subgroup!: Subgroup;
+  private lane = 0;
+  private invocation = 0;
+  private isSameValue = false;
+  /** The earlier store that has the same value, which is reported if nothing worse is. */
+  private twin: [time: number, who: number] | undefined;
+
+  constructor(
+    private readonly context: Context,
+    private readonly access: Instruction,
+    emitter: Emitter,
+  ) {
+    const { op, args } = access;
+    const type = pointeeOf(args[0]!.type);
+    this.number = context.sites.push(access) - 1;
+    this.pointer = pointerRows(args[0]!, emitter);
+    this.cells = cellsOf(type);
+    this.bytes = extent(type);
+    this.space = spaceOf(access) === "workgroup" ? 0 : 1;
+    this.kind = (isAtomic(access) ? ATOMIC_READ : READ) + Number(isWrite(access));
+    this.conflicts = context.traits.hasNarrowAtomics ? CONFLICTS_BY_SCOPE : CONFLICTS;
+    this.mayBeCached = !isVisible(access) && originOf(args[0]!).kind === "global";
+    this.operand = args[1] ? emitter.rowsOf(args[1]) : [];
+    this.found = op === "atomic.compareExchange" ? emitter.rowsOf(access.result) : undefined;
+  }
+
+  readonly step = (subgroup: Subgroup): void => {
+    const { words, lanes, count, firstInvocation } = subgroup;
+    const { run, group, traits } = this.context;
+    const ordering = group.orderings[this.space]!;
+    const [tags, offsets] = this.pointer;
+    const signals = traits.signals && this.kind >= ATOMIC_READ;
+    this.subgroup = subgroup;
+    for (let index = 0; index < count; index++) {
+      const lane = lanes[index]!;
+      const [tag, at] = [words[tags + lane]!, words[offsets + lane]!];
+      const watched = tag > 0 ? group.watched[tag] : undefined;
+      if (!watched || at < 0) continue;
+      if (at + this.bytes > allocationOf(subgroup.workgroup.memory, tag).size) continue;
+      this.lane = lane;
+      this.invocation = firstInvocation + lane;
+      const kind = this.found && this.hasFailed() ? ATOMIC_READ : this.kind;
+      if (signals) this.signal(watched, at, kind, ordering);
+      else this.record(watched.history, at, kind, ordering);
+    }
+    ordering.accessTimes[subgroup.id] = run.timeline.now;
+  };
+
+  private hasFailed(): boolean {
+    const { words } = this.subgroup;
+    const { lane, operand } = this;
+    return this.found!.some((row, part) => words[row + lane] !== words[operand[part]! + lane]);
+  }
+
+  /** An atomic follows what it acquires, and is part of what it releases. */
+  private signal({ history, mailboxes }: Watched, at: number, kind: number, own: Ordering): void {
+    const { op, attributes } = this.access;
+    const { order, memory } = attributes;
+    const scope = SCOPES.indexOf(attributes.scope!);
+    const { orderings } = this.context.group;
+    const known = op === "atomic.store" ? undefined : mailboxes.get(at);
+    const boxes = known ?? ORDERED_SPACES.map((): Mailbox => new Map());
+    const orders = (space: number, oneWay: string): boolean => {
+      const isOrdered = order === oneWay || order === "acquireRelease";
+      return isOrdered && ordersMemory(memory ?? "all", ORDERED_SPACES[space]!);
+    };
+    for (const [space, box] of boxes.entries()) {
+      orderings[space]!.receive(this.invocation, box, scope, orders(space, "acquire"));
+    }
+    this.record(history, at, kind, own);
+    if (kind !== ATOMIC_WRITE) return;
+    for (const [space, box] of boxes.entries()) {
+      orderings[space]!.publish(this.invocation, box, scope, orders(space, "release"));
+    }
+    if (boxes.some(({ size }) => size > 0)) mailboxes.set(at, boxes);
+    else mailboxes.delete(at);
+  }
+
+  private record(history: History, at: number, kind: number, ordering: Ordering): void {
+    const { cells, invocation } = this;
+    const who = stamp(this.number, invocation);
+    const conflicts = this.conflicts[kind]!;
+    const own = history.of(kind);
+    let hasRaced = false;
+    for (let part = 0; part < cells.length; part++) {
+      const piece = cells[part]!;
+      const start = at + piece.offset;
+      history.fit(start, piece.size);
+      if (kind === WRITE) {
+        const word = this.subgroup.words[this.operand[part]! + this.lane]!;
+        this.isSameValue = readCell(history.stored, start, piece) === word;
+        writeCell(history.stored, start, piece, word);
+      }
+      const end = (start + piece.size) >> history.shift;
+      for (let cell = start >> history.shift; cell < end; cell++) {
+        ordering.crossedGroups = false;
+        for (let index = 0; index < conflicts.length; index++) {
+          const earlier = history.witnesses[conflicts[index]!];
+          if (earlier === undefined || earlier.slots[cell * 4] === 0) continue;
+          hasRaced ||= earlier.search(cell, invocation, ordering, this.suspect);
+          // Whatever follows this store follows those too, or races with the store.
+          if (kind === WRITE && earlier !== own) earlier.forgetOverflow(cell);
+        }
+        if (ordering.crossedGroups && this.mayBeCached) this.reportCaching();
+        own.add(cell, who, ordering);
+      }
+    }
+    if (!this.twin) return;
+    if (!hasRaced) this.report("same-value", ...this.twin);
+    this.twin = undefined;
+  }
+
+  private readonly suspect: Suspect = (time, who) => {
+    const other = this.context.sites[siteOf(who)]!;
+    if (this.isSameValue && other.op === "store") {
+      this.twin ??= [time, who];
+      return false;
+    }
+    const [scope, otherScope] = [this.access.attributes.scope, other.attributes.scope];
+    if (scope && otherScope) {
+      const distance = this.context.run.timeline.distance(this.invocation, time, invocationOf(who));
+      if (Math.min(SCOPES.indexOf(scope), SCOPES.indexOf(otherScope)) >= distance) return false;
+    }
+    this.report(scope && otherScope ? "scope" : "unordered", time, who);
+    return true;
+  };
+
+  private name(): Named {
+    const { access, subgroup, lane } = this;
+    const [tag, offset] = this.pointer.map((row) => subgroup.words[row + lane]!);
+    return nameAt(subgroup.workgroup, access.args[0]!, tag!, offset!)!;
+  }
+
+  private reportCaching(): void {
+    const { context, access, invocation } = this;
+    if (context.run.repeats(access, "caching")) return;
+    reportCaching(context, "caching", this.name(), { access, invocation });
+  }
+
+  private report(cause: Cause, time: number, who: number): void {
+    const { context, access } = this;
+    const key = `${cause} ${siteOf(who)}`;
+    if (context.run.repeats(access, key)) return;
+    reportRace(context, key, {
+      cause,
+      named: this.name(),
+      later: { access, invocation: this.invocation, time: context.run.timeline.now },
+      earlier: { access: context.sites[siteOf(who)]!, invocation: invocationOf(who), time },
+    });
+  }
+}
+
+export function raceProbe(context: Context): Probe {
+  return {
+    after(instruction: Instruction, emitter: Emitter): void {
+      if (!isAccess(instruction)) return;
+      const space = spaceOf(instruction);
+      if (space === "private" || space === "push") return;
+      emitter.emit(new Site(context, instruction, emitter).step);
+    },
+  };
+}

@@ -1,0 +1,110 @@
+/**
+ * Readies a module for checking. Variables become values, which run faster and can be analysed, but
+ * nothing is folded and no access is dropped: every mistake stays where the source has it.
+ */
+import type { Builder } from "../ir/builder.js";
+import { constantPart, TRUE, undefOf } from "../ir/constants.js";
+import { definitionOf, type Instruction, type Module, type Value } from "../ir/module.js";
+import { OPS } from "../ir/ops/table.js";
+import { rewrite, walk } from "../ir/rewrite.js";
+import { type PointerType, pointeeOf, scalarCount, type Type } from "../ir/types.js";
+import { dceKeeping } from "../passes/dce.js";
+import { inline } from "../passes/inline.js";
+import { mem2reg } from "../passes/mem2reg.js";
+import { type Pass, runPasses } from "../passes/pass.js";
+import { replaceAggregates } from "../passes/scalar-replacement.js";
+import { specialize } from "../passes/specialize.js";
+
+export interface Prepared {
+  readonly module: Module;
+  /** The instructions that give a variable's value before its first store, with its name. */
+  readonly blanks: ReadonlyMap<Instruction, string | undefined>;
+}
+
+/** Larger variables stay in memory, which keeps track of what is written by itself. */
+const MOST_BLANK_SCALARS = 1024;
+
+/** Changes the module in place. */
+export function prepare(module: Module): Prepared {
+  const blanks = new Map<Instruction, string | undefined>();
+  // `undef` is one shared constant, whereas an instruction has a place and registers of its own.
+  const blank = (b: Builder, type: Type, name?: string): Value => {
+    const instruction = b.emit("select", [TRUE, undefOf(type), undefOf(type)]);
+    blanks.set(instruction, name);
+    return instruction.result;
+  };
+  const withBlanks = (b: Builder, value: Value): Value => {
+    if (value.kind === "undef") return blank(b, value.type);
+    if (value.kind !== "composite" || !hasUndef(value)) return value;
+    return b.generate(value.type, (index) => withBlanks(b, constantPart(value, index)));
+  };
+  const isBlank = (value: Value | undefined): boolean => {
+    const definition = value && definitionOf(value);
+    if (definition?.op === "extract") return isBlank(definition.args[0]);
+    return value?.kind === "undef" || (definition !== undefined && blanks.has(definition));
+  };
+
+  const blankVariables = visiting("blank-variables", (instruction, b) => {
+    const { op, args, result } = instruction;
+    if (op !== "variable" || (args[0] && args[0].kind !== "undef")) return;
+    const type = pointeeOf(result.type);
+    if (scalarCount(type) <= MOST_BLANK_SCALARS) instruction.args = [blank(b, type, result.name)];
+  });
+  const blankOperands = visiting("blank-operands", (instruction, b) => {
+    if (instruction.op === "variable" && isBlank(instruction.args[0])) instruction.args = [];
+    if (blanks.has(instruction)) return;
+    instruction.args = instruction.args.map((arg) => withBlanks(b, arg));
+  });
+  runPasses(module, [
+    specialize,
+    inline,
+    blankVariables,
+    replaceAggregates,
+    mem2reg,
+    blankOperands,
+    dceKeeping(isWatched),
+  ]);
+  return { module, blanks };
+}
+
+function visiting(name: string, visit: (instruction: Instruction, b: Builder) => void): Pass {
+  return {
+    name,
+    run: ({ entry }: Module): void => {
+      rewrite(entry.region, (instruction, b): undefined => void visit(instruction, b));
+    },
+  };
+}
+
+function hasUndef(value: Value): boolean {
+  return value.kind === "undef" || (value.kind === "composite" && value.parts.some(hasUndef));
+}
+
+/** What can be a mistake even if nothing uses its result. */
+function isWatched({ op, attributes }: Instruction): boolean {
+  if (op === "div" || op === "rem" || op === "mod") return attributes.unchecked === true;
+  if (op === "load" || op === "store" || op === "extractAt" || op === "insertAt") return true;
+  return op === "assume" || op === "unreachable" || OPS[op].effect === "convergent";
+}
+
+export function isAtomic({ op }: Instruction): boolean {
+  return op.startsWith("atomic.");
+}
+
+export function isAccess(instruction: Instruction): boolean {
+  return instruction.op === "load" || instruction.op === "store" || isAtomic(instruction);
+}
+
+export function isWrite(instruction: Instruction): boolean {
+  return isAccess(instruction) && !instruction.op.endsWith("load");
+}
+
+export function spaceOf({ args }: Instruction): PointerType["space"] {
+  return (args[0]!.type as PointerType).space;
+}
+
+export function instructionsOf({ entry }: Module): Instruction[] {
+  const all: Instruction[] = [];
+  walk(entry.region, (instruction) => all.push(instruction));
+  return all;
+}

@@ -1,0 +1,197 @@
+/** Runs a launch at one subgroup size: in order, and then under unfair schedules. */
+import { compileProgram } from "../devices/sim/compile.js";
+import { allocating, SLICE } from "../devices/sim/launch.js";
+import type { Emitter, Probe, Program } from "../devices/sim/program.js";
+import { Watchdog } from "../devices/sim/watchdog.js";
+import type { Grid } from "../devices/sim/workgroup.js";
+import type { Instruction } from "../ir/module.js";
+import { someInstruction } from "../ir/rewrite.js";
+import { barrierProbe, passBarrier } from "./barriers.js";
+import type { Details } from "./findings.js";
+import { describeId } from "./format.js";
+import { boundsProbe } from "./memory/bounds.js";
+import { raceProbe } from "./memory/races.js";
+import { type Prepared, spaceOf } from "./prepare.js";
+import { type Context, Group, type Results, Run } from "./run.js";
+import type { Traits } from "./traits.js";
+import { uniformOperandProbe } from "./uniform-operands.js";
+import { valueProbe } from "./values/probe.js";
+
+/** It yields the share of its workgroups that are done, every few milliseconds. */
+export type Running<Result> = Generator<number, Result>;
+
+type Outcome = "done" | "held" | "stuck";
+
+/** Enough to find one that waits for the workgroup before it, or for all before it. */
+const NEIGHBOURS = 2;
+
+/** A kernel compiled with every probe, for one subgroup size. It makes one run at a time. */
+export class Scheduler {
+  private readonly context: Context;
+  private readonly program: Program;
+  private stepLimit = 0;
+  private reversed = false;
+  private sincePause = 0;
+  /** The announcements that the workgroup in hand has made, and how many it may. */
+  private announced = new Set<Instruction>();
+  private allowed = Infinity;
+  private isHeld = false;
+  /** The workgroup that is set aside. */
+  private starved: number | undefined;
+
+  constructor(prepared: Prepared, traits: Traits, subgroupSize: number, extra: Probe[] = []) {
+    const context = { traits, sites: [] } as unknown as Context;
+    const probes = [
+      { before: (instruction: Instruction, emitter: Emitter) => this.gate(instruction, emitter) },
+      valueProbe(context, prepared),
+      boundsProbe(context),
+      raceProbe(context),
+      barrierProbe(context, prepared.module),
+      uniformOperandProbe(context),
+      ...extra,
+    ];
+    this.context = context;
+    this.program = compileProgram(prepared.module, { subgroupSize, probes });
+  }
+
+  get sites(): readonly Instruction[] {
+    return this.context.sites;
+  }
+
+  /** Call it before each of the three schedules. */
+  begin(grid: Grid, results: Results, stepLimit: number): Run {
+    this.context.run = new Run(this.program, this.context.traits, grid, results);
+    this.stepLimit = stepLimit;
+    this.reversed = false;
+    this.allowed = Infinity;
+    this.starved = undefined;
+    return this.context.run;
+  }
+
+  /** Lets go of the last run's records. */
+  end(): void {
+    Object.assign(this.context, { run: undefined, group: undefined });
+  }
+
+  /** Says whether the launch ended. */
+  *inOrder(from = 0, end: number = this.groupCount): Running<boolean> {
+    const group = this.newGroup();
+    for (let index = from; index < end; index++) {
+      group.start(index);
+      if ((yield* this.turn(group)) === "stuck") return false;
+    }
+    return true;
+  }
+
+  /** The first workgroup runs last, and so does each one's first subgroup. */
+  *firstLast(): Running<boolean> {
+    this.reversed = true;
+    this.starved = 0;
+    if (!(yield* this.inOrder(1))) return false;
+    this.starved = undefined;
+    return yield* this.inOrder(0, 1);
+  }
+
+  /**
+   * Stops the first workgroup once it has made so many different announcements, as when it has
+   * taken a ticket or a lock, and runs the next few. Says whether it is worth stopping it later.
+   */
+  *interrupted(announcements: number): Running<boolean> {
+    const victim = this.newGroup();
+    victim.start(0);
+    this.announced = new Set();
+    this.allowed = announcements;
+    const outcome = yield* this.turn(victim);
+    this.allowed = Infinity;
+    if (outcome !== "held") return false;
+    this.starved = 0;
+    if (!(yield* this.inOrder(1, Math.min(1 + NEIGHBOURS, this.groupCount)))) return false;
+    this.starved = undefined;
+    this.context.run.timeline.switchTo(0);
+    return (yield* this.turn(victim)) === "done";
+  }
+
+  private get groupCount(): number {
+    const [x, y, z] = this.context.run.grid.groups;
+    return x * y * z;
+  }
+
+  private newGroup(): Group {
+    return allocating(() => new Group(this.context.run));
+  }
+
+  private gate(instruction: Instruction, emitter: Emitter): void {
+    const { mayWait, announcements } = this.context.traits;
+    if (!mayWait || !announcements.has(instruction)) return;
+    emitter.gate((): boolean => {
+      if (this.allowed === Infinity) return false;
+      if (this.announced.size < this.allowed) this.announced.add(instruction);
+      const isShut = !this.announced.has(instruction);
+      this.isHeld ||= isShut;
+      return isShut;
+    });
+  }
+
+  private *turn(group: Group): Running<Outcome> {
+    const { workgroup } = group;
+    const order = this.reversed ? workgroup.subgroups.toReversed() : workgroup.subgroups;
+    const watchdog = new Watchdog(workgroup, this.stepLimit);
+    this.context.group = group;
+    this.isHeld = false;
+    while (!workgroup.done) {
+      const work = workgroup.runRound(order);
+      if (workgroup.releaseBarrier()) passBarrier(this.context);
+      if (this.isHeld) return "held";
+      const stuck = workgroup.done ? undefined : watchdog.watch(work);
+      if (stuck) {
+        this.reportHang(group, stuck);
+        return "stuck";
+      }
+      this.sincePause += work;
+      if (this.sincePause < SLICE / 4) continue;
+      this.sincePause = 0;
+      yield group.index / this.groupCount;
+    }
+    return "done";
+  }
+
+  private reportHang({ workgroup }: Group, reason: string): void {
+    const { run } = this.context;
+    const loop = workgroup.repeatingLoop;
+    const spinning = workgroup.subgroups.find(({ state }) => state === "ready");
+    const location = loop?.location ?? this.program.module.entry.location;
+    run.findings.report({ kind: "hang", location }, () => ({
+      ...this.explainHang(loop, reason),
+      invocations: [spinning ? run.lane(spinning, spinning.first) : run.invocation(0)],
+    }));
+  }
+
+  private explainHang(loop: Instruction | undefined, reason: string): Details {
+    const { run, traits } = this.context;
+    const polls = (space: string): boolean => {
+      const isPoll = (inner: Instruction) => traits.polls.has(inner) && spaceOf(inner) === space;
+      return loop !== undefined && someInstruction(loop.regions[0]!, isPoll);
+    };
+    const bounded = "bound the wait and then do the work here, or use two launches";
+    if (this.starved !== undefined && polls("storage")) {
+      const starved = describeId(run.invocation(0, this.starved).group);
+      return {
+        message: `this loop waits without limit for workgroup ${starved}, which a GPU need not keep running`,
+        hint: bounded,
+      };
+    }
+    if (polls("storage") || polls("workgroup")) {
+      const who = polls("storage") ? "a later workgroup, or " : "";
+      return {
+        message: reason,
+        hint: `it may be waiting for ${who}a lane of its own subgroup, which cannot run meanwhile: ${bounded}`,
+      };
+    }
+    return {
+      message: reason,
+      hint:
+        "check the arguments and spec constants that its condition and step depend on;" +
+        " if it is only long, raise the step limit",
+    };
+  }
+}

@@ -1,0 +1,141 @@
+/**
+ * What can be told without running. It follows the invocations of the first workgroup through the
+ * code, as far as their ids and the constants decide the way, and takes each loop once.
+ */
+import { type Instruction, invocationCount, type Region } from "../../ir/module.js";
+import { someInstruction } from "../../ir/rewrite.js";
+import { analyzeUniformity } from "../../passes/uniformity.js";
+import { isWorkgroupBarrier } from "../barriers.js";
+import type { Findings } from "../findings.js";
+import type { Prepared } from "../prepare.js";
+import { UNIFORM_OPERANDS } from "../uniform-operands.js";
+import { Columns } from "./columns.js";
+import { type Doubt, inspect, type Reach, SURE, type Survey, UNIFORM, VARYING } from "./rules.js";
+
+export interface StaticOptions {
+  readonly subgroupSize: number;
+  readonly sizesAreOpen?: boolean;
+  /** After a launch: what it ran, and so has judged better. */
+  readonly reached?: ReadonlySet<Instruction>;
+}
+
+export function checkStatically(
+  { module, blanks }: Prepared,
+  { subgroupSize, sizesAreOpen, reached }: StaticOptions,
+  findings: Findings,
+): void {
+  const isAsked = (instruction: Instruction): boolean => {
+    if (!reached) return true;
+    const isCollective = isWorkgroupBarrier(instruction) || instruction.op in UNIFORM_OPERANDS;
+    return isCollective && !reached.has(instruction);
+  };
+  if (!someInstruction(module.entry.region, isAsked)) return;
+  const survey: Survey = {
+    module,
+    blanks,
+    subgroupSize,
+    columns: new Columns(module, subgroupSize),
+    uniformity: analyzeUniformity(module),
+    findings,
+    notesDoubts: !reached,
+  };
+  const invocations = Array.from({ length: invocationCount(module) }, (_, index) => index);
+  const walker = new Walker(survey, isAsked);
+  walker.region(module.entry.region, {
+    invocations,
+    doubt: sizesAreOpen ? UNIFORM : SURE,
+    guesses: 0,
+  });
+}
+
+/** A construct in progress. */
+interface Open {
+  readonly construct: Instruction;
+  readonly guesses: number;
+  /** Who has surely jumped out beyond it, and the doubt if others may have. */
+  readonly left: Set<number>;
+  doubt?: Doubt;
+}
+
+class Walker {
+  /** Innermost last. */
+  private readonly open: Open[] = [];
+
+  constructor(
+    private readonly survey: Survey,
+    private readonly isAsked: (instruction: Instruction) => boolean,
+  ) {}
+
+  region({ body }: Region, entering: Reach): void {
+    let reach = entering;
+    for (const instruction of body) {
+      if (reach.invocations.length === 0) return;
+      if (this.isAsked(instruction)) inspect(this.survey, instruction, reach);
+      if (instruction.regions.length > 0) reach = this.construct(instruction, reach);
+      else if (instruction === body.at(-1)) this.jump(instruction, reach);
+    }
+  }
+
+  /** Gives who goes on after it. */
+  private construct(construct: Instruction, reach: Reach): Reach {
+    const { op, args, regions } = construct;
+    const { columns, uniformity } = this.survey;
+    const own: Open = { construct, guesses: reach.guesses, left: new Set() };
+    this.open.push(own);
+    if (op === "loop") {
+      for (const [at, parameter] of regions[0]!.parameters.entries()) {
+        columns.initial.set(parameter, args[at]!);
+      }
+    }
+    for (const [index, region] of regions.entries()) {
+      this.region(
+        region,
+        op === "if" || op === "switch" ? this.arm(construct, index, reach) : reach,
+      );
+    }
+    this.open.pop();
+    const invocations = reach.invocations.filter((invocation) => !own.left.has(invocation));
+    const after = doubting({ ...reach, invocations }, own.doubt);
+    if (op !== "loop" || !leavesBeyond(construct)) return after;
+    // Later iterations may take jumps that the first does not.
+    return doubting(after, uniformity.ofRegion(regions[0]!) === "workgroup" ? UNIFORM : VARYING);
+  }
+
+  private arm({ op, args, attributes, regions }: Instruction, index: number, reach: Reach): Reach {
+    const choice = this.survey.columns.of(args[0]!);
+    if (!choice) {
+      const isUniform = this.survey.uniformity.ofValue(args[0]!) === "workgroup";
+      return doubting(reach, isUniform ? UNIFORM : VARYING);
+    }
+    const armOf = (invocation: number): number => {
+      if (op === "if") return choice[invocation] ? 0 : 1;
+      const chosen = BigInt(choice[invocation]!);
+      const at = attributes.cases!.findIndex((all) => all.some((one) => BigInt(one) === chosen));
+      return at < 0 ? regions.length - 1 : at;
+    };
+    return { ...reach, invocations: reach.invocations.filter((one) => armOf(one) === index) };
+  }
+
+  private jump({ target }: Instruction, { invocations, doubt, guesses }: Reach): void {
+    const passed = this.open.slice(this.open.findIndex((own) => own.construct === target) + 1);
+    for (const own of passed) {
+      // With no guess since the construct began, these invocations surely leave it here.
+      if (guesses === own.guesses) for (const invocation of invocations) own.left.add(invocation);
+      else own.doubt = Math.max(own.doubt ?? SURE, doubt) as Doubt;
+    }
+  }
+}
+
+function doubting(reach: Reach, doubt: Doubt | undefined): Reach {
+  if (doubt === undefined) return reach;
+  return { ...reach, doubt: Math.max(reach.doubt, doubt) as Doubt, guesses: reach.guesses + 1 };
+}
+
+function leavesBeyond(loop: Instruction): boolean {
+  const inside = new Set([loop]);
+  return someInstruction(loop.regions[0]!, (instruction) => {
+    const { op, target, regions } = instruction;
+    if (regions.length > 0) inside.add(instruction);
+    return op === "return" || (target !== undefined && !inside.has(target));
+  });
+}

@@ -1,0 +1,84 @@
+/** What a kernel does that decides how much checking it needs. */
+import { featuresOf } from "../compile/features.js";
+import { SCOPES } from "../ir/attributes.js";
+import type { Global, Instruction, Module, Value } from "../ir/module.js";
+import { walk } from "../ir/rewrite.js";
+import { originOf } from "./memory/names.js";
+import { instructionsOf, isAccess, isAtomic, isWrite, spaceOf } from "./prepare.js";
+
+export interface Traits {
+  /** The storage and workgroup globals that it may write. Nothing races on the others. */
+  readonly written: readonly Global[];
+  /** The reads through which it may watch other invocations at work. */
+  readonly polls: ReadonlySet<Instruction>;
+  /** The writes through which other workgroups may watch it. */
+  readonly announcements: ReadonlySet<Instruction>;
+  /** Whether some loop polls a buffer, and so may be waiting for another workgroup. */
+  readonly mayWait: boolean;
+  /** Whether atomics can order plain accesses, by themselves or with fences. */
+  readonly signals: boolean;
+  /** Whether anything but whole workgroups' barriers orders accesses. */
+  readonly ordersFinely: boolean;
+  /** Whether some atomic's scope leaves out others who can reach its memory. */
+  readonly hasNarrowAtomics: boolean;
+  readonly dependsOnSubgroups: boolean;
+}
+
+export function traitsOf(module: Module): Traits {
+  const all = instructionsOf(module);
+  const used = new Set<Value>(all.flatMap(({ args }) => args));
+  const visible = all.filter(isVisible);
+  const polls = new Set(
+    visible.filter(({ results, attributes }) => {
+      return used.has(results[0]!) || attributes.order?.startsWith("acquire");
+    }),
+  );
+  const looped = new Set<Instruction>();
+  for (const { op, regions } of all) {
+    if (op === "loop") walk(regions[0]!, (inner) => polls.has(inner) && looped.add(inner));
+  }
+  const isOnBuffer = (access: Instruction): boolean => spaceOf(access) === "storage";
+  const fences = all.some(actsAsFence);
+  return {
+    written: writtenGlobals(module, all),
+    polls,
+    announcements: new Set(visible.filter(isWrite).filter(isOnBuffer)),
+    mayWait: [...looped].some(isOnBuffer),
+    signals: fences && all.some(isAtomic),
+    ordersFinely: fences || all.some(({ attributes }) => attributes.execution === "subgroup"),
+    hasNarrowAtomics: all.filter(isAtomic).some((atomic) => {
+      const { scope } = atomic.attributes;
+      return scope === "subgroup" || (scope === "workgroup" && isOnBuffer(atomic));
+    }),
+    // A lock that lanes of one subgroup contend for works at some sizes only.
+    dependsOnSubgroups:
+      looped.size > 0 ||
+      featuresOf(module).includes("subgroups") ||
+      all.some(({ attributes }) => attributes.scope === "subgroup"),
+  };
+}
+
+/** Whether other invocations may see the access, or it them, with no barrier between. */
+export function isVisible(instruction: Instruction): boolean {
+  if (!isAccess(instruction)) return false;
+  const root = originOf(instruction.args[0]!);
+  return isAtomic(instruction) || (root.kind === "global" && !!(root.coherent || root.volatile));
+}
+
+/** A barrier is one if it shows memory to more invocations than it waits for. */
+export function actsAsFence({ attributes: { order, scope, execution } }: Instruction): boolean {
+  if (execution) return SCOPES.indexOf(scope!) > SCOPES.indexOf(execution);
+  return order !== undefined && order !== "relaxed";
+}
+
+function writtenGlobals({ globals }: Module, all: readonly Instruction[]): Global[] {
+  const writes = all.filter((instruction) => isWrite(instruction));
+  const roots = new Set(writes.map(({ args }) => originOf(args[0]!)));
+  const untraced = writes.filter(({ args }) => originOf(args[0]!).kind !== "global");
+  const spaces = new Set(untraced.map(spaceOf));
+  return globals.filter((global) => {
+    const { space } = global.type;
+    if (space !== "storage" && space !== "workgroup") return false;
+    return roots.has(global) || (spaces.has(space) && global.access !== "read");
+  });
+}

@@ -1,0 +1,59 @@
+/** Finds operands that must be the same in all the invocations that give them, and are not. */
+import type { Emitter, Probe } from "../devices/sim/program.js";
+import type { Instruction } from "../ir/module.js";
+import type { Scalar } from "../ir/scalar.js";
+import type { Details } from "./findings.js";
+import type { Context } from "./run.js";
+
+export interface UniformOperand {
+  readonly name: string;
+  /** The runs of lanes that must agree. */
+  readonly lanes: number;
+}
+
+/** In each of these it is the second. */
+export const UNIFORM_OPERANDS: Partial<Record<Instruction["op"], UniformOperand>> = {
+  "subgroup.broadcast": { name: "the lane to broadcast from", lanes: 128 },
+  "subgroup.quadBroadcast": { name: "the index to broadcast from", lanes: 4 },
+  "subgroup.rotate": { name: "the distance to rotate by", lanes: 128 },
+};
+
+export const SHUFFLE_HINT = "use a shuffle, in which each lane may name its own source";
+
+export function disagreement({ name }: UniformOperand, a: Scalar, b: Scalar): Details {
+  const message = `${name} must be the same in every lane, but is ${a} in one and ${b} in another`;
+  return { message, hint: SHUFFLE_HINT };
+}
+
+function watchLanes(
+  context: Context,
+  at: Instruction,
+  rule: UniformOperand,
+  emitter: Emitter,
+): void {
+  const row = emitter.rowsOf(at.args[1]!)[0]!;
+  emitter.emit((subgroup): void => {
+    const { words, lanes, count } = subgroup;
+    const { run } = context;
+    run.reached.add(at);
+    for (let index = 1; index < count; index++) {
+      const [lane, next] = [lanes[index - 1]!, lanes[index]!];
+      if ((lane ^ next) >= rule.lanes || words[row + lane] === words[row + next]) continue;
+      if (run.repeats(at, rule)) return;
+      run.report(at, rule, { kind: "non-uniform-operand", location: at.location }, () => ({
+        ...disagreement(rule, words[row + lane]! >>> 0, words[row + next]! >>> 0),
+        invocations: [run.lane(subgroup, lane), run.lane(subgroup, next)],
+      }));
+      return;
+    }
+  });
+}
+
+export function uniformOperandProbe(context: Context): Probe {
+  return {
+    before(instruction: Instruction, emitter: Emitter): void {
+      const rule = UNIFORM_OPERANDS[instruction.op];
+      if (rule) watchLanes(context, instruction, rule, emitter);
+    },
+  };
+}

@@ -1,0 +1,103 @@
+/** Carries marks through private and workgroup memory. What the host gave is defined. */
+import { allocationOf } from "../../devices/sim/memory.js";
+import type { Emitter } from "../../devices/sim/program.js";
+import { cellsOf, type Rows } from "../../devices/sim/rows.js";
+import { pointerRows } from "../../devices/sim/steps/pointers.js";
+import type { Subgroup } from "../../devices/sim/subgroup.js";
+import type { Instruction, Value } from "../../ir/module.js";
+import { extent, type PointerType, pointeeOf } from "../../ir/types.js";
+import { nameAt } from "../memory/names.js";
+import type { Origin, Tracker } from "./tracker.js";
+import { ALL_BYTES, originIn, UNWRITTEN } from "./undefinedness.js";
+
+function unwritten(access: Instruction, subgroup: Subgroup, tag: number, offset: number): Origin {
+  const pointer = access.args[0]!;
+  const { variable, path, index } = nameAt(subgroup.workgroup, pointer, tag, offset)!;
+  const hint =
+    (pointer.type as PointerType).space === "workgroup"
+      ? "workgroup memory starts with any contents: write it, then pass a barrier, before this"
+      : "write it before it is read";
+  return { kind: "uninitialized", at: access, what: path, variable, index, hint };
+}
+
+function loadMarks(tracker: Tracker, access: Instruction, to: Rows, emitter: Emitter): void {
+  const pointer = access.args[0]!;
+  const [cells, bytes] = [cellsOf(pointeeOf(pointer.type)), extent(pointeeOf(pointer.type))];
+  const [tags, offsets] = pointerRows(pointer, emitter);
+  const { context } = tracker;
+  const origins = new Map<unknown, number>();
+  const found = (subgroup: Subgroup, tag: number, at: number, mark: number): number => {
+    const describe = (): Origin => unwritten(access, subgroup, tag, at);
+    return (tracker.markFor(origins, tag * 2 ** 31 + at, describe) & ~ALL_BYTES) | mark;
+  };
+  emitter.emit((subgroup): void => {
+    const { words, lanes, count, firstInvocation, workgroup } = subgroup;
+    const { undefinedness } = context.group;
+    for (let index = 0; index < count; index++) {
+      const lane = lanes[index]!;
+      const [tag, at] = [words[tags + lane]!, words[offsets + lane]!];
+      const { size, stride } = allocationOf(workgroup.memory, tag);
+      const memory = at >= 0 && at + bytes <= size ? undefinedness[tag] : undefined;
+      const start = (firstInvocation + lane) * stride + at;
+      for (let part = 0; part < cells.length; part++) {
+        const cell = cells[part]!;
+        const mark = memory ? memory.read(start + cell.offset, cell.size) : 0;
+        const isUnwritten = mark !== 0 && originIn(mark) === UNWRITTEN;
+        words[to[part]! + lane] = isUnwritten ? found(subgroup, tag, at, mark) : mark;
+      }
+    }
+  });
+}
+
+/** With `keeps`, what is undefined stays so, as under an atomic addition. */
+function storeMarks(
+  tracker: Tracker,
+  [pointer, value]: readonly Value[],
+  keeps: boolean,
+  emitter: Emitter,
+): void {
+  const [cells, bytes] = [cellsOf(value!.type), extent(value!.type)];
+  const [tags, offsets] = pointerRows(pointer!, emitter);
+  const from = emitter.rowsOf(value!).map((row) => tracker.marksOf(row, emitter));
+  const { context } = tracker;
+  emitter.emit(({ words, lanes, count, firstInvocation, workgroup }): void => {
+    const { undefinedness } = context.group;
+    for (let index = 0; index < count; index++) {
+      const lane = lanes[index]!;
+      const [tag, at] = [words[tags + lane]!, words[offsets + lane]!];
+      const { size, stride } = allocationOf(workgroup.memory, tag);
+      const memory = at >= 0 && at + bytes <= size ? undefinedness[tag] : undefined;
+      if (!memory) continue;
+      const start = (firstInvocation + lane) * stride + at;
+      for (let part = 0; part < cells.length; part++) {
+        const [cell, mark] = [cells[part]!, words[from[part]! + lane]!];
+        if (mark !== 0 || !keeps) memory.write(start + cell.offset, cell.size, mark);
+      }
+    }
+  });
+}
+
+export function trackAccess(tracker: Tracker, access: Instruction, emitter: Emitter): void {
+  const { op, args, results } = access;
+  const { space } = args[0]!.type as PointerType;
+  if (space !== "private" && space !== "workgroup") return;
+  for (const result of results) {
+    const to = emitter.rowsOf(result).map((row) => tracker.newMarks(row, emitter));
+    loadMarks(tracker, access, to, emitter);
+  }
+  const replaces = op === "store" || op === "atomic.store" || op === "atomic.exchange";
+  for (const value of args.slice(1)) storeMarks(tracker, [args[0]!, value], !replaces, emitter);
+}
+
+export function trackVariable(tracker: Tracker, variable: Instruction, emitter: Emitter): void {
+  const { args, result } = variable;
+  const tag = emitter.rootNumber(result);
+  const { context } = tracker;
+  const isDefined = args.length > 0;
+  emitter.emit(({ first, end, firstInvocation, workgroup }): void => {
+    const { stride } = workgroup.memory[tag]!;
+    const [from, to] = [(firstInvocation + first) * stride, (firstInvocation + end) * stride];
+    context.group.undefinedness[tag]!.reset(isDefined, from, to);
+  });
+  if (args[0]?.kind === "local") storeMarks(tracker, [result, args[0]], false, emitter);
+}

@@ -1,0 +1,224 @@
+/** Carries marks through the ops that compute. An op's result is undefined if what it needs is. */
+import type { Emitter } from "../../devices/sim/program.js";
+import { componentRows, type Row, type Rows } from "../../devices/sim/rows.js";
+import { emitCopy } from "../../devices/sim/steps/moves.js";
+import type { Instruction } from "../../ir/module.js";
+import { OPS } from "../../ir/ops/table.js";
+import { isBool, laneCount, laneType } from "../../ir/types.js";
+import type { Tracker } from "./tracker.js";
+import { ALL_BYTES, markOf, originIn } from "./undefinedness.js";
+
+type Rule = (tracker: Tracker, instruction: Instruction, emitter: Emitter) => void;
+
+function spread(tracker: Tracker, targets: Rows, sources: Rows, emitter: Emitter): void {
+  const marks = [...new Set(tracker.marksAmong(sources))];
+  if (marks.length === 0 || targets.length === 0) return;
+  const to = emitter.allocate(1)[0]!;
+  for (const target of targets) tracker.setMarks(target, to);
+  tracker.emit(emitter, ({ words, first, end }): void => {
+    for (let lane = first; lane < end; lane++) {
+      let mark = 0;
+      for (let at = 0; at < marks.length && mark === 0; at++) mark = words[marks[at]! + lane]!;
+      words[to + lane] = mark === 0 ? 0 : mark | ALL_BYTES;
+    }
+  });
+}
+
+/** Rows that the result shares with an operand, or with the constant 0, keep their marks. */
+const whole: Rule = (tracker, { args, result }, emitter) => {
+  const sources = args.flatMap((arg) => emitter.rowsOf(arg));
+  const shared = new Set([...sources, emitter.constant(0)]);
+  const own = emitter.rowsOf(result).filter((row) => !shared.has(row));
+  spread(tracker, own, sources, emitter);
+};
+
+const lanewise: Rule = (tracker, { args, result }, emitter) => {
+  for (let index = 0; index < laneCount(result.type); index++) {
+    const [target, ...operands] = [result, ...args].map((value) => {
+      return componentRows(value.type, emitter.rowsOf(value), index);
+    });
+    spread(tracker, target!, operands.flat(), emitter);
+  }
+};
+
+const select: Rule = (tracker, { args, result }, emitter) => {
+  const [conditions, ifTrue, ifFalse] = args.map((arg) => emitter.rowsOf(arg));
+  const rows = emitter.rowsOf(result);
+  for (const [index, row] of rows.entries()) {
+    const condition = conditions![Math.floor((index * conditions!.length) / rows.length)]!;
+    const sources = [condition, ifTrue![index]!, ifFalse![index]!];
+    if (tracker.marksAmong(sources).length === 0) continue;
+    const [doubt, a, b] = sources.map((source) => tracker.marksOf(source, emitter)) as Triple;
+    const to = tracker.newMarks(row, emitter);
+    tracker.emit(emitter, ({ words, first, end }): void => {
+      for (let lane = first; lane < end; lane++) {
+        const chosen = words[condition + lane] === 0 ? b : a;
+        words[to + lane] = words[doubt + lane]! || words[chosen + lane]!;
+      }
+    });
+  }
+};
+
+type Triple = [Row, Row, Row];
+
+/** The bytes of a word that are not 0, as four bits. */
+function bytesSetIn(word: number): number {
+  let bytes = 0;
+  for (let byte = 0; byte < 4; byte++) if ((word >>> (byte * 8)) & 0xff) bytes |= 1 << byte;
+  return bytes;
+}
+
+/** Masking is how code sets a word byte by byte, and `&&` often reaches the IR as `and`. */
+const bitwise: Rule = (tracker, { op, args, result }, emitter) => {
+  const [left, right] = args.map((arg) => emitter.rowsOf(arg));
+  const ones = isBool(result.type) ? 1 : -1;
+  /** The bytes of the result that a defined operand leaves to the other. */
+  const open = (word: number): number => {
+    if (op === "xor") return ALL_BYTES;
+    return bytesSetIn(op === "and" ? word : word ^ ones);
+  };
+  for (const [index, row] of emitter.rowsOf(result).entries()) {
+    const [a, b] = [left![index]!, right![index]!];
+    if (tracker.marksAmong([a, b]).length === 0) continue;
+    const [marksOfA, marksOfB] = [tracker.marksOf(a, emitter), tracker.marksOf(b, emitter)];
+    const to = tracker.newMarks(row, emitter);
+    tracker.emit(emitter, ({ words, first, end }): void => {
+      for (let lane = first; lane < end; lane++) {
+        const [x, y] = [words[marksOfA + lane]!, words[marksOfB + lane]!];
+        if ((x | y) === 0) words[to + lane] = 0;
+        else {
+          const bytes = (x & (y | open(words[b + lane]!))) | (y & open(words[a + lane]!));
+          words[to + lane] = markOf(originIn(x || y), bytes & ALL_BYTES);
+        }
+      }
+    });
+  }
+};
+
+const BITS_OF_BYTES = Int32Array.from({ length: 16 }, (_, bytes) => {
+  return [0, 1, 2, 3].reduce(
+    (bits, byte) => bits | ((((bytes >> byte) & 1) * 0xff) << (byte * 8)),
+    0,
+  );
+});
+
+/** Shifting and masking is also how code takes the defined bytes out of a word. */
+const shift: Rule = (tracker, instruction, emitter) => {
+  const { op, args, result } = instruction;
+  const { bits, signed } = laneType(result.type);
+  const [values, counts] = args.map((arg) => emitter.rowsOf(arg)) as [Rows, Rows];
+  if (bits !== 32 || tracker.marksAmong(values).length === 0) {
+    lanewise(tracker, instruction, emitter);
+    return;
+  }
+  for (const [index, row] of emitter.rowsOf(result).entries()) {
+    const count = counts[index]!;
+    const [from, doubt] = [values[index]!, count].map((source) => tracker.marksOf(source, emitter));
+    const to = tracker.newMarks(row, emitter);
+    tracker.emit(emitter, ({ words, first, end }): void => {
+      for (let lane = first; lane < end; lane++) {
+        const [mark, by] = [words[from! + lane]!, words[count + lane]!];
+        const unsure = BITS_OF_BYTES[mark & ALL_BYTES]!;
+        const lowered = signed ? unsure >> by : unsure >>> by;
+        const bytes = mark === 0 ? 0 : bytesSetIn(op === "shl" ? unsure << by : lowered);
+        const ofCount = words[doubt! + lane]!;
+        words[to + lane] = ofCount === 0 ? markOf(originIn(mark), bytes) : ofCount | ALL_BYTES;
+      }
+    });
+  }
+};
+
+/** Narrowing an integer drops its upper bytes, defined or not. */
+const convert: Rule = (tracker, instruction, emitter) => {
+  const { args, result } = instruction;
+  const [from, to] = [laneType(args[0]!.type), laneType(result.type)];
+  if (from.family !== "int" || to.family !== "int" || to.size > Math.min(from.size, 4)) {
+    lanewise(tracker, instruction, emitter);
+    return;
+  }
+  const kept = (1 << to.size) - 1;
+  for (const [index, row] of emitter.rowsOf(result).entries()) {
+    const low = componentRows(args[0]!.type, emitter.rowsOf(args[0]!), index)[0]!;
+    const [source] = tracker.marksAmong([low]);
+    if (source === undefined) continue;
+    const marks = tracker.newMarks(row, emitter);
+    tracker.emit(emitter, ({ words, first, end }): void => {
+      for (let lane = first; lane < end; lane++) {
+        const mark = words[source + lane]!;
+        words[marks + lane] = (mark & kept) === 0 ? 0 : mark | (ALL_BYTES & ~kept);
+      }
+    });
+  }
+};
+
+/** A lane's result depends on the lanes up to it, before it, or in its whole cluster. */
+const acrossLanes: Rule = (tracker, { op, args, attributes, result }, emitter) => {
+  const [sources, targets] = [emitter.rowsOf(args[0]!), emitter.rowsOf(result)];
+  const clusterMask = -(attributes.cluster ?? 128);
+  for (const [index, target] of targets.entries()) {
+    const [from] = tracker.marksAmong([sources[index % sources.length]!]);
+    if (from === undefined) continue;
+    const to = tracker.newMarks(target, emitter);
+    tracker.emit(emitter, ({ words, lanes, count }): void => {
+      for (let start = 0, next = 0; start < count; start = next) {
+        let mark = 0;
+        for (; next < count && ((lanes[next]! ^ lanes[start]!) & clusterMask) === 0; next++) {
+          const [before, own] = [mark, words[from + lanes[next]!]!];
+          if (mark === 0 && own !== 0) mark = own | ALL_BYTES;
+          words[to + lanes[next]!] = op === "subgroup.exclusiveScan" ? before : mark;
+        }
+        if (op.endsWith("Scan")) continue;
+        for (let at = start; at < next; at++) words[to + lanes[at]!] = mark;
+      }
+    });
+  }
+};
+
+const broadcastFirst: Rule = (tracker, { args, result }, emitter) => {
+  const sources = emitter.rowsOf(args[0]!);
+  for (const [index, target] of emitter.rowsOf(result).entries()) {
+    const [from] = tracker.marksAmong([sources[index]!]);
+    if (from === undefined) continue;
+    const to = tracker.newMarks(target, emitter);
+    tracker.emit(emitter, ({ words, first, end }): void => {
+      words.fill(words[from + first]!, to + first, to + end);
+    });
+  }
+};
+
+const RULES: Partial<Record<Instruction["op"], Rule>> = {
+  select,
+  and: bitwise,
+  or: bitwise,
+  xor: bitwise,
+  shl: shift,
+  shr: shift,
+  convert,
+  "subgroup.all": acrossLanes,
+  "subgroup.any": acrossLanes,
+  "subgroup.ballot": acrossLanes,
+  "subgroup.reduce": acrossLanes,
+  "subgroup.inclusiveScan": acrossLanes,
+  "subgroup.exclusiveScan": acrossLanes,
+  "subgroup.broadcastFirst": broadcastFirst,
+};
+
+export function propagate(tracker: Tracker, instruction: Instruction, emitter: Emitter): void {
+  if (instruction.results.length === 0) return;
+  const rule = RULES[instruction.op] ?? (OPS[instruction.op].lanewise ? lanewise : whole);
+  rule(tracker, instruction, emitter);
+}
+
+/** Every target has marks, since a jump that is compiled later may bring some. */
+export function passMarks(tracker: Tracker, targets: Rows, sources: Rows, emitter: Emitter): void {
+  const to = targets.map((row) => tracker.marksAmong([row])[0] ?? tracker.newMarks(row, emitter));
+  const from = sources.map((row) => tracker.marksOf(row, emitter));
+  emitCopy(
+    {
+      allocate: (count): Rows => emitter.allocate(count),
+      emit: (step): void => tracker.emit(emitter, step),
+    },
+    to,
+    from,
+  );
+}

@@ -1,0 +1,56 @@
+/**
+ * A mark says which bytes of a word are undefined, in its low four bits, and why, in the rest: the
+ * number of an `Origin`. A word that is wholly defined has the mark 0.
+ */
+export const ALL_BYTES = 15;
+
+export function markOf(origin: number, bytes: number = ALL_BYTES): number {
+  return bytes === 0 ? 0 : (origin << 4) | bytes;
+}
+
+export function originIn(mark: number): number {
+  return mark >>> 4;
+}
+
+/** The origin in memory that nothing has written. The load that finds it knows more. */
+export const UNWRITTEN = 0;
+
+/** The marks of private or workgroup memory. */
+export class Undefinedness {
+  private readonly marks: Int32Array;
+
+  constructor(bytes: number) {
+    this.marks = new Int32Array(Math.ceil(bytes / 4));
+  }
+
+  /** The bounds are in bytes, at whole words. */
+  reset(isDefined: boolean, start = 0, end: number = this.marks.length * 4): void {
+    this.marks.fill(isDefined ? 0 : markOf(UNWRITTEN), start >> 2, end >> 2);
+  }
+
+  /** Of up to four bytes. A narrow value is extended, so its mark covers the word or nothing. */
+  read(at: number, size: number): number {
+    const { marks } = this;
+    if (size === 4 && (at & 3) === 0) return marks[at >> 2]!;
+    for (let byte = at; byte < at + size; byte++) {
+      const mark = marks[byte >> 2]!;
+      if ((mark >> (byte & 3)) & 1) return mark | ALL_BYTES;
+    }
+    return 0;
+  }
+
+  write(at: number, size: number, mark: number): void {
+    const { marks } = this;
+    if (size === 4 && (at & 3) === 0) {
+      marks[at >> 2] = mark;
+      return;
+    }
+    for (let byte = at; byte < at + size; byte++) {
+      const [old, bit] = [marks[byte >> 2]!, 1 << (byte & 3)];
+      const isUndefined = (mark >> (byte - at)) & 1;
+      marks[byte >> 2] = isUndefined
+        ? markOf(originIn(mark), (old & ALL_BYTES) | bit)
+        : markOf(originIn(old), old & ALL_BYTES & ~bit);
+    }
+  }
+}

@@ -1,0 +1,113 @@
+import type { Command } from "commander";
+import { type CheckResult, check, type Finding, formatFinding, type Kernel } from "../index.js";
+import { ExitStatus } from "./exit-status.js";
+import { addLaunchOptions, type LaunchOptions, parseArguments, parseLaunch } from "./launch.js";
+import { spotInFile } from "./module-errors.js";
+import { NOTES as ARGUMENT_NOTES } from "./run.js";
+import { addSourceCommand, readSource, type SourceOptions } from "./source.js";
+import { examples, wholeNumber } from "./usage.js";
+
+interface Options extends SourceOptions, LaunchOptions {
+  readonly json?: boolean;
+  readonly strict?: boolean;
+  readonly stepLimit?: string;
+}
+
+type Place = NonNullable<Finding["calledFrom"]>[number];
+
+const NOTES = `
+It tries every subgroup size from 4 to 128, unless the kernel or --subgroup-size fixes one.
+With no launch it runs nothing, and reports what the code itself shows. The exit status is 1
+if there is an error.`;
+
+const MOST_SHOWN = 20;
+const QUIET_MS = 2000;
+/** Between two reports of progress: on a terminal, and in a log. */
+const PROGRESS_MS = { terminal: 200, log: 5000 };
+
+export function addCheck(parent: Command): void {
+  addLaunchOptions(addSourceCommand(parent, "check", "find races, bad accesses and hangs"))
+    .option("--json", "print JSON")
+    .option("--strict", "fail for notes too")
+    .option("--step-limit <n>", "the instructions after which a workgroup counts as hung")
+    .addHelpText("after", NOTES)
+    .addHelpText("after", ARGUMENT_NOTES)
+    .addHelpText(
+      "after",
+      examples(
+        "heddle check scale.spv --threads 8 --arg data=iota:8 --arg factor=2",
+        "heddle check reduce.comp --json",
+      ),
+    )
+    .action(checkFile);
+}
+
+async function checkFile(file: string, options: Options): Promise<void> {
+  const { kernel } = await readSource(file, options);
+  const result = await checkLaunch(kernel, options);
+  const findings = result.findings.map(inFile);
+  if (options.json) console.log(JSON.stringify({ ...result, findings }, null, 2));
+  else console.log([...describeFindings(findings), summary(result)].join("\n\n"));
+  if (failsCheck(findings, options)) throw new ExitStatus(1);
+}
+
+async function checkLaunch(kernel: Kernel, options: Options): Promise<CheckResult> {
+  const launch = parseLaunch(options);
+  const stepLimit = wholeNumber("--step-limit", options.stepLimit);
+  const { buffers, constants } = await parseArguments(kernel.reflection, options);
+  const args = Object.fromEntries([...constants, ...buffers.map((one) => [one.name, one.bytes])]);
+  const { stderr } = process;
+  let [due, isShown] = [performance.now() + QUIET_MS, false];
+  const onProgress = (fraction: number): void => {
+    if (performance.now() < due) return;
+    due = performance.now() + (stderr.isTTY ? PROGRESS_MS.terminal : PROGRESS_MS.log);
+    isShown = true;
+    stderr.write(`checking: ${Math.floor(fraction * 100)}%${stderr.isTTY ? "\r" : "\n"}`);
+  };
+  try {
+    return await check(kernel, args, { ...launch, stepLimit, onProgress });
+  } finally {
+    if (isShown && stderr.isTTY) stderr.clearLine(0);
+  }
+}
+
+export function failsCheck(
+  findings: readonly Finding[],
+  { strict }: { strict?: boolean },
+): boolean {
+  return findings.some(({ severity }) => strict || severity === "error");
+}
+
+export function describeFindings(findings: readonly Finding[]): string[] {
+  const shown = findings.slice(0, MOST_SHOWN).map(formatFinding);
+  const rest = findings.length - shown.length;
+  return rest > 0 ? [...shown, `and ${rest} more, which heddle check --json lists`] : shown;
+}
+
+function summary({ findings, launched }: CheckResult): string {
+  const counts = ["error", "note"].map((name) => {
+    const { length } = findings.filter(({ severity }) => severity === name);
+    return `${length} ${name}${length === 1 ? "" : "s"}`;
+  });
+  if (launched) return counts.join(", ");
+  return `${counts.join(", ")}; ran nothing: to find races and hangs, give a launch (--groups or --threads, and --arg)`;
+}
+
+/** A TypeScript kernel counts its lines from its function's first. */
+function inFile(finding: Finding): Finding {
+  const { other } = finding;
+  const moved = finding.file === undefined ? finding : placeInFile(finding as Finding & Place);
+  return other ? { ...moved, other: placeInFile(other) } : moved;
+}
+
+function placeInFile<Found extends Place>(place: Found): Found {
+  const { sourceLine, line, column, calledFrom } = place;
+  const spot = spotInFile(sourceLine, line, column) ?? place;
+  const shift = spot.column - column;
+  return {
+    ...place,
+    ...spot,
+    sourceLine: shift >= 0 ? " ".repeat(shift) + sourceLine : sourceLine.slice(-shift),
+    calledFrom: calledFrom.map(placeInFile),
+  };
+}
