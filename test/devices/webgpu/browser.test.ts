@@ -33,7 +33,7 @@ beforeAll(() => {
 });
 afterAll(() => rmSync(folder, { recursive: true }));
 
-async function bundle(names: string, splitting: boolean) {
+async function bundle(names: string, splitting: boolean, external: string[] = []) {
   const { outputFiles, metafile } = await build({
     stdin: { contents: `export { ${names} } from "heddle";`, resolveDir: folder },
     absWorkingDir: folder,
@@ -41,6 +41,7 @@ async function bundle(names: string, splitting: boolean) {
     bundle: true,
     minify: true,
     splitting,
+    external,
     format: "esm",
     platform: "browser",
     metafile: true,
@@ -67,8 +68,15 @@ describe("a bundle of kernel and open", () => {
 
   // The aim is 150 KiB. The JavaScript parser alone takes 35 of them.
   test("is at most 190 KiB, gzipped, as one file with all three devices", async () => {
-    const { code } = (await bundle("kernel, open", false))[0]!;
+    const { code } = (await bundle("kernel, open", false, ["*/check/driver.js"]))[0]!;
     expect(gzipSync(code).length).toBeLessThanOrEqual(190 * 1024);
+  });
+
+  test("has the checker in a chunk of its own, of at most 24 KiB, gzipped", async () => {
+    const chunks = await bundle("kernel, open", true);
+    const { path, code } = chunks.find(({ files }) => /check\/checker\.js/.test(`${files}`))!;
+    expect(chunks.filter(({ imports }) => imports.includes(path))).toEqual([]);
+    expect(gzipSync(code).length).toBeLessThanOrEqual(24 * 1024);
   });
 
   test("has nothing that only load, compile or the library needs", async () => {
