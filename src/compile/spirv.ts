@@ -1,8 +1,10 @@
 /** The SPIR-V target: version 1.5, for Vulkan 1.2 and later. */
 
 import type { Global, Instruction, Module, Value } from "../ir/module.js";
+import { type CooperativeType, cooperativeOf, SCALARS } from "../ir/types.js";
+import { guardMatrixAccesses } from "../passes/cooperative/access.js";
 import { copyAtOnce } from "../passes/cooperative/copies.js";
-import { emulateMatrices } from "../passes/cooperative/emulate.js";
+import { type Survey, surveyMatrices } from "../passes/cooperative/survey.js";
 import { expandOps } from "../passes/expand.js";
 import { defineEdgeCases } from "../passes/lower/edge-cases.js";
 import { flattenExits } from "../passes/lower/flatten-exits.js";
@@ -15,6 +17,7 @@ import { cleanUp, optimizeWith } from "../passes/optimize.js";
 import { type Pass, runPasses } from "../passes/pass.js";
 import { countBitsInWords } from "../passes/spirv/bit-counts.js";
 import { analyzeSharing } from "../passes/spirv/buffer-sharing.js";
+import { branchOnMatrices, fitMatrices } from "../passes/spirv/cooperative.js";
 import { distrustIndices } from "../passes/spirv/distrust-indices.js";
 import { fitClusters } from "../passes/spirv/fit-clusters.js";
 import { saturateByCarry } from "../passes/spirv/saturate-by-carry.js";
@@ -26,7 +29,7 @@ import {
   writeSpirv,
 } from "../write/spirv/index.js";
 import { reflect } from "./reflect.js";
-import type { Reflection } from "./reflection.js";
+import type { CooperativeShape, Reflection } from "./reflection.js";
 
 export interface SpirvOptions {
   /** The subgroup size that the kernel is to see, if not the one that it asks for itself. */
@@ -40,6 +43,8 @@ export interface SpirvOptions {
    * without the others or is refused. With none given, it declares just what it needs.
    */
   readonly offered?: ReadonlySet<string> | undefined;
+  /** What the device has. A kernel that uses more is emulated. With none given, it has all. */
+  readonly cooperativeMatrices?: readonly CooperativeShape[] | undefined;
   /** Leaves the specialisation constants that size nothing for the host to set. */
   readonly keepSpec?: boolean | undefined;
   /** No memory that is written will be bound twice. */
@@ -68,11 +73,14 @@ export function compileSpirv(module: Module, options: SpirvOptions = {}): Compil
   };
   runPasses(module, passes(module, options, countOf));
 
+  const hasMatrices =
+    reflection.features.includes("cooperative-matrices") && Boolean(surveyMatrices(module));
   const sharingOf = analyzeSharing(module, options.distinctBuffers ?? false);
   let uniformity: ReturnType<typeof analyzeUniformity> | undefined;
   const code = writeSpirv(module, {
     entryPoint: reflection.entryPoint,
     offered: options.offered,
+    vulkanModel: hasMatrices,
     planOf(buffer: Global): BufferPlan {
       const place = options.denseBindings ? { set: 0, binding: indexOf(buffer) } : buffer.binding!;
       return { ...place, ...sharingOf(buffer), count: countOf(buffer) };
@@ -101,7 +109,7 @@ function passes(
   const expand = expandOps((instruction) => needsExpanding(instruction, offered));
   return [
     copyAtOnce,
-    emulateMatrices(wanted),
+    fitMatrices(wanted, (survey) => wanted === native && hasShapes(options, survey)),
     ...optimizeWith({ keepSpec: options.keepSpec }),
     resolvePointers,
     ...(wanted && native
@@ -112,12 +120,29 @@ function passes(
     expand,
     countBitsInWords,
     ...(options.guardAllIndices ? [distrustIndices] : []),
+    guardMatrixAccesses,
     guardBoundsWith({ bufferCount }),
     zeroWorkgroupMemory,
     defineEdgeCases(),
     ...cleanUp,
     // Guards and folding may have made ops that SPIR-V lacks.
     expand,
+    branchOnMatrices,
     flattenExits,
   ];
+}
+
+function hasShapes(options: SpirvOptions, { types, products }: Survey): boolean {
+  if (!options.cooperativeMatrices) return true;
+  const offers = options.cooperativeMatrices
+    .filter(({ subgroupSize }) => subgroupSize === options.nativeSubgroupSize)
+    .map(({ m, n, k, input, accumulator }) => [
+      cooperativeOf(SCALARS[input], m, k, "a"),
+      cooperativeOf(SCALARS[input], k, n, "b"),
+      cooperativeOf(SCALARS[accumulator], m, n, "accumulator"),
+    ]);
+  const isOffered = (together: readonly CooperativeType[]): boolean => {
+    return offers.some((offer) => together.every((type) => offer.includes(type)));
+  };
+  return products.every(isOffered) && types.every((type) => isOffered([type]));
 }

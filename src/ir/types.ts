@@ -86,7 +86,7 @@ export interface PointerType extends TypeBase {
   readonly pointee: Type;
 }
 
-/** A matrix's place in `a * b + accumulator`. */
+/** A matrix's place in `a * b + accumulator`, in the order of SPIR-V's numbers for it. */
 export const ROLES = ["a", "b", "accumulator"] as const;
 export type Role = (typeof ROLES)[number];
 

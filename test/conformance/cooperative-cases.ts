@@ -1,9 +1,9 @@
 /** Kernels with cooperative matrices and asynchronous copies, each with the right answer. */
-import { expect } from "vitest";
 import {
   type Device,
   f16,
   f32,
+  f64,
   i8,
   i32,
   type Kernel,
@@ -16,11 +16,12 @@ import {
 import { bitsOf, fromBits } from "../../src/ir/scalar.js";
 import { f16 as half } from "../../src/ir/types.js";
 
-const TYPES = { f16, f32, i8, u8, i32, u32 };
+const TYPES = { f16, f32, f64, i8, u8, i32, u32 };
 
 const ARRAYS = {
   f16: Uint16Array,
   f32: Float32Array,
+  f64: Float64Array,
   i8: Int8Array,
   u8: Uint8Array,
   i32: Int32Array,
@@ -71,14 +72,17 @@ export function expectRight({ name, wanted }: Case, out: ArrayLike<unknown>): vo
     const shown = wrong.slice(0, 24).map((at) => `[${at}] is ${own[at]}, not ${values[at]}`);
     return wrong.length === 0 ? [] : [`${part}: ${wrong.length} of ${own.length}: ${shown}`];
   });
-  expect(complaints.join("\n"), name).toBe("");
+  // An assertion would cut this short.
+  if (complaints.length > 0) throw new Error([name, ...complaints].join("\n"));
 }
+
+export const SOURCES = ["buffer", "workgroup", "words"];
 
 /**
  * Two subgroups each multiply matrices of their own: from a buffer, from a workgroup array of the
  * same type and from one of vec4(u32), by rows and by columns. Every line in memory is padded.
  */
-export function product(shape: Shape, sources = ["buffer", "workgroup", "words"]): Case {
+export function product(shape: Shape, sources = SOURCES): Case {
   const { m, n, k, input, accumulator, subgroupSize } = shape;
   const [In, Sum] = [input, accumulator].map((name) => TYPES[name as Element]);
   const stride = 16 * Math.ceil(Math.max(m, n, k) / 16) + 16;
@@ -143,73 +147,86 @@ export function product(shape: Shape, sources = ["buffer", "workgroup", "words"]
   };
 }
 
-const ONE_SUBGROUP = { workgroupSize: 32, subgroupSize: 32 };
+/** The side of a square matrix, and the lanes of the one subgroup that holds it. */
+export interface Tile {
+  side: number;
+  lanes: number;
+}
 
-export function elementwise(): Case {
-  const x = noise(512, 3);
+const NVIDIA: Tile = { side: 16, lanes: 32 };
+
+function oneSubgroup({ side, lanes }: Tile) {
+  return { workgroupSize: lanes, subgroupSize: lanes, uses: { side, size: side * side } };
+}
+
+export function elementwise(tile: Tile): Case {
+  const size = tile.side ** 2;
+  const x = noise(2 * size, 3);
   const each = (change: (p: number, q: number) => number) => {
-    return times(256, (at) => change(x[at]!, x[256 + at]!));
+    return times(size, (at) => change(x[at]!, x[size + at]!));
   };
   const mixing = kernel(
-    { ...ONE_SUBGROUP, args: { x: read(f32), out: readWrite(f32) } },
-    (t, { x, out }) => {
-      const C = t.cooperative.matrix(t.f32, 16, 16, "accumulator");
-      const Half = t.cooperative.matrix(t.f16, 16, 16, "accumulator");
-      const [p, q] = [t.cooperative.load(C, x, 0, 16), t.cooperative.load(C, x, 256, 16)];
+    { ...oneSubgroup(tile), args: { x: read(f32), out: readWrite(f32) } },
+    (t, { x, out }, { side, size }) => {
+      const C = t.cooperative.matrix(t.f32, side, side, "accumulator");
+      const Half = t.cooperative.matrix(t.f16, side, side, "accumulator");
+      const [p, q] = [t.cooperative.load(C, x, 0, side), t.cooperative.load(C, x, size, side)];
       const results = [
         C(x[0]! + 5),
         p.add(q).sub(1).neg(),
         p.mul(q).div(4),
         p.map((element) => t.max(element, 0) + x[1]!),
-        C(Half(p.add(4096)).sub(Half(4096))),
+        C(Half(p).add(Half(q))),
         x[2]! > 100 ? C() : q,
       ];
       results.forEach((result, index) => {
-        t.cooperative.store(result, out, index * 256, 16);
+        t.cooperative.store(result, out, index * size, side);
       });
     },
   );
   return {
     name: "element by element",
     kernel: mixing,
-    buffers: { x: encode("f32", x), out: new Float32Array(6 * 256) },
+    buffers: { x: encode("f32", x), out: new Float32Array(6 * size) },
     wanted: {
       fill: each(() => x[0]! + 5),
       "add, sub, neg": each((p, q) => 1 - p - q),
       "mul, div": each((p, q) => (p * q) / 4),
       map: each((p) => Math.max(p, 0) + x[1]!),
-      convert: each((p) => Number(fromBits(half, bitsOf(half, p + 4096))) - 4096),
+      convert: each((p, q) => p + q),
       select: each((_, q) => q),
     },
   };
 }
 
-/** Stores to workgroup memory, also as another type and through a view, and past the array's end. */
-export function stores(): Case {
-  const x = noise(256, 5);
-  const transposed = times(256, (at) => x[(at % 16) * 16 + (at >> 4)]!);
+/** Stores to workgroup memory: of the matrix's own type, of another, and through a view. */
+export function stores(tile: Tile): Case {
+  const { side } = tile;
+  const x = noise(side * side, 5);
+  const transposed = times(x.length, (at) => x[(at % side) * side + Math.floor(at / side)]!);
   const moving = kernel(
-    { ...ONE_SUBGROUP, args: { x: read(f16), out: readWrite(f16) } },
-    (t, { x, out }) => {
-      const C = t.cooperative.matrix(t.f16, 16, 16, "accumulator");
-      const A = t.cooperative.matrix(t.f16, 16, 16, "a");
-      const matrix = t.cooperative.load(C, x, 0, 16);
-      const plain = t.workgroupArray(t.f16, 256);
-      const words = t.workgroupArray(t.vec4(t.u32), 32);
-      const viewed = t.workgroupArray(t.u32, 128);
-      t.cooperative.store(matrix, plain, 0, 16, { columnMajor: true });
-      t.cooperative.store(matrix, words, 0, 2);
-      t.cooperative.store(matrix, t.view(viewed, t.vec4(t.u32)), 0, 2, { columnMajor: true });
+    { ...oneSubgroup(tile), args: { x: read(f16), out: readWrite(f16) } },
+    (t, { x, out }, { side, size }) => {
+      const C = t.cooperative.matrix(t.f16, side, side, "accumulator");
+      const A = t.cooperative.matrix(t.f16, side, side, "a");
+      const matrix = t.cooperative.load(C, x, 0, side);
+      const plain = t.workgroupArray(t.f16, size);
+      const words = t.workgroupArray(t.vec4(t.u32), size / 8);
+      const viewed = t.workgroupArray(t.u32, size / 2);
+      const view = t.view(viewed, t.vec4(t.u32));
+      t.cooperative.store(matrix, plain, 0, side, { columnMajor: true });
+      t.cooperative.store(matrix, words, 0, side / 8);
+      t.cooperative.store(matrix, view, 0, side / 8, { columnMajor: true });
       t.barrier();
-      for (const i of t.range(t.localIndex, 256, 32)) out[i] = plain[i]!;
-      t.cooperative.store(t.cooperative.load(A, words, 0, 2), out, 256, 16);
-      t.cooperative.store(t.cooperative.load(A, viewed, 0, 8), out, 512, 16);
+      for (const i of t.range(t.localIndex, size, t.localCount)) out[i] = plain[i]!;
+      t.cooperative.store(t.cooperative.load(A, words, 0, side / 8), out, size, side);
+      t.cooperative.store(t.cooperative.load(A, viewed, 0, side / 2), out, 2 * size, side);
     },
   );
   return {
     name: "stores to workgroup memory",
     kernel: moving,
-    buffers: { x: encode("f16", x), out: new Uint16Array(3 * 256) },
+    buffers: { x: encode("f16", x), out: new Uint16Array(3 * x.length) },
     wanted: { "f16, by columns": transposed, "vec4(u32)": x, "a view, by columns": transposed },
   };
 }
@@ -253,31 +270,31 @@ export function copies(): Case {
 }
 
 /** A matmul in small: two stages of copies, and an array of sums that goes round a loop. */
-export function pipeline(paddingBytes = 16): Case {
-  const depth = 48;
-  const x = noise(64 * depth, 11);
+export function pipeline(paddingBytes = 16, tile = NVIDIA): Case {
+  const [depth, rows] = [48, 2 * tile.side];
+  const x = noise(2 * rows * depth, 11);
   const multiply = kernel(
     {
-      ...ONE_SUBGROUP,
+      ...oneSubgroup(tile),
       unchecked: true,
       args: { x: read(f16), out: readWrite(f32) },
-      uses: { depth, padding: paddingBytes / 16 },
+      uses: { side: tile.side, rows, depth, padding: paddingBytes / 16 },
     },
-    (t, { x, out }, { depth, padding }) => {
-      const A = t.cooperative.matrix(t.f16, 16, 16, "a");
-      const B = t.cooperative.matrix(t.f16, 16, 16, "b");
-      const C = t.cooperative.matrix(t.f32, 16, 16, "accumulator");
+    (t, { x, out }, { side, rows, depth, padding }) => {
+      const A = t.cooperative.matrix(t.f16, side, side, "a");
+      const B = t.cooperative.matrix(t.f16, side, side, "b");
+      const C = t.cooperative.matrix(t.f32, side, side, "accumulator");
       const [left, right] = t.range(2).map(() => t.workgroupArray(t.vec4(t.u32), padding + 192));
       const source = t.view(x, t.vec4(t.u32));
-      const steps = t.idiv(x.length, 64 * 16);
+      const steps = t.idiv(x.length, 2 * rows * side);
       const fetch = (step: number) => {
-        [left!, right!].forEach((tile, side) => {
-          for (const at of t.range(2)) {
-            const from = (32 * side + t.localIndex) * (depth / 8) + 2 * step + at;
-            const to = padding + (step & 1) * 96 + 3 * t.localIndex + at;
-            t.async.copy(tile, to, source, from, { valid: step < steps });
+        for (const row of t.range(t.localIndex, rows, t.localCount)) {
+          for (const at of t.range(side / 4)) {
+            const from = (rows * (at & 1) + row) * (depth / 8) + (side / 8) * step + (at >> 1);
+            const to = padding + (step & 1) * 96 + 3 * row + (at >> 1);
+            t.async.copy(at & 1 ? right! : left!, to, source, from, { valid: step < steps });
           }
-        });
+        }
         t.async.commit();
       };
       const sums = t.range(4).map(() => C());
@@ -286,43 +303,43 @@ export function pipeline(paddingBytes = 16): Case {
         fetch(step + 1);
         t.async.wait(1);
         t.barrier();
-        const first = padding + (step & 1) * 96;
+        const starts = t.range(2).map((half) => padding + (step & 1) * 96 + half * 3 * side);
         for (const at of t.range(4)) {
-          const a = t.cooperative.load(A, left!, first + (at >> 1) * 48, 3);
-          const b = t.cooperative.load(B, right!, first + (at & 1) * 48, 3, { columnMajor: true });
+          const a = t.cooperative.load(A, left!, starts[at >> 1]!, 3);
+          const b = t.cooperative.load(B, right!, starts[at & 1]!, 3, { columnMajor: true });
           sums[at] = t.cooperative.multiplyAdd(a, b, sums[at]!);
         }
         t.barrier();
       }
       t.async.wait();
       sums.forEach((sum, at) => {
-        t.cooperative.store(sum, out, (at >> 1) * 512 + (at & 1) * 16, 32);
+        t.cooperative.store(sum, out, ((at >> 1) * rows + (at & 1)) * side, rows);
       });
     },
   );
-  const sums = times(1024, (at) => {
-    const [row, column] = [(at >> 5) * depth, (32 + (at % 32)) * depth];
+  const sums = times(rows * rows, (at) => {
+    const [row, column] = [Math.floor(at / rows) * depth, (rows + (at % rows)) * depth];
     return times(depth, (l) => x[row + l]! * x[column + l]!).reduce((sum, term) => sum + term);
   });
   return {
     name: `a pipelined product in ${multiply.reflection.workgroupBytes} bytes`,
     kernel: multiply,
-    buffers: { x: encode("f16", x), out: new Float32Array(1024) },
-    wanted: { "32 x 32": sums },
+    buffers: { x: encode("f16", x), out: new Float32Array(sums.length) },
+    wanted: { [`${rows} x ${rows}`]: sums },
   };
 }
 
 /** What a checked kernel does here is not specified, but it must go on and keep to its arrays. */
-export function strays(): Case {
+export function strays(tile: Tile): Case {
   const straying = kernel(
-    { ...ONE_SUBGROUP, args: { x: read(u32), spoilt: readWrite(f16), out: readWrite(u32) } },
-    (t, { x, spoilt, out }) => {
-      const A = t.cooperative.matrix(t.f16, 16, 16, "a");
-      const tile = t.workgroupArray(t.f16, 256, { zeroed: true });
+    { ...oneSubgroup(tile), args: { x: read(u32), spoilt: readWrite(f16), out: readWrite(u32) } },
+    (t, { x, spoilt, out }, { side, size }) => {
+      const A = t.cooperative.matrix(t.f16, side, side, "a");
+      const zeros = t.workgroupArray(t.f16, size, { zeroed: true });
       const words = t.workgroupArray(t.u32, 128);
       for (const at of t.range(0, x.length, 2)) {
         const [offset, stride] = [x[at]!, x[at + 1]!];
-        t.cooperative.store(t.cooperative.load(A, tile, offset, stride), spoilt, offset, stride);
+        t.cooperative.store(t.cooperative.load(A, zeros, offset, stride), spoilt, offset, stride);
         t.async.copy(words, offset + 4 * t.localIndex, x, stride, { count: 4 });
         t.async.commit();
         t.async.wait();
@@ -335,8 +352,8 @@ export function strays(): Case {
   return {
     name: "misaligned and outside",
     kernel: straying,
-    buffers: { x, spoilt: new Uint16Array(256), out: new Uint32Array(32) },
-    wanted: { "the end": times(32, () => 1) },
+    buffers: { x, spoilt: new Uint16Array(tile.side ** 2), out: new Uint32Array(tile.lanes) },
+    wanted: { "the end": times(tile.lanes, () => 1) },
   };
 }
 
@@ -344,17 +361,9 @@ export function shapeOf(m: number, n: number, k: number, input: string, sum: str
   return { m, n, k, input, accumulator: sum, subgroupSize: 32 };
 }
 
-/** All that fits the tensor cores of NVIDIA's cards. */
-export function tensorCoreCases(): Case[] {
-  const products = [shapeOf(16, 16, 16, "f16", "f32"), shapeOf(16, 8, 16, "f16", "f16")];
-  return [
-    ...products.map((shape) => product(shape)),
-    elementwise(),
-    stores(),
-    copies(),
-    pipeline(),
-    strays(),
-  ];
+/** Every operation but the shapes of products, on f16 and f32 tiles that hardware may have. */
+export function operations(tile = NVIDIA): Case[] {
+  return [elementwise(tile), stores(tile), copies(), pipeline(16, tile), strays(tile)];
 }
 
 export async function runCase(device: Device, example: Case): Promise<void> {

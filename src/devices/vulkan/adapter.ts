@@ -1,9 +1,11 @@
 /** Chooses a physical device, and gathers what it can do. */
-import type { Feature } from "../../compile/reflection.js";
+
+import type { CooperativeShape, Feature } from "../../compile/reflection.js";
 import { HeddleError } from "../../ir/error.js";
 import type { DeviceInfo, Dimensions } from "../driver.js";
 import { VK } from "./api.generated.js";
 import { type Commands, check, describeVersion } from "./api.js";
+import { listShapes } from "./cooperative.js";
 import { chooseFeatures, type FeatureRequest, SUBGROUP_FEATURES } from "./features.js";
 import { type Instance, OLDEST_VERSION } from "./instance.js";
 import { chain, enumerate, type Handle, pack, type Unpacked, unpack } from "./structs.js";
@@ -168,11 +170,15 @@ function examine(vk: Commands, candidate: Candidate): Adapter {
     }),
     perWorkgroup: sizes.maxComputeWorkgroupSubgroups,
   };
+  const cooperates = ["cooperativeMatrix", "vulkanMemoryModel", "computeFullSubgroups"];
+  const shapes = cooperates.every((name) => offered.has(name))
+    ? listShapes(vk, handle, subgroups.preferred)
+    : [];
   const [queueFamily, timestampBits] = chooseQueueFamily(vk, candidate);
   const driver = `${core12.driverName} ${core12.driverInfo}`.trim();
   return {
     handle,
-    info: describe(properties, driver, subgroups, offered),
+    info: describe(properties, driver, subgroups, offered, shapes),
     limits: properties.limits,
     memory: unpack("VkPhysicalDeviceMemoryProperties", memory),
     maxAllocationBytes: core11.maxMemoryAllocationSize,
@@ -190,6 +196,7 @@ function describe(
   driver: string,
   { preferred, selectable }: SubgroupSizes,
   offered: ReadonlySet<string>,
+  cooperativeMatrices: readonly CooperativeShape[],
 ): DeviceInfo {
   const features = (Object.keys(REQUIREMENTS) as Feature[]).filter((feature) => {
     return REQUIREMENTS[feature].every((name) => offered.has(name));
@@ -201,7 +208,7 @@ function describe(
     subgroupSize: preferred,
     subgroupSizes: POWERS_OF_TWO.filter((size) => size <= Math.max(preferred, ...selectable)),
     features,
-    cooperativeMatrices: [],
+    cooperativeMatrices,
     asyncCopies: false,
     limits: {
       workgroupSize: limits.maxComputeWorkGroupSize as unknown as Dimensions,

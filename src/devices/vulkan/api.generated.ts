@@ -13,6 +13,13 @@ export const VK = {
   BUFFER_USAGE_UNIFORM_BUFFER_BIT: 16,
   COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT: 1,
   COMMAND_POOL_CREATE_TRANSIENT_BIT: 1,
+  COMPONENT_TYPE_FLOAT16_KHR: 0,
+  COMPONENT_TYPE_FLOAT32_KHR: 1,
+  COMPONENT_TYPE_FLOAT64_KHR: 2,
+  COMPONENT_TYPE_SINT32_KHR: 5,
+  COMPONENT_TYPE_SINT8_KHR: 3,
+  COMPONENT_TYPE_UINT32_KHR: 9,
+  COMPONENT_TYPE_UINT8_KHR: 7,
   DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT: 4096,
   DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT: 2,
   DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT: 1,
@@ -47,6 +54,7 @@ export const VK = {
   QUERY_TYPE_TIMESTAMP: 2,
   QUEUE_COMPUTE_BIT: 2,
   QUEUE_GRAPHICS_BIT: 1,
+  SCOPE_SUBGROUP_KHR: 3,
   SHADER_STAGE_COMPUTE_BIT: 32,
   SUBGROUP_FEATURE_ARITHMETIC_BIT: 4,
   SUBGROUP_FEATURE_BALLOT_BIT: 8,
@@ -152,6 +160,7 @@ export const COMMANDS = {
   vkGetDeviceProcAddr: ["pointer", "uint64", "pointer"],
   vkGetDeviceQueue: ["void", "uint64", "uint32", "uint32", "pointer"],
   vkGetInstanceProcAddr: ["pointer", "uint64", "pointer"],
+  vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR: ["int32", "uint64", "pointer", "pointer"],
   vkGetPhysicalDeviceFeatures2: ["void", "uint64", "pointer"],
   vkGetPhysicalDeviceMemoryProperties: ["void", "uint64", "pointer"],
   vkGetPhysicalDeviceProperties: ["void", "uint64", "pointer"],
@@ -205,6 +214,11 @@ export const STRUCTS = {
     sType: [0, "int32"], pNext: [8, "pointer"], flags: [16, "uint32"],
     stage: [24, "VkPipelineShaderStageCreateInfo"], layout: [72, "uint64"],
     basePipelineHandle: [80, "uint64"], basePipelineIndex: [88, "int32"],
+  } },
+  VkCooperativeMatrixPropertiesKHR: { size: 56, sType: 1000506001, fields: {
+    sType: [0, "int32"], pNext: [8, "pointer"], MSize: [16, "uint32"], NSize: [20, "uint32"],
+    KSize: [24, "uint32"], AType: [28, "int32"], BType: [32, "int32"], CType: [36, "int32"],
+    ResultType: [40, "int32"], saturatingAccumulation: [44, "uint32"], scope: [48, "int32"],
   } },
   VkDebugUtilsMessengerCallbackDataEXT: { size: 96, sType: 1000128003, fields: {
     sType: [0, "int32"], pNext: [8, "pointer"], flags: [16, "uint32"],
@@ -282,6 +296,10 @@ export const STRUCTS = {
   } },
   VkMemoryRequirements: { size: 24, fields: {
     size: [0, "uint64"], alignment: [8, "uint64"], memoryTypeBits: [16, "uint32"],
+  } },
+  VkPhysicalDeviceCooperativeMatrixFeaturesKHR: { size: 24, sType: 1000506000, fields: {
+    sType: [0, "int32"], pNext: [8, "pointer"], cooperativeMatrix: [16, "uint32"],
+    cooperativeMatrixRobustBufferAccess: [20, "uint32"],
   } },
   VkPhysicalDeviceFeatures: { size: 220, fields: {
     robustBufferAccess: [0, "uint32"], fullDrawIndexUint32: [4, "uint32"],

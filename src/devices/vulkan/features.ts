@@ -26,6 +26,7 @@ const WANTED = [
   "workgroupMemoryExplicitLayout",
   "subgroup",
   "computeFullSubgroups",
+  "cooperativeMatrix",
   "maintenance4",
   "nullDescriptor",
 ];
@@ -46,6 +47,7 @@ const EXTENSIONS: Readonly<Record<string, StructName | undefined>> = {
   VK_EXT_shader_atomic_float: "VkPhysicalDeviceShaderAtomicFloatFeaturesEXT",
   VK_EXT_shader_atomic_float2: "VkPhysicalDeviceShaderAtomicFloat2FeaturesEXT",
   VK_EXT_subgroup_size_control: "VkPhysicalDeviceSubgroupSizeControlFeatures",
+  VK_KHR_cooperative_matrix: "VkPhysicalDeviceCooperativeMatrixFeaturesKHR",
   VK_KHR_maintenance4: "VkPhysicalDeviceMaintenance4Features",
   VK_KHR_shader_expect_assume: "VkPhysicalDeviceShaderExpectAssumeFeatures",
   VK_KHR_shader_float_controls2: "VkPhysicalDeviceShaderFloatControls2Features",
@@ -95,6 +97,8 @@ export function chooseFeatures(
   const names: string[] = [];
   const keepWanted = (supported: object): Fields<StructName> => {
     const kept = Object.entries(supported).filter(([name, value]) => {
+      // Bounds checks on cooperative matrices would cost the kernels that need none.
+      if (name === "cooperativeMatrixRobustBufferAccess" && !robust) return false;
       return value === 1 && wanted.some((start) => name.startsWith(start));
     });
     names.push(...kept.map(([name]) => name));

@@ -80,6 +80,7 @@ export class Pipelines {
         nativeSubgroupSize,
         bufferCounts,
         offered,
+        cooperativeMatrices: info.cooperativeMatrices,
         distinctBuffers,
         denseBindings: true,
         guardAllIndices: !info.gpu,

@@ -153,7 +153,7 @@ export function enumerate<Name extends StructName>(
 ): Unpacked<Name>[] {
   const count = new Uint32Array(1);
   call(count, null);
-  const items = pinned(count[0]! * sizeOf(name));
+  const items = packArray(name, Array(count[0]).fill({}));
   call(count, items);
   return Array.from({ length: count[0]! }, (_, index) => unpack(name, items, index * sizeOf(name)));
 }

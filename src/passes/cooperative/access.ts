@@ -3,9 +3,9 @@
 import { type Attributes, NO_ATTRIBUTES, UNCHECKED } from "../../ir/attributes.js";
 import type { Builder } from "../../ir/builder.js";
 import { zeroOf } from "../../ir/constants.js";
-import type { Instruction, Module, Value } from "../../ir/module.js";
+import { allFunctions, type Instruction, type Module, type Value } from "../../ir/module.js";
 import { arrayAt, lineAlignment } from "../../ir/ops/cooperative.js";
-import { rewriteModule } from "../../ir/rewrite.js";
+import { rewriteModule, someInstruction } from "../../ir/rewrite.js";
 import {
   arrayOf,
   type CooperativeType,
@@ -75,6 +75,7 @@ export class MatrixAccess {
 export const guardMatrixAccesses: Pass = {
   name: "guard-matrix-accesses",
   run(module: Module): void {
+    if (!allFunctions(module).some(({ region }) => someInstruction(region, isMatrixAccess))) return;
     rewriteModule(module, (instruction, b) => {
       const { op, args, attributes, results } = instruction;
       if (!isMatrixAccess(instruction) || attributes.unchecked) return undefined;

@@ -18,7 +18,8 @@ export function analyzeSharing(
   const read = new Set<Global>();
   const written = new Set<Global>();
   let ordersStorage = false;
-  walk(module.entry.region, ({ op, args, attributes: { memory, order } }) => {
+  walk(module.entry.region, ({ op: name, args, attributes: { memory, order } }) => {
+    const op = name.replace("cooperative.", "");
     const atomic = op.startsWith("atomic.");
     if (order !== "relaxed" && ordersMemory(memory, "storage")) ordersStorage = true;
     if (op !== "load" && op !== "store" && !atomic) return;

@@ -2,6 +2,7 @@ import { NO_ATTRIBUTES } from "../../ir/attributes.js";
 import type { Module } from "../../ir/module.js";
 import { walkModule } from "../../ir/rewrite.js";
 import type { PointerType } from "../../ir/types.js";
+import { isMatrixAccess } from "../lower/pointers.js";
 import type { Pass } from "../pass.js";
 
 /**
@@ -12,6 +13,9 @@ export const distrustIndices: Pass = {
   name: "distrust-indices",
   run(module: Module): void {
     walkModule(module, (instruction) => {
+      if (isMatrixAccess(instruction)) {
+        instruction.attributes = { ...instruction.attributes, unchecked: undefined };
+      }
       if (instruction.op !== "element") return;
       const { space, pointee } = instruction.args[0]!.type as PointerType;
       const inBuffer = (space === "storage" || space === "uniform") && pointee.kind !== "buffers";

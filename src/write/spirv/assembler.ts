@@ -130,7 +130,10 @@ export class Assembler {
     for (const capability of this.capabilities) preamble.emit(Op.Capability, [capability]);
     for (const extension of this.extensions) preamble.emit(Op.Extension, stringWords(extension));
     const model = new WordStream();
-    model.emit(Op.MemoryModel, [AddressingModel.Logical, MemoryModel.GLSL450]);
+    const memoryModel = this.needed.has("vulkanMemoryModel")
+      ? MemoryModel.Vulkan
+      : MemoryModel.GLSL450;
+    model.emit(Op.MemoryModel, [AddressingModel.Logical, memoryModel]);
     return encodeModule({ version: versionWord(1, 5), generator: 0, bound: this.bound }, [
       preamble,
       this.imports,

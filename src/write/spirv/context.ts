@@ -10,6 +10,8 @@ import { Types } from "./types.js";
 export interface WriteOptions {
   readonly entryPoint: string;
   readonly offered: Offered;
+  /** Uses Vulkan's memory model in place of GLSL450, as cooperative matrices demand. */
+  readonly vulkanModel: boolean;
   planOf(buffer: Global): BufferPlan;
   /** Whether a whole workgroup agrees on the value. */
   isUniform(value: Value): boolean;
@@ -32,6 +34,7 @@ export class Context {
 
   constructor(readonly options: WriteOptions) {
     this.out = new Assembler(options.offered);
+    if (options.vulkanModel) this.out.need("vulkanMemoryModel");
     this.types = new Types(this.out);
     this.globals = new Globals(this.out, this.types, options.planOf);
   }

@@ -75,6 +75,11 @@ export const DECLARATIONS = {
     capability: Capability.DotProduct,
     extension: "SPV_KHR_integer_dot_product",
   },
+  vulkanMemoryModel: { capability: Capability.VulkanMemoryModel },
+  cooperativeMatrix: {
+    capability: Capability.CooperativeMatrixKHR,
+    extension: "SPV_KHR_cooperative_matrix",
+  },
   debugPrintf: { extension: "SPV_KHR_non_semantic_info" },
 } as const satisfies Record<string, Declaration>;
 

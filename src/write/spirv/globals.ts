@@ -119,7 +119,7 @@ export class Globals {
     const neverChanges = global.access === "read" && !plan.aliased && !plan.coherent;
     if (neverChanges) out.decorate(id, Decoration.Restrict);
     // Drivers look for these on the members, where GLSL's compilers have always put them.
-    for (const decoration of accessDecorations(global, plan)) {
+    for (const decoration of accessDecorations(out, global, plan)) {
       for (const index of members.keys()) out.decorateMember(block, index, decoration);
     }
     return { id, block };
@@ -140,11 +140,13 @@ export class Globals {
   }
 }
 
-function accessDecorations(global: Global, plan: BufferPlan): number[] {
+function accessDecorations(out: Assembler, global: Global, plan: BufferPlan): number[] {
   const decorations: number[] = [];
   // NVIDIA's driver takes a buffer that is not writable for constant, even if it is aliased.
   if (global.access === "read" && !plan.aliased) decorations.push(Decoration.NonWritable);
   if (global.access === "write") decorations.push(Decoration.NonReadable);
+  // In Vulkan's model, each access says the rest.
+  if (out.needed.has("vulkanMemoryModel")) return decorations;
   if (global.volatile) decorations.push(Decoration.Volatile);
   if (plan.coherent) decorations.push(Decoration.Coherent);
   return decorations;

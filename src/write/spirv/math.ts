@@ -1,7 +1,15 @@
 /** The spellings of pure ops on numbers and composites. */
 import { constant } from "../../ir/constants.js";
 import type { Instruction } from "../../ir/module.js";
-import { i32, laneType, type ScalarType, withLanes, withSign } from "../../ir/types.js";
+import {
+  cooperativeOf,
+  i32,
+  laneType,
+  type ScalarType,
+  type Type,
+  withLanes,
+  withSign,
+} from "../../ir/types.js";
 import {
   Capability,
   Decoration,
@@ -24,7 +32,16 @@ export interface ByLane {
 type Test = (instruction: Instruction) => boolean;
 
 function laneOf({ args }: Instruction): ScalarType {
-  return laneType(args[0]!.type);
+  return numberIn(args[0]!.type);
+}
+
+function numberIn(type: Type): ScalarType {
+  return type.kind === "cooperative" ? type.component : laneType(type);
+}
+
+function asUnsigned(type: Type): Type {
+  if (type.kind !== "cooperative") return withSign(type, false);
+  return cooperativeOf(withSign(type.component, false), type.rows, type.columns, type.role);
 }
 
 export function choose(choices: ByLane | number, instruction: Instruction): number | undefined {
@@ -97,9 +114,9 @@ function frexp(half: number): Spelling {
   return { write };
 }
 
-function convert(c: Context, i: Instruction): Id {
+export function convert(c: Context, i: Instruction): Id {
   const [source, type] = [i.args[0]!, i.result.type];
-  const [from, to, id] = [laneOf(i), laneType(type), c.id(source)];
+  const [from, to, id] = [laneOf(i), numberIn(type), c.id(source)];
   if (from === to) return id;
   if (from.family === "bool") {
     return c.compute(Op.Select, type, [id, c.id(constant(type, 1)), c.id(constant(type, 0))]);
@@ -117,7 +134,7 @@ function convert(c: Context, i: Instruction): Id {
   }
   if (from.bits === to.bits) return c.compute(Op.Bitcast, type, [id]);
   if (from.signed) return c.compute(Op.SConvert, type, [id]);
-  const resized = c.compute(Op.UConvert, withSign(type, false), [id]);
+  const resized = c.compute(Op.UConvert, asUnsigned(type), [id]);
   return to.signed ? c.compute(Op.Bitcast, type, [resized]) : resized;
 }
 

@@ -1,7 +1,9 @@
 /** Memory ops. A pointer is not written where it is made: each access spells its whole path. */
+
 import type { Attributes, Scope as IrScope, MemoryClass, Order } from "../../ir/attributes.js";
 import { InternalError } from "../../ir/error.js";
 import { definitionOf, type Instruction, rootOf, type Value } from "../../ir/module.js";
+import { arrayAt } from "../../ir/ops/cooperative.js";
 import {
   i32,
   type PointerType,
@@ -111,14 +113,37 @@ function address(c: Context, pointer: Value): [pointer: Id, stored: Id] {
   return [follow(c, path, stored), stored];
 }
 
-function accessOperands(pointer: Value): number[] {
+export function elementAddress(c: Context, array: Value, index: Value): Id {
+  const path = pathOf(c, array);
+  path.indices.push(indexId(c, index));
+  return follow(c, path, c.types.plain(arrayAt(array.type).element));
+}
+
+function isVolatile(pointer: Value): boolean {
   const root = rootOf(pointer);
-  return root.kind === "global" && root.volatile ? [MemoryAccess.Volatile] : [];
+  return root.kind === "global" && Boolean(root.volatile);
+}
+
+/** Among whom an access is coherent. GLSL450 implies this, and Vulkan's model must be told. */
+function coherenceOf(c: Context, pointer: Value): IrScope | undefined {
+  const root = rootOf(pointer);
+  if (!c.options.vulkanModel || root.kind !== "global") return undefined;
+  if (root.type.space === "workgroup") return "workgroup";
+  return root.type.space === "storage" && c.options.planOf(root).coherent ? "device" : undefined;
+}
+
+export function accessOperands(c: Context, pointer: Value, kind: "load" | "store"): number[] {
+  const volatile = isVolatile(pointer) ? MemoryAccess.Volatile : 0;
+  const scope = coherenceOf(c, pointer);
+  if (!scope) return volatile ? [volatile] : [];
+  const { MakePointerVisible, MakePointerAvailable, NonPrivatePointer } = MemoryAccess;
+  const direction = kind === "load" ? MakePointerVisible : MakePointerAvailable;
+  return [volatile | direction | NonPrivatePointer, scopeId(c, scope)];
 }
 
 function load(c: Context, { args, result }: Instruction): Id {
   const [pointer, stored] = address(c, args[0]!);
-  const id = c.out.compute(Op.Load, stored, [pointer, ...accessOperands(args[0]!)]);
+  const id = c.out.compute(Op.Load, stored, [pointer, ...accessOperands(c, args[0]!, "load")]);
   return stored === c.types.plain(result.type) ? id : c.compute(Op.CopyLogical, result.type, [id]);
 }
 
@@ -127,7 +152,7 @@ function store(c: Context, { args }: Instruction): undefined {
   const [pointer, stored] = address(c, target);
   const plain = stored === c.types.plain(value.type);
   const id = plain ? c.id(value) : c.out.compute(Op.CopyLogical, stored, [c.id(value)]);
-  c.out.code.emit(Op.Store, [pointer, id, ...accessOperands(target)]);
+  c.out.code.emit(Op.Store, [pointer, id, ...accessOperands(c, target, "store")]);
 }
 
 function variable(c: Context, { args: [initial], result }: Instruction): Id {
@@ -167,7 +192,9 @@ const MEMORY_BITS: Readonly<Record<MemoryClass, number>> = {
 
 export function scopeId(c: Context, scope: IrScope): Id {
   if (scope === "subgroup") c.out.need("subgroupBasic");
-  return c.types.word(SCOPES[scope]);
+  // GLSL450's device is what Vulkan's model calls a queue family.
+  const renamed = scope === "device" && c.options.vulkanModel;
+  return c.types.word(renamed ? Scope.QueueFamily : SCOPES[scope]);
 }
 
 /** Vulkan wants an order and a class of memory together, or neither. */
@@ -182,7 +209,8 @@ function restrictOrder(order: Order, to: "acquire" | "release"): Order {
 
 function atomicSemantics(c: Context, pointer: Value, { memory }: Attributes, order: Order): Id {
   const own = MEMORY_BITS[spaceOf(pointer) as MemoryClass];
-  return c.types.word(semantics(order, own | MEMORY_BITS[memory ?? "none"]));
+  const volatile = c.options.vulkanModel && isVolatile(pointer) ? MemorySemantics.Volatile : 0;
+  return c.types.word(semantics(order, own | MEMORY_BITS[memory ?? "none"]) | volatile);
 }
 
 /** What a device must offer for this atomic, unless every device has it. */

@@ -1,6 +1,7 @@
 import type { Instruction } from "../../ir/module.js";
 import type { OpName, OptionalOpName } from "../../ir/ops/table.js";
 import type { Spelling } from "./context.js";
+import { COOPERATIVE_SPELLINGS } from "./cooperative.js";
 import type { Offered } from "./features.js";
 import { INVOCATION_SPELLINGS } from "./invocation.js";
 import { MATH_SPELLINGS } from "./math.js";
@@ -15,6 +16,7 @@ const SPELLINGS: Readonly<
   ...MATH_SPELLINGS,
   ...MEMORY_SPELLINGS,
   ...INVOCATION_SPELLINGS,
+  ...COOPERATIVE_SPELLINGS,
 
   addSaturate: "expand",
   copySign: "expand",

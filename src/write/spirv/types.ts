@@ -9,13 +9,14 @@ import {
   type ArrayType,
   isSized,
   type Member,
+  ROLES,
   type ScalarName,
   type ScalarType,
   type Type,
   typeName,
   u32,
 } from "../../ir/types.js";
-import { Decoration, Op } from "../../spirv/enums.generated.js";
+import { Decoration, Op, Scope } from "../../spirv/enums.generated.js";
 import type { Assembler, Id } from "./assembler.js";
 import type { VulkanFeature } from "./features.js";
 
@@ -116,6 +117,12 @@ export class Types {
         return this.out.type(Op.TypeMatrix, [this.plain(type.element), type.length]);
       case "array":
         return this.declareArray(type, laidOut);
+      case "cooperative": {
+        this.out.need("cooperativeMatrix");
+        const numbers = [Scope.Subgroup, type.rows, type.columns, ROLES.indexOf(type.role)];
+        const operands = [this.plain(type.component), ...numbers.map((one) => this.word(one))];
+        return this.out.type(Op.TypeCooperativeMatrixKHR, operands);
+      }
       case "struct":
         if (!isSized(type)) {
           this.out.refuse("in SPIR-V, a runtime-sized array cannot be inside a nested struct");
@@ -156,6 +163,11 @@ export class Types {
       case "override":
         return this.declareOverride(value, type);
       default:
+        // This is the form that drivers meet in GLSL's output.
+        if (value.type.kind === "cooperative") {
+          const zero = this.constant(constant(value.type.component, 0));
+          return out.declare(Op.ConstantComposite, type, [zero]);
+        }
         // An OpUndef may differ at each use, and the IR's `undef` may not.
         return out.declare(Op.ConstantNull, type, []);
     }

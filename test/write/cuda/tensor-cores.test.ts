@@ -5,18 +5,24 @@ import { compile } from "../../../src/index.js";
 import { cloneModule } from "../../../src/ir/clone.js";
 import {
   expectRight,
+  operations,
   pipeline,
   product,
   shapeOf,
-  tensorCoreCases,
 } from "../../conformance/cooperative-cases.js";
 import { lacks } from "../../support/needs.js";
 import { runOnHost } from "./host.js";
 
 describe.skipIf(lacks("nvrtc", "cxx"))("tensor cores and asynchronous copies", () => {
   it("give the right answers under the PTX ISA's rules", () => {
+    const shapes = [shapeOf(16, 16, 16, "f16", "f32"), shapeOf(16, 8, 16, "f16", "f16")];
     const large = product(shapeOf(32, 16, 32, "f16", "f32"), ["words"]);
-    const examples = [...tensorCoreCases(), large, pipeline(40_000)];
+    const examples = [
+      ...operations(),
+      ...shapes.map((shape) => product(shape)),
+      large,
+      pipeline(40_000),
+    ];
     const launches = examples.map(({ kernel, buffers }) => {
       return { ...compile(kernel, { to: "cuda" }), buffers: Object.values(buffers) };
     });
