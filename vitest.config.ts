@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { defineConfig } from "vitest/config";
-import { projectRoot, toolEnvironment, toolPaths } from "./scripts/tools.js";
+import { defineConfig, type ViteUserConfig } from "vitest/config";
+import type { InlineConfig } from "vitest/node";
+import { importBuilt } from "./scripts/test-build.js";
+import { toolEnvironment, toolPaths } from "./scripts/tools.js";
 
 // Set before the workers start, so that native libraries see the variables too.
 Object.assign(process.env, toolEnvironment());
@@ -11,21 +12,38 @@ const ISOLATED = ["test/**/{opencl,pocl}.test.ts", "test/devices/cuda/*.test.ts"
 
 const validates = existsSync(toolPaths.validationLayer);
 
+function project(files: InlineConfig): ViteUserConfig {
+  return {
+    plugins: [importBuilt],
+    test: {
+      ...files,
+      server: { deps: { external: [/[\\/]\.built[\\/]/] } },
+      env: {
+        HEDDLE_VERIFY: "1",
+        HEDDLE_VALIDATE: validates ? "1" : "",
+        // Compiling takes lavapipe longer than running.
+        GALLIVM_PERF: "nopt",
+      },
+      pool: "forks",
+      maxWorkers: "100%",
+      testTimeout: 240_000,
+      hookTimeout: 240_000,
+    },
+  };
+}
+
 export default defineConfig({
-  resolve: { alias: { heddle: join(projectRoot, "src", "index.ts") } },
   test: {
-    env: { HEDDLE_VERIFY: "1", HEDDLE_VALIDATE: validates ? "1" : "" },
-    pool: "forks",
-    maxWorkers: "100%",
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
+    globalSetup: "scripts/test-build.ts",
     projects: [
       // Sharing a process keeps the compiler loaded and warm from one file to the next.
-      {
-        extends: true,
-        test: { name: "shared", include: ["test/**/*.test.ts"], exclude: ISOLATED, isolate: false },
-      },
-      { extends: true, test: { name: "isolated", include: ISOLATED } },
+      project({
+        name: "shared",
+        include: ["test/**/*.test.ts"],
+        exclude: ISOLATED,
+        isolate: false,
+      }),
+      project({ name: "isolated", include: ISOLATED }),
     ],
   },
 });

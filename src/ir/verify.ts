@@ -28,6 +28,10 @@ export function verify(module: Module, properties: readonly Property[] = []): vo
   const verifier = new BodyVerifier(module);
   for (const func of allFunctions(module)) verifier.function(func);
   verifyCalls(module);
+  verifyProperties(module, properties);
+}
+
+export function verifyProperties(module: Module, properties: readonly Property[] = []): void {
   for (const property of properties) {
     const holds = property.check(module);
     walkModule(module, (instruction) => {

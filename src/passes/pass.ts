@@ -2,7 +2,7 @@ import { InternalError } from "../ir/error.js";
 import { InvalidIr } from "../ir/invalid.js";
 import type { Module } from "../ir/module.js";
 import type { Property } from "../ir/properties.js";
-import { verify } from "../ir/verify.js";
+import { verify, verifyProperties } from "../ir/verify.js";
 
 /** Changes a module in place. It throws a `HeddleError` for input that it cannot handle. */
 export interface Pass {
@@ -16,8 +16,10 @@ export interface Pass {
 const verifying = Boolean(globalThis.process?.env.HEDDLE_VERIFY);
 
 export function runPasses(module: Module, passes: readonly Pass[]): void {
-  for (const pass of passes) {
-    if (verifying) blaming(`before ${pass.name}`, () => verify(module, pass.requires));
+  for (const [index, pass] of passes.entries()) {
+    // The rest of the module was verified after the pass before.
+    const verifyInput = index === 0 ? verify : verifyProperties;
+    if (verifying) blaming(`before ${pass.name}`, () => verifyInput(module, pass.requires));
     blaming(`in ${pass.name}`, () => pass.run(module));
     if (verifying) blaming(`after ${pass.name}`, () => verify(module, pass.establishes));
   }

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { testScript } from "../../src/cli/amber/index.js";
 import { describeDevices } from "../support/devices.js";
-import { isLong, lacks, sharedPath } from "../support/needs.js";
+import { lacks, sharedPath } from "../support/needs.js";
 
 /** It indexes a vector of four with up to 14, which is undefined, and expects an array's result. */
 const UNDEFINED = "cts__spirv_assembly__instruction__compute__signed_op__uint_umulextended.amber";
@@ -21,14 +21,13 @@ const FAMILIES = [
 ];
 
 describe.skipIf(lacks("shared"))("Amber's and the Vulkan CTS's scripts", () => {
-  describeDevices((getDevice, deviceName) => {
+  describeDevices((getDevice, deviceName, isBrief) => {
     it.for(FAMILIES)(
       "give no wrong value: $family",
       { timeout: 600_000 },
       async ({ family, floor, holds }) => {
         const device = getDevice();
-        const isSoftwareDriver = !device.info.gpu && deviceName !== "sim" && deviceName !== "cpu";
-        const stride = isSoftwareDriver && !isLong ? SAMPLE_STRIDE : 1;
+        const stride = isBrief ? SAMPLE_STRIDE : 1;
         const names = readdirSync(sharedPath("corpus", "amber"))
           .filter(holds)
           .filter((_, index) => index % stride === 0);

@@ -3,6 +3,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "n
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
+import { builtRoot } from "../../scripts/test-build.js";
 import { projectRoot } from "../../scripts/tools.js";
 import { runCommand } from "../support/command.js";
 import { kernelText } from "../support/ir.js";
@@ -193,13 +194,7 @@ describe("bad input exits 2 and names the cause", async () => {
   });
 
   test("as a process, too", () => {
-    const args = [
-      "--import",
-      "tsx",
-      join(projectRoot, "src", "cli", "heddle.ts"),
-      "inspect",
-      folder,
-    ];
+    const args = [join(builtRoot, "cli", "heddle.js"), "inspect", folder];
     expect(spawnSync(process.execPath, args, { cwd: projectRoot }).status).toBe(2);
   });
 });

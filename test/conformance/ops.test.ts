@@ -3,6 +3,7 @@ import { OPS } from "../../src/ir/ops/table.js";
 import type { Scalar } from "../../src/ir/scalar.js";
 import { f64, SCALARS, type ScalarType } from "../../src/ir/types.js";
 import { describeDevices, doesOrRefuses } from "../support/devices.js";
+import { sampleOf } from "../support/needs.js";
 import { supports } from "../support/random/context.js";
 import {
   buildTrials,
@@ -92,7 +93,7 @@ describe("the cases", () => {
   });
 });
 
-describeDevices((getDevice, name) => {
+describeDevices((getDevice, name, isBrief) => {
   /** The first disagreement of each case. */
   async function disagreements(cases: readonly OpCase[]): Promise<string[]> {
     const { sheet, trials } = buildTrials(cases);
@@ -126,14 +127,16 @@ describeDevices((getDevice, name) => {
     return;
   }
 
-  for (const type of TYPES) {
-    it(`agrees with the interpreter on every op on ${type.name}`, async () => {
+  for (const [index, type] of TYPES.entries()) {
+    it(`agrees with the interpreter on the ops on ${type.name}`, async () => {
       const available = TYPES.filter((other) => supports(getDevice().info.features, other));
       const cases = opCases(type, available).filter(
         (one) => type !== f64 || !isTranscendental(one),
       );
+      // test/devices/cpu/ops.test.ts covers every op on cpu.
+      const stride = isBrief || name === "cpu" ? 3 : 1;
       await doesOrRefuses(available.includes(type), async () => {
-        expect(await disagreements(cases)).toEqual([]);
+        expect(await disagreements(sampleOf(cases, stride, index))).toEqual([]);
       });
     });
   }

@@ -7,7 +7,7 @@ import { verify } from "../../src/ir/verify.js";
 import { optimize } from "../../src/passes/optimize.js";
 import { runPasses } from "../../src/passes/pass.js";
 import { describeDevices } from "../support/devices.js";
-import { seedRange } from "../support/needs.js";
+import { sampleOf, seedRange } from "../support/needs.js";
 import { type RandomOptions, randomProgram, simulate } from "../support/random-program.js";
 import { runOn } from "./harness.js";
 
@@ -65,18 +65,21 @@ describe("on the interpreter", () => {
   });
 });
 
-describeDevices((getDevice) => {
-  it.each(SEEDS)("program %i gives what the interpreter does", async (seed) => {
-    const device = getDevice();
-    const { features, subgroupSize: native, subgroupSizes } = device.info;
-    const options = { ...optionsFor(seed), features };
-    if (!features.includes("subgroups")) options.subgroups = false;
-    const sizes = subgroupSizes.filter((size) => size >= 4 && size <= native);
-    const subgroupSize = options.subgroups === "exact" ? sizes[seed % sizes.length] : undefined;
-    const program = randomProgram(seed, options);
-    const expected = simulate(program, program.module, subgroupSize);
-    const buffers = program.buffers();
-    await runOn(device, program.module, buffers, { groups: program.groups, subgroupSize });
-    expect(buffers).toEqual(expected);
-  });
+describeDevices((getDevice, name, isBrief) => {
+  it.each(isBrief ? sampleOf(SEEDS, 2, name === "vulkan" ? 0 : 1) : SEEDS)(
+    "program %i gives what the interpreter does",
+    async (seed) => {
+      const device = getDevice();
+      const { features, subgroupSize: native, subgroupSizes } = device.info;
+      const options = { ...optionsFor(seed), features };
+      if (!features.includes("subgroups")) options.subgroups = false;
+      const sizes = subgroupSizes.filter((size) => size >= 4 && size <= native);
+      const subgroupSize = options.subgroups === "exact" ? sizes[seed % sizes.length] : undefined;
+      const program = randomProgram(seed, options);
+      const expected = simulate(program, program.module, subgroupSize);
+      const buffers = program.buffers();
+      await runOn(device, program.module, buffers, { groups: program.groups, subgroupSize });
+      expect(buffers).toEqual(expected);
+    },
+  );
 });

@@ -7,6 +7,7 @@ import type { OpName } from "../../src/ir/ops/table.js";
 import { maxOf, minOf, type Scalar, toScalar } from "../../src/ir/scalar.js";
 import { bool, i32, SCALARS, type ScalarType, u32 } from "../../src/ir/types.js";
 import { describeDevices, doesOrRefuses } from "../support/devices.js";
+import { sampleOf } from "../support/needs.js";
 import { supports } from "../support/random/context.js";
 import { Random } from "../support/random/source.js";
 import { type Column, Sheet } from "./harness.js";
@@ -206,8 +207,8 @@ function checkCombiner(trial: Trial, type: ScalarType, combine: Combiner): void 
   over("subgroup.reduce", (other, lane) => (other ^ lane) < cluster, cluster);
 }
 
-describeDevices((getDevice) => {
-  for (const size of [1, 2, 4, 8, 16, 32, 64, 128]) {
+describeDevices((getDevice, _, isBrief) => {
+  for (const size of isBrief ? [1, 4, 8] : [1, 2, 4, 8, 16, 32, 64, 128]) {
     it(`runs every subgroup op on ${size} lanes`, async () => {
       const trial = new Trial(size);
       checkPlaces(trial);
@@ -222,7 +223,7 @@ describeDevices((getDevice) => {
     });
   }
 
-  for (const type of Object.values(SCALARS)) {
+  for (const type of sampleOf(Object.values(SCALARS), isBrief ? 3 : 1)) {
     it(`shuffles and combines ${type.name}`, async () => {
       const { features, subgroupSize } = getDevice().info;
       const trial = new Trial(subgroupSize);

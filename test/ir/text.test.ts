@@ -4,6 +4,7 @@ import { HeddleError } from "../../src/ir/error.js";
 import { parseModule } from "../../src/ir/text/parse.js";
 import { printModule } from "../../src/ir/text/print.js";
 import { kernelText } from "../support/ir.js";
+import { trials } from "../support/needs.js";
 
 /** Every form of version 1. Users have stored such text, so it must parse in every release. */
 const VERSION_1 = `heddle-ir 1
@@ -101,7 +102,7 @@ describe("the IR text", () => {
         expect((error as HeddleError).line).toBeGreaterThan(0);
       }
     });
-    fc.assert(property, { seed: 2, numRuns: 3000 });
+    fc.assert(property, { seed: 2, numRuns: trials(750) });
   });
 
   test.each([

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { compile, load, open } from "../../src/index.js";
 import { describeDevices } from "../support/devices.js";
-import { lacks } from "../support/needs.js";
+import { isLong, lacks } from "../support/needs.js";
 import {
   loadMatmul,
   MATMUL_LOG,
@@ -16,7 +16,6 @@ import { complaints } from "../write/spirv/validator.js";
 const TILES = Object.keys(TILE_SETS) as TileSet[];
 
 const SHAPES: Record<string, Shape> = {
-  "whole tiles": { m: 128, n: 128, k: 64 },
   "ragged tiles": { m: 100, n: 37, k: 48 },
   "one cell": { m: 1, n: 1, k: 16 },
   "split-k": { m: 70, n: 33, k: 128, splits: 4 },
@@ -25,6 +24,7 @@ const SHAPES: Record<string, Shape> = {
 
 /** The README's own cases, which are too slow for an interpreter in every run. */
 const LARGE_SHAPES: Record<string, Shape> = {
+  "whole tiles": { m: 128, n: 128, k: 64 },
   "a long k": { m: 256, n: 128, k: 1024 },
   "both batch dimensions": { m: 40, n: 20, k: 64, splits: 2, batchA: [2, 2], batchB: [4, 6] },
 };
@@ -33,9 +33,8 @@ describe.skipIf(lacks("shared"))("the reference matmul", () => {
   describeDevices((device, name) => {
     test.each(TILES)("gives the right product with the %s tiles", async (tiles) => {
       const kernel = loadMatmul(tiles);
-      const shapes = name === "sim" && tiles !== "small" ? SHAPES : { ...SHAPES, ...LARGE_SHAPES };
+      const shapes = name === "sim" && !isLong ? SHAPES : { ...SHAPES, ...LARGE_SHAPES };
       for (const [title, shape] of Object.entries(shapes)) {
-        if (name === "sim" && shape.k > 128) continue;
         const problem = new MatmulProblem(tiles, shape);
         expect(problem.worstError(await problem.run(device(), kernel)), title).toBeLessThan(1e-4);
       }

@@ -6,6 +6,7 @@ import { verify } from "../../src/ir/verify.js";
 import { BUILTINS } from "../../src/read/typescript/builtins/index.js";
 import { GLOBALS } from "../../src/read/typescript/builtins/javascript.js";
 import { Callable, Namespace } from "../../src/read/typescript/stage/values.js";
+import { trials } from "../support/needs.js";
 
 const args = {
   n: u32,
@@ -154,7 +155,7 @@ test("any misuse is either valid IR or an error with a place", () => {
       `switch (${value()}) { case ${value()}: t.print(1); ${pick(["", "break"])}; default: t.print(2) }`,
   ];
   const faults: string[] = [];
-  for (let trial = 0; trial < Number(process.env.HEDDLE_SEEDS ?? 3000); trial++) {
+  for (let trial = 0; trial < trials(750); trial++) {
     const statements = pick(forms)();
     let made: ReturnType<typeof compile> | undefined;
     try {

@@ -3,6 +3,7 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { build } from "esbuild";
 import { PNG } from "pngjs";
 import { describe, expect, test } from "vitest";
 import { histogram } from "../../examples/kernels/histogram.js";
@@ -11,6 +12,7 @@ import { matmul } from "../../examples/kernels/matmul.js";
 import { nbody } from "../../examples/kernels/nbody.js";
 import { reduce } from "../../examples/kernels/reduce.js";
 import { saxpy } from "../../examples/kernels/saxpy.js";
+import { builtRoot } from "../../scripts/test-build.js";
 import { projectRoot } from "../../scripts/tools.js";
 import { describeDevices } from "../support/devices.js";
 
@@ -114,9 +116,18 @@ describeDevices((getDevice) => {
 });
 
 async function runExample(name: string, ...args: string[]): Promise<string> {
-  const command = ["--import", "tsx", join("examples", `${name}.ts`), ...args];
+  const program = join(builtRoot, "examples", `${name}.js`);
+  await build({
+    entryPoints: [join(projectRoot, "examples", `${name}.ts`)],
+    outfile: program,
+    bundle: true,
+    format: "esm",
+    platform: "node",
+    alias: { heddle: "../index.js" },
+    external: ["../index.js", "pngjs"],
+  });
   const env = { ...process.env, NO_COLOR: "1", FORCE_COLOR: undefined };
-  return (await promisify(execFile)(process.execPath, command, { cwd: projectRoot, env })).stdout;
+  return (await promisify(execFile)(process.execPath, [program, ...args], { env })).stdout;
 }
 
 describe("the programs", () => {

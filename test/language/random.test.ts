@@ -3,9 +3,10 @@ import { i32, kernel, open, read, readWrite } from "heddle";
 import { minify_sync } from "terser";
 import { expect, test } from "vitest";
 import { verify } from "../../src/ir/verify.js";
+import { trials } from "../support/needs.js";
 import { HOST_BUILTINS, INPUTS, OUTPUTS, randomKernel } from "./random-kernel.js";
 
-const SEEDS = Number(process.env.HEDDLE_SEEDS ?? 60);
+const SEEDS = trials(20);
 
 const FORMS = {
   "as written": (code) => code,

@@ -4,7 +4,7 @@ import { forceProfile } from "../../src/library/common/profile.js";
 import { hotsort } from "../../src/library/device/hotsort.js";
 import { mergepath } from "../../src/library/device/mergepath.js";
 import { describeDevices } from "../support/devices.js";
-import { isLong } from "../support/needs.js";
+import { isLong, sampleOf } from "../support/needs.js";
 import { checkSort, drawOffsets } from "./merge-support.js";
 import { randomWords } from "./support.js";
 
@@ -12,7 +12,7 @@ const ALGORITHMS = Object.entries({ hotsort, mergepath });
 const TYPES = ["u32", "i32", "f32", "u64", "i64", "f64", "f16", "u8", "i16"];
 const byLowByte = (a, b) => (a & 255) < (b & 255);
 
-describeDevices((getDevice, name) => {
+describeDevices((getDevice, name, isBrief) => {
   const isSim = name === "sim";
   /** About a tile, so that each case reaches the merges on every device. */
   const unit = () => (getDevice().info.gpu ? 4100 : 260);
@@ -26,6 +26,20 @@ describeDevices((getDevice, name) => {
       for (const length of [1, 2, 3, 17, 33, ...edges, 35 * unit()]) await check({ length });
     });
 
+    const rows = isSim && !isLong ? 700 : 70_000;
+    it(`sorts ${rows} rows`, async () => {
+      const keys = Float32Array.from({ length: 3 * rows }, (_, at) => [5, 1, 3][at % 3]);
+      const options = { type: "f32", keys, length: keys.length, values: "indices", keyless: true };
+      await check({ ...options, rowLength: 3 });
+    });
+
+    it("sorts short segments", async () => {
+      const offsets = drawOffsets([0, 0, 1, 2, 7, 40, 200], 60, 1, 3);
+      await check({ length: offsets.at(-1) + 5, offsets, values: "indices" });
+    });
+
+    if (isBrief) return;
+
     it("sorts ordered, reversed, constant and few-valued keys stably", async () => {
       const length = 3 * unit();
       const random = randomWords(length);
@@ -37,7 +51,7 @@ describeDevices((getDevice, name) => {
       }
     });
 
-    it.each(isSim ? TYPES : ["f64", "f16"])("keeps every bit of %s", async (type) => {
+    it.each(isSim ? sampleOf(TYPES, 2) : ["f64", "f16"])("keeps every bit of %s", async (type) => {
       const variants = [{}, { descending: true, values: "indices" }];
       if (isSim && type[0] === "f") variants.push({ descending: true }, { values: type });
       if (!isSim) variants.splice(type === "f64" ? 1 : 0, 1);
@@ -60,19 +74,9 @@ describeDevices((getDevice, name) => {
         await check({ type: "f32", length, rowLength, values: "indices", keyless: true });
       }
     });
-
-    const rows = isSim && !isLong ? 700 : 70_000;
-    it(`sorts ${rows} rows`, async () => {
-      const keys = Float32Array.from({ length: 3 * rows }, (_, at) => [5, 1, 3][at % 3]);
-      const options = { type: "f32", keys, length: keys.length, values: "indices", keyless: true };
-      await check({ ...options, rowLength: 3 });
-    });
-
-    it("sorts short segments", async () => {
-      const offsets = drawOffsets([0, 0, 1, 2, 7, 40, 200], 60, 1, 3);
-      await check({ length: offsets.at(-1) + 5, offsets, values: "indices" });
-    });
   });
+
+  if (isBrief) return;
 
   it("mergepath sorts any mix of segments", async () => {
     const [small, large] = [unit() >> 2, unit()];
@@ -112,7 +116,7 @@ describeDevices((getDevice, name) => {
 });
 
 describe.each(ALGORITHMS)("%s on sim", (_, algorithm) => {
-  it.each([1, 4, 8, 16, 32, 64, 128])("with subgroups of %i", async (subgroupSize) => {
+  it.each(sampleOf([1, 8, 4, 32, 16, 64, 128], 2))("with subgroups of %i", async (subgroupSize) => {
     const device = await open("sim", { subgroupSize });
     await checkSort(device, algorithm, { length: 2500, values: "indices" });
     await checkSort(device, algorithm, { length: 350, rowLength: 50 });

@@ -31,12 +31,14 @@ describeDevices((getDevice, name) => {
     }
   });
 
-  it.runIf(name === "sim")("merges every type, either way and by a comparator", async () => {
-    for (const type of ["i8", "f16", "i64", "f64"]) {
-      await checkMerge(getDevice(), type, [300, 200], { descending: true });
-    }
-    await checkMerge(getDevice(), "u32", [300, 200], { before: (a, b) => a % 5 < b % 5 });
-  });
+  if (name === "sim") {
+    it("merges every type, either way and by a comparator", async () => {
+      for (const type of ["i8", "f16", "i64", "f64"]) {
+        await checkMerge(getDevice(), type, [300, 200], { descending: true });
+      }
+      await checkMerge(getDevice(), "u32", [300, 200], { before: (a, b) => a % 5 < b % 5 });
+    });
+  }
 });
 
 describe("on sim", () => {

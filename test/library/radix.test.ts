@@ -4,6 +4,7 @@ import { openSim } from "../../src/devices/sim/index.js";
 import { open, sort } from "../../src/index.js";
 import { forceProfile } from "../../src/library/common/profile.js";
 import { describeDevices } from "../support/devices.js";
+import { sampleOf } from "../support/needs.js";
 import { expectSorted, KEY_TYPES, makeKeys, PATTERNS } from "./sort-support.js";
 
 const RADIX = { algorithm: "radix" } as const;
@@ -11,13 +12,14 @@ const RADIX = { algorithm: "radix" } as const;
 /** Of the tuning for devices that run in software. */
 const TILE = 512;
 
-describeDevices((getDevice, name) => {
+describeDevices((getDevice, name, isBrief) => {
   // A software GPU takes seconds to compile each kernel.
   const isThorough = (): boolean => name === "cpu" || getDevice().info.gpu;
   const length = (): number => (isThorough() ? 70_001 : 4200);
 
   test("sorts every type of key stably, in both directions", async () => {
-    for (const type of isThorough() || name === "sim" ? KEY_TYPES : ["f64"]) {
+    const types = getDevice().info.gpu ? KEY_TYPES : sampleOf(KEY_TYPES, 2, name === "cpu" ? 1 : 0);
+    for (const type of isBrief ? ["f64"] : types) {
       const keys = makeKeys(type, length(), "edges");
       const descending = KEY_TYPES.indexOf(type) % 2 === 1;
       await expectSorted(getDevice(), "argsort", keys, { ...RADIX, type, descending });
@@ -25,6 +27,8 @@ describeDevices((getDevice, name) => {
       await expectSorted(getDevice(), "sort", keys, { ...RADIX, type, descending: !descending });
     }
   }, 120_000);
+
+  if (isBrief) return;
 
   test("moves values within segments", async () => {
     const offsets = Uint32Array.of(0, 0, 1, 700, 700, 703, length());
@@ -55,12 +59,12 @@ describe.each([
     for (const length of lengths) {
       await expectSorted(device, "u32", makeKeys("u32", length, "edges"), RADIX);
     }
-    for (const pattern of PATTERNS) {
+    for (const pattern of sampleOf(PATTERNS, 2, Number(forwardProgress))) {
       await expectSorted(device, "u32", makeKeys("u32", 4 * TILE + 9, pattern), RADIX);
     }
   }, 60_000);
 
-  test.each([1, 4, 16, 64, 128])(
+  test.each(sampleOf([1, 4, 16, 64, 128], 2, Number(forwardProgress)))(
     "works with subgroups of %i",
     async (subgroupSize) => {
       const keys = makeKeys("f16", 4500, "edges");

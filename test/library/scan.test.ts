@@ -60,9 +60,7 @@ async function expectType(device, type, op, length) {
 
 const TYPES = Object.keys(ARRAY_TYPES);
 
-describeDevices((getDevice, name) => {
-  const isCheap = name === "sim" || name === "cpu";
-
+describeDevices((getDevice, name, isBrief) => {
   it("adds either side of each tile's length", async () => {
     const device = getDevice();
     for (const length of new Set(["totals", "scan"].flatMap((of) => edgeLengths(device, of)))) {
@@ -90,6 +88,8 @@ describeDevices((getDevice, name) => {
     }
   });
 
+  if (isBrief) return;
+
   it("works on every type", async () => {
     const device = getDevice();
     const length = edgeLengths(device, "scan")[5] + 300;
@@ -112,7 +112,7 @@ describeDevices((getDevice, name) => {
     expectSame(await kept.read(), new Float64Array(bits.filter((value) => value < 0n).buffer));
   });
 
-  it.runIf(isCheap)("adds floats accurately", async () => {
+  it("adds floats accurately", async () => {
     const x = new Float32Array(40_000).fill(0.1);
     const sums = await scan(getDevice(), x);
     const errors = sums.map((sum, at) => Math.abs(sum - at * x[0]) / (at + 1));
@@ -146,7 +146,7 @@ describeDevices((getDevice, name) => {
     expectSame(await x.read(), data);
   });
 
-  it.runIf(isCheap)("leaves results on the device, and its inputs unchanged", async () => {
+  it("leaves results on the device, and its inputs unchanged", async () => {
     const device = getDevice();
     const data = randomWords(1500);
     const x = device.buffer(data);
@@ -169,13 +169,13 @@ describeDevices((getDevice, name) => {
     expect(await reduce(getDevice(), x, { op: "max" })).toBe(5);
   });
 
-  it.runIf(isCheap)("runs calls side by side", async () => {
+  it("runs calls side by side", async () => {
     const inputs = [40_000, 20_000, 50_000].map((length) => randomWords(length, length));
     const results = await Promise.all(inputs.map((x) => scan(getDevice(), x)));
     for (const [at, x] of inputs.entries()) expectSame(results[at], plainScan(x, ADD));
   });
 
-  it.runIf(isCheap)("takes a device function, with its own uses", async () => {
+  it("takes a device function, with its own uses", async () => {
     const modulo = (MODULUS) => {
       return deviceFunction({ uses: { MODULUS } }, (t, { MODULUS }, a, b) => t.mod(a * b, MODULUS));
     };

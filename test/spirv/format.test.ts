@@ -8,7 +8,7 @@ import { decodeModule, stringAt, wordsOf } from "../../src/spirv/decode.js";
 import { disassemble } from "../../src/spirv/disassemble.js";
 import { encodeModule, stringWords, versionWord, WordStream } from "../../src/spirv/encode.js";
 import { Op } from "../../src/spirv/enums.generated.js";
-import { lacks } from "../support/needs.js";
+import { lacks, sampleOf } from "../support/needs.js";
 import { corpusFiles, spirvAs } from "./tools.js";
 
 function moduleOf(instructions: number[][]) {
@@ -53,8 +53,8 @@ describe.skipIf(lacks("spirvTools"))("disassembly, through spirv-as", () => {
     expect([...spirvAs(disassemble(words)).subarray(5)]).toEqual([...words.subarray(5)]);
   }
 
-  it.skipIf(lacks("shared"))("keeps every module of the corpus", () => {
-    for (const { text } of corpusFiles("spvasm")) expectRoundTrip(spirvAs(text));
+  it.skipIf(lacks("shared"))("keeps the modules of the corpus", () => {
+    for (const { text } of sampleOf(corpusFiles("spvasm"), 4)) expectRoundTrip(spirvAs(text));
   });
 
   it("keeps the bits of every kind of number", () => {

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect } from "vitest";
 import { type Device, type DeviceName, type OpenOptions, open } from "../../src/index.js";
-import { lacks } from "./needs.js";
+import { isLong, lacks } from "./needs.js";
 
 interface TestDevice {
   label: string;
@@ -28,7 +28,8 @@ const ALL: TestDevice[] = [
 /** HEDDLE_DEVICES=sim,cuda runs only those. */
 const chosen = process.env.HEDDLE_DEVICES?.split(",");
 
-type Body = (getDevice: () => Device, name: DeviceName) => void;
+/** `isBrief` asks for few kernels: lavapipe takes up to seconds to compile each. */
+type Body = (getDevice: () => Device, name: DeviceName, isBrief: boolean) => void;
 
 /** Declares `body`'s tests once for each device, which is open while they run. */
 export function describeDevices(body: Body): void {
@@ -57,7 +58,7 @@ function describeEach(devices: TestDevice[], body: Body): void {
         device = await open(name, options);
       });
       afterAll(() => device?.close());
-      body(() => device, name);
+      body(() => device, name, options?.adapter === "llvmpipe" && !isLong);
     });
   }
 }

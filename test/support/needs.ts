@@ -31,7 +31,7 @@ export function sharedPath(...parts: string[]): string {
   return join(sharedRoot, ...parts);
 }
 
-/** HEDDLE_LONG=1 gives the software devices the full sizes, which take many minutes. */
+/** HEDDLE_LONG=1 runs every case at its full size, which takes several times as long. */
 export const isLong = process.env.HEDDLE_LONG !== undefined;
 
 /** The first seed and the one past the last. HEDDLE_FUZZ=1000-5000 asks for a longer hunt. */
@@ -39,4 +39,14 @@ export function seedRange(count: number, start = 0): [number, number] {
   const asked = process.env.HEDDLE_FUZZ?.split("-").map(Number) ?? [];
   const [first = start, end = start + count] = asked;
   return [first, end];
+}
+
+/** How many random cases to try. HEDDLE_FUZZ_RUNS sets the number outright. */
+export function trials(usual: number): number {
+  return Number(process.env.HEDDLE_FUZZ_RUNS ?? (isLong ? 4 * usual : usual));
+}
+
+/** Every `stride`th case from `phase` on, or with HEDDLE_LONG=1, all of them. */
+export function sampleOf<T>(cases: readonly T[], stride: number, phase = 0): T[] {
+  return cases.filter((_, index) => isLong || index % stride === phase % stride);
 }

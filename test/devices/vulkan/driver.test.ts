@@ -50,8 +50,8 @@ function words(bytes: Uint8Array) {
 }
 
 function inChild(script: string, environment = {}) {
-  const source = `import { openVulkan } from "./src/devices/vulkan/index.ts"; ${script}`;
-  const args = ["--import", "tsx", "--input-type=module", "--eval", source];
+  const source = `import { openVulkan } from "./.built/devices/vulkan/index.js"; ${script}`;
+  const args = ["--input-type=module", "--eval", source];
   const env = { ...process.env, ...environment };
   return spawnSync(process.execPath, args, { cwd: projectRoot, env, encoding: "utf8" });
 }

@@ -295,13 +295,13 @@ describe.skipIf(lacks("lavapipe"))("in Node", () => {
   });
 
   test.each(["device.close();", ""])("the process exits cleanly after %j", (ending) => {
-    const script = `import { open } from "./src/index.ts";
+    const script = `import { open } from "./.built/index.js";
       const device = await open("webgpu", { adapter: "llvmpipe" });
       const buffer = device.buffer(Uint32Array.of(42));
       gc();
       console.log((await buffer.read())[0]);
       ${ending}`;
-    const flags = ["--expose-gc", "--import", "tsx", "--input-type=module", "-e", script];
+    const flags = ["--expose-gc", "--input-type=module", "-e", script];
     const options = { cwd: projectRoot, encoding: "utf8", timeout: 60_000, stdio: "pipe" } as const;
     expect(execFileSync(process.execPath, flags, options)).toContain("42");
   });

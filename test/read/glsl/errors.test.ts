@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { checkMutants } from "../../support/mutate-text.js";
+import { trials } from "../../support/needs.js";
 import { INVALID, withError } from "./invalid.js";
 import { CASES, read } from "./shaders.js";
 
@@ -61,5 +62,5 @@ it("takes a very long sum", () => {
 });
 
 it.each(Object.entries(CASES))("reads damaged %s, or refuses them at a line", (_, { source }) => {
-  checkMutants(source, Number(process.env.HEDDLE_FUZZ_RUNS ?? 60), read);
+  checkMutants(source, trials(60), read);
 });

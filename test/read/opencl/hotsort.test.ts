@@ -32,8 +32,8 @@ describe.skipIf(lacks("shared"))("hotsort.cl", () => {
   });
 
   describeDevices((getDevice, name) => {
-    // lavapipe takes minutes to compile all the kernels, so without a GPU that needs HEDDLE_LONG=1.
-    let lengths = name === "cpu" || isLong || !lacks("gpu") ? EVERY_KERNEL : [200];
+    // All the kernels take minutes to compile, so without a GPU that needs HEDDLE_LONG=1.
+    let lengths = isLong || !lacks("gpu") ? EVERY_KERNEL : [name === "cpu" ? 65_537 : 200];
     if (name === "sim") lengths = [200, 2100];
     it(
       `sorts up to ${lengths.at(-1)} keys by both recipes`,

@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { compile, load } from "../../../src/index.js";
 import { printModule } from "../../../src/ir/text/print.js";
 import { checkMutants } from "../../support/mutate-text.js";
-import { lacks, sharedPath } from "../../support/needs.js";
+import { lacks, sharedPath, trials } from "../../support/needs.js";
 import { PROGRAMS } from "./cases.js";
 import { sourceOf } from "./programs.js";
 
@@ -53,7 +53,7 @@ describe("errors give the line and the reason", () => {
   });
 
   it("for seeded mutants of valid programs", () => {
-    const rounds = Number(process.env.HEDDLE_FUZZ_RUNS ?? 12);
+    const rounds = trials(12);
     for (const program of Object.values(PROGRAMS)) checkMutants(sourceOf(program), rounds, read);
   });
 });

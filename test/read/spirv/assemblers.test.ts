@@ -7,7 +7,7 @@ import { assembleGlslang } from "../../../src/read/spirv/glslang.js";
 import type { SpirvInput } from "../../../src/read/spirv/input.js";
 import { assembleMoltenVkLog } from "../../../src/read/spirv/moltenvk.js";
 import { corpusFiles, glslang, spirvAs } from "../../spirv/tools.js";
-import { lacks, sharedPath } from "../../support/needs.js";
+import { lacks, sampleOf, sharedPath } from "../../support/needs.js";
 
 const ours = (text: string) => assemble(textSource("a.spvasm", text), text);
 const body = (words: Uint32Array) => [...words.subarray(5)];
@@ -18,7 +18,7 @@ function expectAsSpirvAs(text: string) {
 
 describe.skipIf(lacks("spirvTools"))("assembly, against spirv-as", () => {
   it.skipIf(lacks("shared"))("gives the same words for the corpus", () => {
-    for (const { text } of corpusFiles("spvasm")) expectAsSpirvAs(text);
+    for (const { text } of sampleOf(corpusFiles("spvasm"), 2)) expectAsSpirvAs(text);
   });
 
   it("takes every kind of operand", () => {

@@ -2,11 +2,11 @@ import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { HeddleError } from "../../../src/ir/error.js";
 import { corpusModules } from "../../support/corpus.js";
-import { lacks, sharedPath } from "../../support/needs.js";
+import { lacks, sampleOf, sharedPath, trials } from "../../support/needs.js";
 import { read } from "./kernels.js";
 import { mangleBinary, mangleText, type Random, seeded } from "./mutations.js";
 
-const RUNS = Number(process.env.HEDDLE_FUZZ_RUNS ?? 1500);
+const RUNS = trials(300);
 
 /** `readSpirv` verifies what it returns, so what is left to check is how it fails. */
 function fuzz<T extends string | Uint8Array>(
@@ -31,7 +31,7 @@ function fuzz<T extends string | Uint8Array>(
 
 describe.skipIf(lacks("shared", "spirvTools"))("damaged input is read or refused at a line", () => {
   it("as a binary", () => {
-    const binaries = corpusModules(["spvasm", "glsl"]).map(({ binary }) => binary());
+    const binaries = sampleOf(corpusModules(["spvasm", "glsl"]), 4).map(({ binary }) => binary());
     fuzz(binaries, mangleBinary, 2 * RUNS);
   });
 

@@ -6,7 +6,7 @@ import { interpret } from "../../../src/devices/sim/index.js";
 import { parseModule } from "../../../src/ir/text/parse.js";
 import { readSpirv } from "../../../src/read/spirv/index.js";
 import { corpusModules } from "../../support/corpus.js";
-import { lacks, sharedPath } from "../../support/needs.js";
+import { lacks, sampleOf, sharedPath } from "../../support/needs.js";
 import { runOnHost } from "./host.js";
 
 const parse = (text) => parseModule(`heddle-ir 1\n${text}\n`);
@@ -229,11 +229,17 @@ describe.skipIf(lacks("nvrtc", "cxx"))("compileCuda's output", () => {
 });
 
 describe.skipIf(lacks("shared", "nvrtc", "cxx", "spirvTools"))("real kernels as CUDA", () => {
-  it.each([
-    ["small", [32, 32, 32, 16, 32, 32, 2, 2, 2, 32]],
-    ["medium", [128, 64, 64, 16, 32, 32, 2, 4, 2, 32]],
-    ["large", [128, 128, 128, 16, 64, 64, 2, 4, 4, 32]],
-  ])(
+  it.each(
+    sampleOf(
+      [
+        ["small", [32, 32, 32, 16, 32, 32, 2, 2, 2, 32]],
+        ["medium", [128, 64, 64, 16, 32, 32, 2, 4, 2, 32]],
+        ["large", [128, 128, 128, 16, 64, 64, 2, 4, 4, 32]],
+      ],
+      3,
+      1,
+    ),
+  )(
     "give the matmul's product from wide loads and registers, with %s tiles",
     (_, tiles) => {
       const text = readFileSync(sharedPath("kernels", "matmul.mvk.log"), "utf8");

@@ -1,9 +1,10 @@
 import { describe, expect, it } from "vitest";
+import { trials } from "../../support/needs.js";
 import { randomProgram, simulate } from "../../support/random-program.js";
 import { RUNNERS } from "./runners.js";
 
 describe.each(RUNNERS)("random programs as CUDA, on the $place", ({ place, absent, run }) => {
-  const seeds = Number(process.env.HEDDLE_SEEDS ?? (place === "GPU" ? 20 : 3));
+  const seeds = trials(place === "GPU" ? 20 : 3);
 
   it.skipIf(absent).each([32, 8])(
     "agree with sim at subgroup size %i",

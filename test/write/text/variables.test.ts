@@ -10,7 +10,7 @@ import { flattenExits } from "../../../src/passes/lower/flatten-exits.js";
 import { runPasses } from "../../../src/passes/pass.js";
 import { writeCuda } from "../../../src/write/cuda/index.js";
 import { orderCopies } from "../../../src/write/text/copies.js";
-import { lacks } from "../../support/needs.js";
+import { lacks, trials } from "../../support/needs.js";
 import { runOnHost } from "../cuda/host.js";
 
 function randomFrom(seed) {
@@ -112,7 +112,7 @@ describe("leaving SSA", () => {
   it.skipIf(lacks("cxx"))(
     "keeps the meaning of tangled programs",
     () => {
-      const launches = Array.from({ length: Number(process.env.HEDDLE_SEEDS ?? 80) }, (_, seed) => {
+      const launches = Array.from({ length: trials(24) }, (_, seed) => {
         const module = tangle(seed);
         const below = randomFrom(seed);
         const found = Uint32Array.from({ length: 16 }, () => below(2 ** 32));
