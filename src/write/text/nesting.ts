@@ -10,6 +10,12 @@ import type { Dialect, Placement } from "./dialect.js";
 const DEEPEST = 8;
 const MOST_OPS = 14;
 
+/**
+ * The most instructions that a value moves down. Its operands stay alive all that way, and drivers
+ * largely keep the order that they are given, so an unrolled tile would no longer fit in registers.
+ */
+const FARTHEST = 48;
+
 export interface Nesting {
   /** These get no statement: each use spells them. */
   readonly nested: SlotMap<Instruction, true>;
@@ -20,6 +26,8 @@ export interface Nesting {
 /** What an expression holds, nested operands included. */
 interface Shape {
   readonly region: Region;
+  /** How many instructions of the region come before it. */
+  readonly position: number;
   depth: number;
   ops: number;
   /** If it reads memory, how many statements that may write had gone by. */
@@ -52,6 +60,7 @@ export function planNesting(body: Region, dialect: Pick<Dialect, "placement">): 
     // Only values of the same region may move, and so none moves into a loop or a branch.
     if (shape?.region !== into.region || (keepsNames && operand.name)) return;
     if (shape.readsAt !== undefined && shape.readsAt !== writes) return;
+    if (into.position - shape.position > FARTHEST) return;
     if (shape.depth >= DEEPEST || into.ops + shape.ops > MOST_OPS) return;
     nested.set(operand.definition, true);
     into.depth = Math.max(into.depth, shape.depth + 1);
@@ -60,7 +69,7 @@ export function planNesting(body: Region, dialect: Pick<Dialect, "placement">): 
   }
 
   function visit(region: Region): void {
-    for (const instruction of region.body) {
+    for (const [position, instruction] of region.body.entries()) {
       const placement = dialect.placement(instruction);
       if (placement === "inPlace" || isPathStep(instruction, placement)) {
         inPlace.set(instruction, true);
@@ -69,7 +78,7 @@ export function planNesting(body: Region, dialect: Pick<Dialect, "placement">): 
       }
       const { effect } = OPS[instruction.op];
       const readsAt = effect === "read" ? writes : undefined;
-      const shape: Shape = { region, depth: 1, ops: 1, readsAt };
+      const shape: Shape = { region, position, depth: 1, ops: 1, readsAt };
       // Each operand of a jump or a loop is an assignment of its own, to a variable with a name.
       const assigns = effect === "terminator" || instruction.op === "loop";
       for (const arg of placement === "repeatsOperands" ? [] : instruction.args) {
