@@ -1,4 +1,5 @@
 /** The library's public names. */
+export { type AutotuneOptions, autotune, type Trial, type Tuned } from "./autotune.js";
 export { releaseScratch } from "./common/scratch.js";
 export { type CompactOptions, compact } from "./device/compact.js";
 export {
@@ -6,6 +7,7 @@ export {
   type HotsortOptions,
   hotsortKernels,
 } from "./device/hotsort/generate.js";
+export { type MatmulOptions, matmul } from "./device/matmul.js";
 export { type MergeOptions, merge } from "./device/merge.js";
 export { type ReduceOptions, reduce } from "./device/reduce.js";
 export { type ScanOptions, scan } from "./device/scan.js";

@@ -96,7 +96,9 @@ export class Call {
     args: { readonly [Name in keyof Args]?: unknown },
     groups: number,
   ): Promise<void> {
-    const rows = Math.max(1, Math.ceil(groups / this.device.info.limits.groups[0]));
+    const inRange = Math.floor(2 ** 32 / kernel.reflection.workgroupSize[0]);
+    const widest = Math.min(this.device.info.limits.groups[0], inRange);
+    const rows = Math.max(1, Math.ceil(groups / widest));
     return this.device.run(kernel, args as Args, { groups: [Math.ceil(groups / rows), rows] });
   }
 

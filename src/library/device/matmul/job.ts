@@ -1,0 +1,130 @@
+/** What every matmul kernel is given, and which part of the product a workgroup takes. */
+import {
+  type BufferType,
+  type DeviceArray,
+  deviceFunction,
+  f32,
+  type ReadonlyDeviceArray,
+  read,
+  readWrite,
+  u32,
+} from "../../../kernel/language/index.js";
+import { groupIndex } from "../../common/extent.js";
+import { type NumberType, typeNamed } from "../../common/types.js";
+
+/** All that a kernel knows of a call at compile time. */
+export interface Form {
+  readonly type: "f32" | "f16";
+  readonly transposeA: boolean;
+  readonly transposeB: boolean;
+  /** Whether the rows of both inputs, as they are stored, are whole numbers of the kernel's vectors. */
+  readonly aligned: boolean;
+}
+
+export interface Sizes {
+  readonly m: number;
+  readonly n: number;
+  readonly k: number;
+  /** The number of products. */
+  readonly batch: number;
+  /** How many products in a row take the same matrix. */
+  readonly repeatA: number;
+  readonly repeatB: number;
+}
+
+/** Each slice of k gives a whole set of products, and the sets lie one after another in `c`. */
+export interface Slicing {
+  readonly slices: number;
+  /** A multiple of the kernel's step in k. No slice is empty. */
+  readonly sliceLength: number;
+}
+
+export interface Inside extends Sizes, Slicing {
+  readonly a: ReadonlyDeviceArray<number>;
+  readonly b: ReadonlyDeviceArray<number>;
+  readonly c: DeviceArray<number>;
+}
+
+export type Declared = Record<keyof Sizes | keyof Slicing, typeof u32> &
+  Record<"a" | "b", BufferType<NumberType, "read">> & { c: BufferType<typeof f32, "readWrite"> };
+
+export function matmulArgs({ type }: Pick<Form, "type">): Declared {
+  const input = read(typeNamed(type));
+  return {
+    a: input,
+    b: input,
+    c: readWrite(f32),
+    m: u32,
+    n: u32,
+    k: u32,
+    batch: u32,
+    repeatA: u32,
+    repeatB: u32,
+    slices: u32,
+    sliceLength: u32,
+  };
+}
+
+/** One matrix, seen as lines of k elements: the rows of A, or the columns of B. */
+export interface Operand {
+  readonly array: ReadonlyDeviceArray<number>;
+  /** Whether a line's elements are neighbours in memory. Otherwise the lines are. */
+  readonly alongK: boolean;
+  readonly aligned: boolean;
+  /** The index of the matrix in the array. */
+  readonly start: number;
+  readonly lines: number;
+  readonly k: number;
+  /** The first line of the workgroup's tile. */
+  readonly first: number;
+}
+
+export interface Job {
+  /** True in the few workgroups that a launch may have too many. */
+  readonly idle: boolean;
+  readonly a: Operand;
+  readonly b: Operand;
+  readonly kStart: number;
+  readonly kEnd: number;
+  /** The index in `c` of the product's first element. */
+  readonly cStart: number;
+}
+
+/** Tiles go down bands of this many before they go across, so those in flight share their inputs in L2. */
+const BAND = 8;
+
+export const jobOf = /* @__PURE__ */ deviceFunction(
+  { uses: { groupIndex, BAND } },
+  (t, { groupIndex, BAND }, args: Inside, form: Form, tileM: number, tileN: number): Job => {
+    const { m, n, k, batch, slices, sliceLength } = args;
+    const [down, across] = [t.idiv(m + (tileM - 1), tileM), t.idiv(n + (tileN - 1), tileN)];
+    const [output, tile] = [t.idiv(groupIndex(), down * across), groupIndex() % (down * across)];
+    const bandTop = t.idiv(t.idiv(tile, across), BAND) * BAND;
+    const [inBand, bandHeight] = [tile - bandTop * across, t.min(down - bandTop, BAND)];
+    const product = output % batch;
+    const kStart = t.idiv(output, batch) * sliceLength;
+    const shared = { aligned: form.aligned, k };
+    return {
+      idle: output >= batch * slices,
+      a: {
+        ...shared,
+        array: args.a,
+        alongK: !form.transposeA,
+        start: t.idiv(product, args.repeatA) * m * k,
+        lines: m,
+        first: (bandTop + (inBand % bandHeight)) * tileM,
+      },
+      b: {
+        ...shared,
+        array: args.b,
+        alongK: form.transposeB,
+        start: t.idiv(product, args.repeatB) * n * k,
+        lines: n,
+        first: t.idiv(inBand, bandHeight) * tileN,
+      },
+      kStart,
+      kEnd: kStart + t.min(sliceLength, k - kStart),
+      cStart: output * m * n,
+    };
+  },
+);
