@@ -3,6 +3,7 @@ import { toolEnvironment } from "../scripts/tools.js";
 import type { Row, Suite } from "./suite.js";
 
 const SUITES = [
+  "gemm",
   "matmul",
   "launch",
   "cpu",

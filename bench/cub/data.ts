@@ -91,7 +91,7 @@ export async function checksum(
 const lastTimed = new WeakMap<Device, number>();
 
 /** Under Vulkan an idle card lowers its clock within seconds, and is slow to raise it again. */
-async function warmUp(device: Device, work: () => unknown): Promise<void> {
+export async function warmUp(device: Device, work: () => unknown): Promise<void> {
   await work();
   if (performance.now() - (lastTimed.get(device) ?? -Infinity) < 2000) return;
   const end = performance.now() + (device.name === "cuda" ? 50 : 700);
