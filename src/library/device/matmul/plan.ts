@@ -60,6 +60,7 @@ export function unitOf({ cooperativeMatrices }: DeviceInfo): Unit | undefined {
   return cooperativeMatrices
     .filter(({ input, accumulator }) => input === "f16" && accumulator === "f32")
     .filter(({ m, n, k }) => [m, n, k].every((size) => size === 8 || size === 16))
+    .filter(({ subgroupSize }) => subgroupSize <= 64)
     .map(({ m, n, k, subgroupSize }) => ({ m, n, k, subgroupSize }))
     .toSorted((first, second) => second.m * second.n * second.k - first.m * first.n * first.k)[0];
 }
