@@ -2,8 +2,8 @@
 
 import type { Global, Instruction, Module } from "../ir/module.js";
 import { f32, pointeeOf } from "../ir/types.js";
+import { guardMatrixAccesses } from "../passes/cooperative/access.js";
 import { copyAtOnce } from "../passes/cooperative/copies.js";
-import { emulateMatrices } from "../passes/cooperative/emulate.js";
 import { dce } from "../passes/dce.js";
 import { expandOps } from "../passes/expand.js";
 import { simplifyBitcasts } from "../passes/glsl/simplify-bitcasts.js";
@@ -17,6 +17,7 @@ import { type Pass, runPasses } from "../passes/pass.js";
 import { scalarize } from "../passes/scalarize.js";
 import { countBitsInWords } from "../passes/spirv/bit-counts.js";
 import { analyzeSharing } from "../passes/spirv/buffer-sharing.js";
+import { branchOnMatrices, fitMatrices } from "../passes/spirv/cooperative.js";
 import { fitClusters } from "../passes/spirv/fit-clusters.js";
 import { fitLayouts } from "../passes/text/fit-layouts.js";
 import type { LayoutRules } from "../passes/text/layout-plan.js";
@@ -70,11 +71,13 @@ export function compileGlsl(module: Module, options: GlslOptions = {}): Compiled
   const bufferCount = (global: Global): number | undefined => {
     return options.bufferCounts?.[bufferIndexOf(reflection, global)] || undefined;
   };
+  const wanted = options.subgroupSize ?? module.subgroupSize;
   runPasses(module, [
     copyAtOnce,
-    emulateMatrices(options.subgroupSize ?? module.subgroupSize),
+    fitMatrices(wanted, () => wanted === (options.nativeSubgroupSize ?? wanted)),
     ...prepare(options),
     ...subgroupPasses(module, options),
+    guardMatrixAccesses,
     guardBoundsWith({ bufferCount }),
     zeroWorkgroupMemory,
     emulateFloatAtomics(isRareFloatAtomic),
@@ -90,6 +93,7 @@ export function compileGlsl(module: Module, options: GlslOptions = {}): Compiled
       scalarize(needsScalars),
       simplifyBitcasts,
     ]),
+    branchOnMatrices,
     flattenExits,
     switchOnWords,
     dce,

@@ -3,7 +3,6 @@
 import type { Module } from "../ir/module.js";
 import type { VectorType } from "../ir/types.js";
 import { copyAtOnce } from "../passes/cooperative/copies.js";
-import { emulateMatrices } from "../passes/cooperative/emulate.js";
 import { dce } from "../passes/dce.js";
 import { expandOps } from "../passes/expand.js";
 import { flattenExits } from "../passes/lower/flatten-exits.js";
@@ -12,6 +11,7 @@ import { guardBounds } from "../passes/lower/guard-bounds.js";
 import { narrowSubgroups } from "../passes/lower/narrow-subgroups.js";
 import { zeroWorkgroupMemory } from "../passes/lower/zero-workgroup.js";
 import { boundLoops } from "../passes/msl/bound-loops.js";
+import { useSimdgroupMatrices } from "../passes/msl/simdgroup-matrices.js";
 import { runPasses } from "../passes/pass.js";
 import { scalarize } from "../passes/scalarize.js";
 import { composeSubgroupOps } from "../passes/text/compose-subgroups.js";
@@ -58,11 +58,14 @@ const RULES: LayoutRules = {
 /** It changes `module`. */
 export function compileMsl(module: Module, options: TextOptions = {}): CompiledText {
   const reflection = reflect(module);
-  const wanted = options.subgroupSize ?? module.subgroupSize;
+  const implied = reflection.features.includes("cooperative-matrices")
+    ? SIMD_GROUP_SIZE
+    : undefined;
+  const wanted = options.subgroupSize ?? module.subgroupSize ?? implied;
   const expand = expandOps(needsExpanding);
   runPasses(module, [
     copyAtOnce,
-    emulateMatrices(wanted ?? SIMD_GROUP_SIZE),
+    useSimdgroupMatrices(wanted ?? SIMD_GROUP_SIZE),
     ...prepare(options),
     ...(wanted ? [narrowSubgroups(SIMD_GROUP_SIZE, wanted)] : []),
     boundLoops,

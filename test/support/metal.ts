@@ -114,14 +114,17 @@ export function checkMsl(codes: readonly string[]): (string | undefined)[] {
 /** Tells the runtime where each lane is. The start of a loop's turn counts as the loop's end. */
 function withPositions(code: string): string {
   const start = code.indexOf("kernel void");
-  if (!/\b(simd|quad)_|simdgroup_barrier|hd_ballot/.test(code.slice(start))) return code;
+  if (!/\b(simd|quad)_|simdgroup_(barrier|store)|hd_ballot/.test(code.slice(start))) return code;
   const lines = code.slice(start).split("\n");
   const marked = lines.map((line, at) => {
     const indent = /^( *)(for|while) .*\{$/.exec(line)?.[1];
     if (indent) {
       return `${line} stand_in::reach(${lines.indexOf(`${indent}}`, at)}); stand_in::meet(0);`;
     }
-    const meets = /\b(simd_\w+|quad_\w+|simdgroup_barrier|hd_ballot)\(/.test(line);
+    const meets =
+      /\b(simd_\w+|quad_\w+|simdgroup_(barrier|store)|hd_(ballot|load_\w+|multiply_add))\(/.test(
+        line,
+      );
     return meets ? `stand_in::reach(${at}); ${line}` : line;
   });
   return code.slice(0, start) + marked.join("\n");
@@ -171,7 +174,13 @@ export class MetalDriver extends HostDriver<Pipeline> {
     private readonly options: { keepSpec?: boolean; constants?: Record<number, string> } = {},
   ) {
     const types = ["int8", "int16", "int64", "f16", "f64"] as const;
-    const rest = ["float-atomics", "subgroups", "buffer-arrays", "runtime-buffer-arrays"] as const;
+    const rest = [
+      "float-atomics",
+      "subgroups",
+      "cooperative-matrices",
+      "buffer-arrays",
+      "runtime-buffer-arrays",
+    ] as const;
     super("MSL on a stand-in for Metal", [...types, ...rest]);
   }
 

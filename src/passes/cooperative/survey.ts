@@ -1,8 +1,10 @@
 /** What a module asks of cooperative matrices. */
+
 import { HeddleError } from "../../ir/error.js";
 import { allFunctions, type Instruction, invocationCount, type Module } from "../../ir/module.js";
 import { walk } from "../../ir/rewrite.js";
 import { type CooperativeType, leavesOf, memoizeByType, type Type } from "../../ir/types.js";
+import { isMatrixAccess } from "../lower/pointers.js";
 
 const matricesIn: (type: Type) => readonly CooperativeType[] = memoizeByType((type) => {
   return [...leavesOf(type)].flatMap((leaf) => {
@@ -17,12 +19,14 @@ export interface Survey {
   readonly first: Instruction;
   readonly types: readonly CooperativeType[];
   readonly products: readonly Product[];
+  readonly accesses: readonly Instruction[];
 }
 
 /** Undefined for a module that has none. */
 export function surveyMatrices(module: Module): Survey | undefined {
   const types = new Set<CooperativeType>();
   const products: Product[] = [];
+  const accesses: Instruction[] = [];
   let first: Instruction | undefined;
   for (const { region } of allFunctions(module)) {
     walk(region, (instruction) => {
@@ -36,10 +40,11 @@ export function surveyMatrices(module: Module): Survey | undefined {
       };
       args.forEach(note);
       results.forEach(note);
+      if (isMatrixAccess(instruction)) accesses.push(instruction);
       if (op === "cooperative.multiplyAdd") products.push(productOf(instruction));
     });
   }
-  return first && { first, types: [...types], products };
+  return first && { first, types: [...types], products, accesses };
 }
 
 export function productOf({ args }: Instruction): Product {

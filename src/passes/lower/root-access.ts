@@ -7,7 +7,6 @@
 import { NO_ATTRIBUTES, UNCHECKED } from "../../ir/attributes.js";
 import type { Builder } from "../../ir/builder.js";
 import type { Global, Instruction, Local, Value } from "../../ir/module.js";
-import { arrayAt } from "../../ir/ops/cooperative.js";
 import {
   type ArrayType,
   arrayOf,
@@ -20,7 +19,6 @@ import {
   u32,
 } from "../../ir/types.js";
 import { contentsOf, viewOf } from "./globals.js";
-import { rescale } from "./indices.js";
 import { inUnitsOf, type Offset, plusBytes } from "./offsets.js";
 import { isMatrixAccess, mayWrite } from "./pointers.js";
 import type { Span } from "./points-to.js";
@@ -87,32 +85,14 @@ export class RootMemory {
   access(b: Builder, access: Instruction, route: Route | undefined, place: Place): Value[] {
     const { op, args, attributes } = access;
     const { offset } = place;
-    if (isMatrixAccess(access) && (this.asWords || !route)) {
-      return this.accessMatrixInWords(b, access, place);
-    }
-    if (this.asWords) {
-      return new WordAccess(
-        b,
-        enter(b, this.declarations[0]!, place),
-        offset,
-        this.contended,
-      ).perform(access);
+    if (this.asWords || (!route && isMatrixAccess(access))) {
+      const words = enter(b, this.asWords ? this.declarations[0]! : this.viewOf(u32), place);
+      return new WordAccess(b, words, offset, this.contended).perform(access);
     }
     if (!route) return this.accessThroughViews(b, access, place);
     const root = enter(b, this.declarations[route.declaration]!, place);
     const pointer = followTypedPath(b, root, route.path, offset);
     return b.emit(op, args.with(0, pointer), attributes, access.results[0]?.type).results;
-  }
-
-  /** A cooperative matrix can lie in an array of any type, and its lines start at whole words. */
-  private accessMatrixInWords(b: Builder, access: Instruction, place: Place): Value[] {
-    const { op, args, attributes, results } = access;
-    const [array, offset, stride, ...matrix] = args as [Value, Value, Value];
-    const words = enter(b, this.asWords ? this.declarations[0]! : this.viewOf(u32), place);
-    const inWords = (count: Value): Value => rescale(b, count, arrayAt(array.type).stride, 4);
-    const first = b.add(inUnitsOf(b, place.offset, 4), inWords(offset));
-    const operands = [words, first, inWords(stride), ...matrix];
-    return b.emit(op, operands, attributes, results[0]?.type).results;
   }
 
   private accessThroughViews(

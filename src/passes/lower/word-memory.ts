@@ -2,15 +2,18 @@
  * Loads, stores and atomics of any type on memory that is declared as 32-bit words. Each scalar is
  * taken to lie at a multiple of its size, as every layout has it.
  */
+
 import { type Attributes, NO_ATTRIBUTES, UNCHECKED } from "../../ir/attributes.js";
 import type { Builder } from "../../ir/builder.js";
 import { constant, zeroOf } from "../../ir/constants.js";
 import { HeddleError } from "../../ir/error.js";
 import { checkLimit } from "../../ir/limits.js";
 import type { Instruction, Value } from "../../ir/module.js";
+import { arrayAt, lineAlignment } from "../../ir/ops/cooperative.js";
 import {
   type ArrayType,
   arrayOf,
+  type CooperativeType,
   type IndexedType,
   leavesOf,
   type PointerType,
@@ -23,11 +26,14 @@ import {
   type StructType,
   scalarCount,
   type Type,
+  typeName,
   u32,
   vectorOf,
 } from "../../ir/types.js";
 import { atomicOnBits } from "./compare-exchange.js";
+import { rescale } from "./indices.js";
 import { inUnitsOf, type Offset, plusBytes, remainderOf } from "./offsets.js";
+import { isMatrixAccess } from "./pointers.js";
 import { fromWords, scalarFromWord, scalarToWord, toWords } from "./words.js";
 
 /** The words that hold `bytes`, or the rest of a buffer. Uniform arrays need a stride of 16. */
@@ -96,7 +102,9 @@ export class WordAccess {
     this.aligned = offset.unit % 4 === 0;
   }
 
-  perform({ op, args, attributes, results }: Instruction): Value[] {
+  perform(access: Instruction): Value[] {
+    const { op, args, attributes, results } = access;
+    if (isMatrixAccess(access)) return this.accessMatrix(access);
     if (op === "load") return [this.load(results[0]!.type)];
     if (op === "warp.address") return [this.b.op(op, [this.wordAt(0)])];
     if (op === "store") {
@@ -109,6 +117,20 @@ export class WordAccess {
       throw new HeddleError("unsupported", reason, { location: this.b.location });
     }
     return atomicOnBits(this.b, op, this.wordAt(0), args.slice(1), attributes, type);
+  }
+
+  /** A cooperative matrix can lie in an array of any type. */
+  private accessMatrix({ op, args, attributes, results }: Instruction): Value[] {
+    const { b } = this;
+    const [array, offset, stride, ...stored] = args as [Value, Value, Value, ...Value[]];
+    const type = (stored[0] ?? results[0]!).type as CooperativeType;
+    if (lineAlignment(type, attributes.columnMajor) < 4) {
+      const reason = `the lines of ${typeName(type)} are too short for memory that is accessed as 32-bit words`;
+      throw new HeddleError("unsupported", reason, { location: b.location });
+    }
+    const inWords = (count: Value): Value => rescale(b, count, arrayAt(array.type).stride, 4);
+    const first = b.add(inUnitsOf(b, this.offset, 4), inWords(offset));
+    return b.emit(op, [this.words, first, inWords(stride), ...stored], attributes, type).results;
   }
 
   load(type: Type): Value {

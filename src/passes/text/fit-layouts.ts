@@ -131,7 +131,8 @@ function follow(
   if (op === "load") return load(b, place, type);
   if (op === "store") return store(b, place, args[1]!);
   if (op !== "element" && op !== "member") {
-    return b.emit(op, args.with(0, entered(b, place).pointer), attributes).results;
+    const operands = args.with(0, entered(b, place).pointer);
+    return b.emit(op, operands, attributes, results[0]?.type).results;
   }
   const next =
     type.kind === "buffers"

@@ -6,7 +6,7 @@ import { type Global, type Module, rootOf, type Value } from "../../ir/module.js
 import { INLINED } from "../../ir/properties.js";
 import { walk } from "../../ir/rewrite.js";
 import { groupByBinding, replaceGlobals } from "../lower/globals.js";
-import { isAccess } from "../lower/pointers.js";
+import { isAccess, isMatrixAccess } from "../lower/pointers.js";
 import type { Pass } from "../pass.js";
 
 export const markPunnedBuffers: Pass = {
@@ -15,9 +15,10 @@ export const markPunnedBuffers: Pass = {
   run(module: Module): void {
     const [accessed, written] = [new Set<Value>(), new Set<Value>()];
     walk(module.entry.region, (access) => {
-      if (!isAccess(access)) return;
+      if (!isAccess(access) && !isMatrixAccess(access)) return;
       accessed.add(rootOf(access.args[0]!));
-      if (access.op !== "load") written.add(rootOf(access.args[0]!));
+      if (access.op !== "load" && access.op !== "cooperative.load")
+        written.add(rootOf(access.args[0]!));
     });
     const marked = new Map<Global, Global>();
     for (const views of groupByBinding(module.globals.filter((global) => accessed.has(global)))) {

@@ -14,7 +14,8 @@ export interface Dialect {
   readonly qualifiers: ReadonlySet<string>;
   /**
    * What a predeclared name is, if it is a type. A cast to a `vector` before "(" is a vector
-   * literal. A `template` has arguments in angle brackets, which are skipped. In C the parser knows
+   * literal. A `generic` has a type and numbers in angle brackets, and a `template` has anything
+   * there, which is skipped. In C the parser knows
    * `void`, `char`, `short`, `int`, `long`, `float`, `double`, `signed` and `unsigned` itself.
    */
   typeKind(name: string): TypeKind | undefined;
@@ -22,7 +23,7 @@ export interface Dialect {
   isReserved(name: string): boolean;
 }
 
-export type TypeKind = "plain" | "vector" | "template";
+export type TypeKind = "plain" | "vector" | "template" | "generic";
 
 export interface Node {
   readonly location: Location;
@@ -106,6 +107,8 @@ export interface NamedSpecifier extends Node {
   readonly kind: "named";
   /** C's types of several words come as one: `uchar`, `ushort`, `uint`, `ulong`, `long`. */
   readonly name: string;
+  /** What a `generic` type has in angle brackets. */
+  readonly generic?: { readonly type: TypeName; readonly numbers: readonly Expression[] };
 }
 
 export interface RecordSpecifier extends Node {

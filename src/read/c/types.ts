@@ -5,6 +5,7 @@
 import {
   arrayOf,
   buffersOf,
+  type CooperativeType,
   type MatrixType,
   pointerTo,
   type ScalarType,
@@ -60,10 +61,12 @@ export interface CPointer {
 }
 
 export type CVector = VectorType | WideVector;
-export type CType = typeof VOID | ScalarType | CVector | MatrixType | CArray | CRecord | CPointer;
+export type CType =
+  typeof VOID | ScalarType | CVector | MatrixType | CooperativeType | CArray | CRecord | CPointer;
 
 export function irType(type: CType): Type {
   if (type.kind === "scalar" || type.kind === "vector" || type.kind === "matrix") return type;
+  if (type.kind === "cooperative") return type;
   if (type.kind === "void") throw invalid("void is not the type of any value");
   if (!type.ir) throw invalid(`the members of "${(type as CRecord).name}" are not known here`);
   return type.ir;

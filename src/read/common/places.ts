@@ -20,6 +20,7 @@ import {
   pointeeOf,
   type Type,
   typeName,
+  u32,
   vectorOf,
 } from "../../ir/types.js";
 
@@ -30,6 +31,8 @@ export interface Place {
   readonly rowMajor?: boolean | undefined;
   /** It is this column of the row-major matrix, whose scalars do not lie side by side. */
   readonly column?: { readonly index: Value; readonly attributes: Attributes } | undefined;
+  /** It is this one of a lane's components of the cooperative matrix, which have no address. */
+  readonly component?: Value | undefined;
 }
 
 /** The type that memory has where it holds `matrix`. */
@@ -50,6 +53,9 @@ export function elementPlace(
     const row = b.element(pointer, index, attributes);
     return { pointer: b.element(row, column.index, column.attributes) };
   }
+  if (pointeeOf(pointer.type).kind === "cooperative") {
+    return { pointer, component: b.convert(index, u32) };
+  }
   if (rowMajor && pointeeOf(pointer.type).kind === "matrix") {
     return { pointer, rowMajor, column: { index, attributes } };
   }
@@ -61,16 +67,22 @@ function cellOfColumn(b: Builder, { pointer, column }: Place, row: number): Valu
 }
 
 export function loadPlace(b: Builder, place: Place, type: Type): Value {
+  if (place.component) return b.op("cooperative.extract", [b.load(place.pointer), place.component]);
   if (place.column) return b.generate(type, (row) => b.load(cellOfColumn(b, place, row)));
   return relayout(b, b.load(place.pointer), type, place.rowMajor);
 }
 
 export function storePlace(b: Builder, place: Place, value: Value): void {
+  const { pointer, component } = place;
+  if (component) {
+    b.store(pointer, b.op("cooperative.insert", [b.load(pointer), value, component]));
+    return;
+  }
   if (place.column) {
     for (const [row, cell] of b.parts(value).entries()) b.store(cellOfColumn(b, place, row), cell);
     return;
   }
-  b.store(place.pointer, relayout(b, value, pointeeOf(place.pointer.type), place.rowMajor));
+  b.store(pointer, relayout(b, value, pointeeOf(pointer.type), place.rowMajor));
 }
 
 /** An empty struct counts as one scalar: it takes no room, but it takes work to copy. */

@@ -1,4 +1,5 @@
 /** Calls, to the source's own functions and to built-in ones, which overload one another. */
+
 import { invalid, unsupported } from "../c/errors.js";
 import { callFunction, type SourceFunction } from "../c/lower/functions.js";
 import { NOTHING, type Operand } from "../c/lower/operands.js";
@@ -7,6 +8,7 @@ import { spirvInstruction } from "./builtins/integer.js";
 import { type BuiltIn, callBuiltIn, instancesOf } from "./builtins/signature.js";
 import { BUILT_INS } from "./builtins/table.js";
 import { chooseOverload, describeCall } from "./conversions.js";
+import { COOPERATIVE_CALLS } from "./cooperative.js";
 import type { GlslFrontEnd } from "./front-end.js";
 
 const OUT_OF_SCOPE =
@@ -21,6 +23,8 @@ export function lowerCall(
   if (name === "debugPrintfEXT") return print(front, nodes);
   // Heddle never assumes that an index is uniform.
   if (name === "nonuniformEXT" && nodes.length === 1) return front.operand(nodes[0]!);
+  const cooperative = meaning ? undefined : COOPERATIVE_CALLS.get(name);
+  if (cooperative) return cooperative(front, nodes);
   const own = meaning?.overloads ?? [];
   const rows = BUILT_INS.get(name) ?? [];
   if (!meaning && rows.length === 0) {

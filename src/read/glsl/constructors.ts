@@ -1,4 +1,5 @@
 /** Constructors and initialisers. */
+
 import { zeroOf } from "../../ir/constants.js";
 import type { Value } from "../../ir/module.js";
 import { type MatrixType, scalarCount } from "../../ir/types.js";
@@ -7,6 +8,7 @@ import { convertLanes, scalarsOf, spread } from "../c/lower/arithmetic.js";
 import type { RValue } from "../c/lower/operands.js";
 import type { Expression } from "../c/syntax.js";
 import { arrayType, type CType, irType, laneOf } from "../c/types.js";
+import { constructMatrix } from "./cooperative.js";
 import type { GlslFrontEnd } from "./front-end.js";
 import { describeType } from "./types.js";
 
@@ -98,6 +100,10 @@ export function construct(
   const { base: type } = open;
   if (nodes.length === 0) throw invalid("a constructor needs arguments");
   if (open.lengths.length > 0 || type.kind === "struct") return fromParts(front, open, nodes);
+  if (type.kind === "cooperative") {
+    const given = nodes.map((node) => front.value(node));
+    return { type, value: constructMatrix(b, type, given) };
+  }
   const lane = laneOf(type);
   if (!lane) throw invalid(`${describeType(type)} has no constructor`);
   const args = nodes.map((node) => front.value(node));

@@ -1,4 +1,5 @@
 /** GLSL's typing rules, on the front end that it shares with OpenCL C. */
+
 import { scalarConstant } from "../../ir/constants.js";
 import type { Func, Global, Value } from "../../ir/module.js";
 import {
@@ -9,6 +10,7 @@ import {
   i16,
   i32,
   i64,
+  isInt,
   type ScalarType,
   u16,
   u32,
@@ -28,6 +30,7 @@ import { builtInVariable } from "./builtins/variables.js";
 import { lowerCall } from "./calls.js";
 import { construct } from "./constructors.js";
 import { conversionCost } from "./conversions.js";
+import { matrixComponent, matrixLength } from "./cooperative.js";
 import { declare } from "./declarations.js";
 import { binaryOperator, typed, unaryOperator } from "./operators.js";
 import type { Profile } from "./profile.js";
@@ -144,6 +147,7 @@ export class GlslFrontEnd extends FrontEnd {
     if (node.kind !== "method") return super.lower(node);
     const base = this.operand(node.base);
     const { type } = base;
+    if (node.name === "length" && type.kind === "cooperative") return matrixLength(this.b, type);
     if (node.name !== "length" || !("length" in type)) {
       throw invalid(`${describeType(type)} has no method "${node.name}"`);
     }
@@ -155,6 +159,9 @@ export class GlslFrontEnd extends FrontEnd {
 
   override index(base: Operand, index: RValue): Operand {
     const { type } = base;
+    if (type.kind === "cooperative" && isInt(index.value.type)) {
+      return matrixComponent(this.b, base, index.value);
+    }
     const element = super.index(base, index);
     // Where spec constants may have sized an array, a test of them may guard the index.
     const isCertain = this.specConstants.isEmpty || type.kind !== "array";

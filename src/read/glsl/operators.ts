@@ -6,8 +6,10 @@ import { invalid } from "../c/errors.js";
 import { BINARY_OPS, convertLanes, lanewiseOp, spread } from "../c/lower/arithmetic.js";
 import type { RValue } from "../c/lower/operands.js";
 import { type CType, laneOf, lanesIn } from "../c/types.js";
+import { negateMatrix } from "../common/cooperative.js";
 import { checkCopySize } from "../common/places.js";
 import { conversionCost } from "./conversions.js";
+import { operateOnMatrices } from "./cooperative.js";
 import type { GlslFrontEnd } from "./front-end.js";
 import { describeType } from "./types.js";
 
@@ -17,6 +19,9 @@ export function typed(value: Value): RValue {
 }
 
 export function unaryOperator(b: Builder, operator: string, operand: RValue): RValue {
+  if (operand.type.kind === "cooperative" && (operator === "+" || operator === "-")) {
+    return operator === "+" ? operand : typed(negateMatrix(b, operand.value));
+  }
   const family = laneOf(operand.type)?.family;
   const isNumber = family === "int" || family === "float";
   if (operator === "+" && isNumber) return operand;
@@ -54,6 +59,9 @@ function applyBinary(
   right: RValue,
 ): Value | undefined {
   const { b } = front;
+  if (left.type.kind === "cooperative" || right.type.kind === "cooperative") {
+    return operateOnMatrices(front, operator, left, right);
+  }
   if (operator === "<<" || operator === ">>") return shift(b, operator, left, right);
   const lane = commonLane(front, left.type, right.type);
   let [x, y] = lane ? [convertLanes(b, left, lane), convertLanes(b, right, lane)] : [left, right];

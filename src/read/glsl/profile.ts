@@ -39,6 +39,7 @@ const SUPPORTED = [
   ...named("GL_GOOGLE_", "include_directive cpp_style_line_directive"),
   ...[
     "GL_KHR_memory_scope_semantics",
+    "GL_KHR_cooperative_matrix",
     "GL_NV_shader_atomic_int64",
     "GL_OES_gpu_shader5",
     "GL_NV_gpu_shader5",

@@ -1,10 +1,12 @@
 /** The types that declarations and constructors spell. */
+
 import type { Location } from "../../ir/location.js";
 import { isSized, structOf } from "../../ir/types.js";
 import { invalid, unsupported } from "../c/errors.js";
 import type { Declarator, RecordSpecifier, Specifiers, TypeName } from "../c/syntax.js";
 import { type CRecord, type CType, irType, laneOf } from "../c/types.js";
 import { closeType, type OpenType } from "./constructors.js";
+import { coopmatType } from "./cooperative.js";
 import type { GlslFrontEnd } from "./front-end.js";
 import { CORE_TYPES, EXPLICIT_TYPES, refusedType } from "./types.js";
 
@@ -19,6 +21,10 @@ export interface Member {
 export function baseTypeOf(front: GlslFrontEnd, { type, location }: Specifiers): CType {
   if (!type) throw invalid("this declaration needs a type", location);
   return front.at(type.location, () => {
+    if (type.kind === "named" && type.generic) {
+      const component = closeType(openTypeOf(front, type.generic.type));
+      return coopmatType(front, component, type.generic.numbers);
+    }
     if (type.kind === "named") return namedType(front, type.name);
     if (type.kind === "struct") return declareStruct(front, type);
     throw invalid("a block cannot be declared here");

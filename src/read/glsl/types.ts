@@ -63,12 +63,16 @@ const NAMES = new Map(
 export function describeType(type: CType): string {
   let [element, sizes] = [type, ""];
   for (; element.kind === "array"; element = element.element) sizes += `[${element.length ?? ""}]`;
+  if (element.kind === "cooperative") {
+    const { component, rows, columns, role } = element;
+    return `coopmat<${NAMES.get(component)}, ${rows} x ${columns}, ${role}>${sizes}`;
+  }
   return (NAMES.get(element) ?? ("name" in element ? element.name : element.kind)) + sizes;
 }
 
-const TEMPLATE = /^([fiu]coopmatNV|coopmat|coopvecNV|tensor(Layout|View)NV|tensorARM)$/;
+const TEMPLATE = /^([fiu]coopmatNV|coopvecNV|tensor(Layout|View)NV|tensorARM)$/;
 const REFUSED_TYPES: readonly (readonly [RegExp, string])[] = [
-  [TEMPLATE, "a cooperative matrix, vector or tensor"],
+  [TEMPLATE, "a vendor's cooperative matrix, vector or tensor"],
   [
     /^(i|u|f16|i64|u64)?(image|sampler|texture)(1D|2D|3D|Cube|2DRect|Buffer|2DMS)(Array)?(Shadow)?$/,
     "an image or sampler",
@@ -103,6 +107,7 @@ export const GLSL: Dialect = {
   qualifiers: new Set([...QUALIFIERS.split(/\s+/), ...COHERENT]),
   typeKind(name: string): TypeKind | undefined {
     if (CORE_TYPES.has(name) || EXPLICIT_TYPES.has(name)) return "plain";
+    if (name === "coopmat") return "generic";
     if (TEMPLATE.test(name)) return "template";
     return refusedType(name) ? "plain" : undefined;
   },

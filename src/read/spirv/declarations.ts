@@ -2,7 +2,7 @@
  * The module's types, constants and global variables. One that Heddle cannot take is remembered
  * with its refusal, which is raised only where the chosen entry point uses it.
  */
-import { type Constant, zeroOf } from "../../ir/constants.js";
+import { type Constant, undefOf, zeroOf } from "../../ir/constants.js";
 import { HeddleError } from "../../ir/error.js";
 import { evaluateBuilt } from "../../ir/evaluate.js";
 import { InvalidIr } from "../../ir/invalid.js";
@@ -31,6 +31,8 @@ export interface DeclaredConstant {
   /** Its value with the spec constants as the caller chose them. */
   readonly value: Constant;
   readonly override?: OpenOverride | undefined;
+  /** It depends on a cooperative matrix, so that `value` means nothing and only `recipe` will do. */
+  readonly late?: boolean;
   /** Where it depends on an override: how to compute it, and from which ids that do too. */
   readonly recipe?: { readonly instruction: Instruction; readonly inputs: readonly number[] };
 }
@@ -101,7 +103,8 @@ export class Declarations {
 
   /** A constant's value, for a use that cannot follow a change to the overrides behind it. */
   frozenValue(id: number): Constant {
-    const { value } = this.constant(id);
+    const { value, late } = this.constant(id);
+    if (late) throw unsupported("a size or an initial value that depends on a cooperative matrix");
     const pending = [id];
     for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
       if (this.frozen.has(next)) continue;
@@ -196,11 +199,16 @@ export class Declarations {
       return input;
     };
     this.spend(1);
+    let late = false;
     const value = evaluateBuilt((b) => {
       const result = translate(new Operation(b, instruction, this, lookUp))!;
       this.spend(b.region.body.length);
+      late = b.region.body.some(({ op }) => op.startsWith("cooperative."));
       return result.value;
     });
+    if (late || inputs.some((input) => this.constant(input).late)) {
+      return { type, value: undefOf(type.ir), late: true, recipe: { instruction, inputs } };
+    }
     if (!value) throw unsupported(`${describeOpcode(instruction.opcode)} on so large a constant`);
     return inputs.length === 0 ? { type, value } : { type, value, recipe: { instruction, inputs } };
   }

@@ -11,7 +11,7 @@ export function unsupported(construct: string, hint?: string): HeddleError {
 const FAMILIES: readonly (readonly [RegExp, string])[] = [
   [/Image|Sampler/, "Heddle runs kernels over buffers, without images or samplers"],
   [/Ray|AccelerationStructure|HitObject/, "Heddle runs compute kernels, without ray tracing"],
-  [/Cooperative|Tensor/, "compile the kernel without cooperative matrices and tensors"],
+  [/Cooperative|Tensor/, "of these, Heddle has only SPV_KHR_cooperative_matrix"],
   [/ForwardPointer|ToPtr|PtrToU/, "bind each buffer in place of using its device address"],
 ];
 

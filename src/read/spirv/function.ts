@@ -11,7 +11,7 @@ import { carryEscapingValues } from "../common/escaping-values.js";
 import { type Construct, type Label, type Statement, structurize } from "../common/structurize.js";
 import { type Block, blocksOf, isBranch } from "./blocks.js";
 import type { Declarations } from "./declarations.js";
-import { unsupportedOpcode } from "./errors.js";
+import { unsupported, unsupportedOpcode } from "./errors.js";
 import { allowsContraction, type ExecutionModes } from "./execution-modes.js";
 import { type Operand, Operation, valueOfType } from "./operation.js";
 import { isTranslatable, translate, translatePrecisely } from "./ops/index.js";
@@ -152,6 +152,9 @@ class FunctionTranslator {
 
   private call(it: Operation): Operand | undefined {
     const args = it.literals(1).map(this.values.get);
+    if (args.some(({ place }) => place?.component)) {
+      throw unsupported("passing a pointer into a cooperative matrix");
+    }
     const callee = this.context.callee(it.literal(0), args);
     const values = args.map(({ value }) => value);
     const [result] = this.b.call(callee, values);

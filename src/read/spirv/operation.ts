@@ -41,6 +41,7 @@ export type Reading = "value" | "int" | "signed" | "unsigned" | "float" | "bool"
 /** An operand that is to be passed on or stored, and not only followed. */
 function plainValue({ value, place }: Operand): Value {
   if (place?.rowMajor) throw unsupported("a variable pointer into a row-major matrix");
+  if (place?.component) throw unsupported("a variable pointer into a cooperative matrix");
   return value;
 }
 

@@ -1,4 +1,5 @@
 /** SPIR-V's types, each with the IR type of its values. */
+
 import { InvalidIr } from "../../ir/invalid.js";
 import {
   arrayOf,
@@ -16,6 +17,7 @@ import {
 } from "../../ir/types.js";
 import type { Instruction } from "../../spirv/decode.js";
 import { Decoration, FPEncoding, Op, StorageClass } from "../../spirv/enums.generated.js";
+import { matrixType } from "../common/cooperative.js";
 import { storedMatrix } from "../common/places.js";
 import type { Declarations } from "./declarations.js";
 import { describeValue, unsupported } from "./errors.js";
@@ -143,6 +145,11 @@ export function declareType(instruction: Instruction, module: Declarations): Spi
     case Op.TypeMatrix: {
       const element = module.type(first);
       return { id, ir: matrixOf(element.ir, second), element };
+    }
+    case Op.TypeCooperativeMatrixKHR: {
+      const element = module.type(first);
+      const numbers = operands.slice(1).map((operand) => module.integer(operand));
+      return { id, ir: matrixType(element.ir, numbers), element };
     }
     case Op.TypeArray:
     case Op.TypeRuntimeArray:

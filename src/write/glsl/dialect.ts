@@ -10,7 +10,7 @@ import {
   type Type,
   typeName,
 } from "../../ir/types.js";
-import { CFamilyDialect, memberLines } from "../text/c-family/base.js";
+import { CFamilyDialect, capitalized, memberLines } from "../text/c-family/base.js";
 import { floatLiteral, integerLiteral } from "../text/c-family/literals.js";
 import { distinctParts } from "../text/c-family/ops.js";
 import { C_SYNTAX, type Declaration, type OpMap, type Syntax, spellWith } from "../text/dialect.js";
@@ -72,9 +72,15 @@ export class GlslDialect extends CFamilyDialect {
         return `${this.use(element).prefix}mat${shape}`;
       }
       case "array":
-        return this.declarator(type, "").replace(" ", "");
+        return this.declarator(type, "").replace(" [", "[");
       case "struct":
         return this.structName(type);
+      case "cooperative": {
+        this.extensions.add("GL_KHR_cooperative_matrix").add("GL_KHR_memory_scope_semantics");
+        const { component, rows, columns, role } = type;
+        const shape = `${rows}, ${columns}, gl_MatrixUse${capitalized(role)}`;
+        return `coopmat<${this.use(component).name}, gl_ScopeSubgroup, ${shape}>`;
+      }
       default:
         throw new InternalError(`a value of ${typeName(type)} reached the GLSL writer`);
     }
@@ -112,6 +118,12 @@ export class GlslDialect extends CFamilyDialect {
 
   spell(instruction: Instruction, operands: readonly Expression[]): Expression {
     return spellWith(this.ops, instruction, operands, this);
+  }
+
+  /** The name of a variable of the type that any one expression may use. */
+  scratch(type: Type): string {
+    const name = `hd_${typeName(type).replace(/\W+/g, "_").replace(/_$/, "")}`;
+    return this.definitions.require(name, () => `${this.declarator(type, name)};`);
   }
 
   /** Enables the extension that a type needs. */

@@ -1,4 +1,5 @@
 /** What Vulkan GLSL calls each op. */
+
 import { isBool } from "../../ir/types.js";
 import {
   COMMON_OPS,
@@ -12,6 +13,7 @@ import {
 } from "../text/c-family/ops.js";
 import type { OpEntry, OpMap } from "../text/dialect.js";
 import { assignment, call, infix, postfix } from "../text/expression.js";
+import { COOPERATIVE_OPS } from "./cooperative.js";
 import type { GlslDialect } from "./dialect.js";
 import {
   across,
@@ -61,6 +63,7 @@ function fromConstantLane(spell: GlslSpelling): OpEntry<GlslDialect> {
 
 export const GLSL_OPS: OpMap<GlslDialect> = {
   ...COMMON_OPS,
+  ...COOPERATIVE_OPS,
   add: ring("+"),
   sub: ring("-"),
   mul: ring("*"),

@@ -25,7 +25,7 @@ const FAMILIES = [
   /^(b|d|h|f|i|u|bf16|fe4m3|fe5m2|[fiu](8|16|32|64))?(vec\d|mat\d(x\d)?)$/,
   /^(u?int|b?float)\w+_t$/,
   /^(f16|[iu](64)?)?(sampler|image|texture|subpassInput)([123]D\w*|Cube\w*|Buffer|Shadow|MS|External\w*)?$/,
-  /^[fiu]?coop(mat|vec)/,
+  /^[fiu]?coop([mM]at|[vV]ec)/,
   /[a-z](EXT|KHR|NV|ARB|AMD|ARM|QCOM)$/,
   /^(subgroup|atomic|memoryBarrier|(un)?pack(?=[A-Z\d]))[A-Z\d][A-Za-z\d]*$/,
   /^(memoryBarrier|[a-z\d]+BitsTo[A-Za-z\d]+)$/,

@@ -1,10 +1,11 @@
 /** Types and constants in MSL. Metal has no `double`, so an f64 is held as its bits. */
-import type { ScalarConstant } from "../../ir/constants.js";
+import type { Constant, ScalarConstant } from "../../ir/constants.js";
 import { type Global, type Instruction, type Module, rootOf, type Value } from "../../ir/module.js";
 import {
   f16,
   f64,
   isInt,
+  leavesOf,
   type MatrixType,
   memoizeByType,
   partsOf,
@@ -12,7 +13,7 @@ import {
   type Type,
   type VectorType,
 } from "../../ir/types.js";
-import { memberLines } from "../text/c-family/base.js";
+import { partsOf as constantParts, memberLines } from "../text/c-family/base.js";
 import { C_SCALARS, KernelDialect } from "../text/c-family/kernel-dialect.js";
 import { floatLiteral } from "../text/c-family/literals.js";
 import { distinctParts } from "../text/c-family/ops.js";
@@ -74,6 +75,26 @@ export class MslDialect extends KernelDialect {
 
   spell(instruction: Instruction, operands: readonly Expression[]): Expression {
     return this.speller(instruction, operands, this);
+  }
+
+  override typeName(type: Type): string {
+    if (type.kind !== "cooperative") return super.typeName(type);
+    return `simdgroup_${this.typeName(type.component)}8x8`;
+  }
+
+  override construct(type: Type, parts: readonly Expression[]): Expression {
+    if (type.kind !== "cooperative") return super.construct(type, parts);
+    const component = this.typeName(type.component);
+    return atom(`make_filled_simdgroup_matrix<${component}, 8, 8>(${component}(0))`);
+  }
+
+  /** Empty braces would leave a SIMD-group matrix undefined. */
+  protected override initializer(value: Constant, isStatic: boolean): string {
+    const { type } = value;
+    const holdsTiles = [...leavesOf(type)].some(({ kind }) => kind === "cooperative");
+    if (!holdsTiles || type.kind === "cooperative") return super.initializer(value, isStatic);
+    const parts = constantParts(value).map((part) => this.initializer(part, isStatic));
+    return this.braced(type, parts.join(", "));
   }
 
   override storedName(type: Type): string {

@@ -1,4 +1,5 @@
 /** What MSL calls each op. `doubles.ts` deals with those on f64. */
+
 import type { Instruction } from "../../ir/module.js";
 import { bool, isInt, laneCount } from "../../ir/types.js";
 import { KERNEL_OPS } from "../text/c-family/kernel-ops.js";
@@ -6,6 +7,7 @@ import { plain } from "../text/c-family/literals.js";
 import { choose, named, onLanes, operandLane, vectorOr } from "../text/c-family/ops.js";
 import type { OpEntry, OpMap } from "../text/dialect.js";
 import { call, infix, subscript } from "../text/expression.js";
+import { COOPERATIVE_OPS } from "./cooperative.js";
 import type { MslDialect } from "./dialect.js";
 import {
   ballot,
@@ -68,6 +70,7 @@ const matrixProduct: MslSpelling = ([left, right]) => {
 
 export const MSL_OPS: OpMap<MslDialect> = {
   ...KERNEL_OPS,
+  ...COOPERATIVE_OPS,
   mulHigh: named("mulhi"),
   addSaturate: upToWords("addsat"),
   ctz: named("ctz"),

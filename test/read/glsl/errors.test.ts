@@ -17,7 +17,7 @@ describe("what is out of scope", () => {
     layout(buffer_reference) buffer Later;
     layout(buffer_reference, buffer_reference_align = 4) buffer Node { Later next; int value; };
     int follow(Node node) { return node.value; }
-    void tile() { coopmat<float, gl_ScopeSubgroup, 16, 16, gl_MatrixUseA> a; }`;
+    void tile() { coopmat<float, gl_ScopeWorkgroup, 16, 16, gl_MatrixUseA> a; }`;
   const using = (statement: string) => () => read(`${declarations}\nvoid main() { ${statement} }`);
 
   it("may be declared", () => {

@@ -75,12 +75,12 @@ function lanePlace(b: Builder, vector: Place, lane: number): Place {
 }
 
 function loadFrom(b: Builder, place: Place, type: Type): Value {
-  if (place.column) return loadPlace(b, place, type);
+  if (place.column || place.component) return loadPlace(b, place, type);
   return repack(b, b.load(place.pointer), type, place.rowMajor);
 }
 
 function storeTo(b: Builder, place: Place, value: Value): void {
-  if (place.column) storePlace(b, place, value);
+  if (place.column || place.component) storePlace(b, place, value);
   else b.store(place.pointer, repack(b, value, pointeeOf(place.pointer.type), place.rowMajor));
 }
 

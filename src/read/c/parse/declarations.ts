@@ -6,6 +6,7 @@ import {
   type Declarator,
   type Derivation,
   type EnumSpecifier,
+  type Expression,
   hasQualifier,
   parametersOf,
   type RecordSpecifier,
@@ -14,7 +15,7 @@ import {
   type TypeSpecifier,
 } from "../syntax.js";
 import { parseAttributes, startsAttribute } from "./attributes.js";
-import { parseAssignment, parseInitializer } from "./expressions.js";
+import { parseAngleArgument, parseAssignment, parseInitializer } from "./expressions.js";
 import type { Parser } from "./parser.js";
 import { parseStatements } from "./statements.js";
 
@@ -130,9 +131,17 @@ function joinWords(words: readonly Token[]): string {
 }
 
 function parseNamed(p: Parser): TypeSpecifier {
-  const isTemplate = p.typeKind(p.token) === "template";
+  const kind = p.typeKind(p.token);
   const { text, location } = p.advance();
-  if (isTemplate && p.accept("<")) {
+  if (kind === "generic") {
+    p.expect("<");
+    const type = p.nested(() => parseTypeName(p, true));
+    const numbers: Expression[] = [];
+    while (p.accept(",")) numbers.push(parseAngleArgument(p));
+    p.expect(">");
+    return { kind: "named", name: text, generic: { type, numbers }, location };
+  }
+  if (kind === "template" && p.accept("<")) {
     for (let depth = 0; depth > 0 || !p.accept(">"); p.advance()) {
       if (p.sees("(")) depth++;
       if (p.sees(")")) depth--;

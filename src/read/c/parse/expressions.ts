@@ -38,6 +38,11 @@ export function parseAssignment(p: Parser): Expression {
   });
 }
 
+/** An expression that a `>` ends. */
+export function parseAngleArgument(p: Parser): Expression {
+  return p.nested(() => parseBinary(p, PRECEDENCE.get(">")! + 1));
+}
+
 export function parseInitializer(p: Parser): Expression {
   const { location } = p.token;
   if (!p.accept("{")) return parseAssignment(p);

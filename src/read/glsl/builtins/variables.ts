@@ -1,9 +1,11 @@
 /** The predeclared variables and constants. */
+
 import type { Value } from "../../../ir/module.js";
 import type { OpName } from "../../../ir/ops/table.js";
 import { bool, i32, u32, vectorOf } from "../../../ir/types.js";
 import { unsupported } from "../../c/errors.js";
 import type { RValue } from "../../c/lower/operands.js";
+import { COOPERATIVE_CONSTANTS } from "../cooperative.js";
 import type { GlslFrontEnd } from "../front-end.js";
 import { typed } from "../operators.js";
 import { narrowBallot } from "./subgroup.js";
@@ -25,7 +27,7 @@ const INPUTS = new Map<string, OpName>([
 
 /** The limits are those that glslang assumes. A launch only ever uses one device. */
 const INTEGERS = new Map<string, number | readonly number[]>([
-  ...Object.entries(MEMORY_CONSTANTS),
+  ...Object.entries({ ...MEMORY_CONSTANTS, ...COOPERATIVE_CONSTANTS }),
   ["gl_DeviceIndex", 0],
   ["gl_MaxComputeWorkGroupCount", [65_535, 65_535, 65_535]],
   ["gl_MaxComputeWorkGroupSize", [1024, 1024, 64]],

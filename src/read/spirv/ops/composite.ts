@@ -4,7 +4,7 @@ import type { Builder } from "../../../ir/builder.js";
 import { undefOf } from "../../../ir/constants.js";
 import { InvalidIr } from "../../../ir/invalid.js";
 import type { Value } from "../../../ir/module.js";
-import { isAggregate, laneType, partCount, partType } from "../../../ir/types.js";
+import { isAggregate, laneType, partCount, partType, u32 } from "../../../ir/types.js";
 import { Op } from "../../../spirv/enums.generated.js";
 import { checkCopySize, type Place, relayout } from "../../common/places.js";
 import { wrongType } from "../errors.js";
@@ -14,6 +14,9 @@ import { partOf, type SpirvType } from "../types.js";
 const UNDEFINED_LANE = 0xffffffff;
 
 function extractPart(b: Builder, whole: Value, type: SpirvType, index: number): Value {
+  if (type.ir.kind === "cooperative") {
+    return b.op("cooperative.extract", [whole, b.constant(u32, index)]);
+  }
   const part = partOf(type, index);
   return relayout(b, b.extract(whole, index), part.type.ir, part.rowMajor);
 }
@@ -61,6 +64,9 @@ function insert(it: Operation): Value {
       depth + 1 === indices.length
         ? it.value(0)
         : into(extractPart(b, whole, type, index), partOf(type, index).type, depth + 1);
+    if (type.ir.kind === "cooperative") {
+      return b.op("cooperative.insert", [whole, part, b.constant(u32, index)]);
+    }
     return b.insert(whole, asHeld(b, part, type, index), index);
   };
   return indices.length === 0 ? it.value(0) : into(it.typed(1, it.type), it.resultType, 0);

@@ -1,14 +1,17 @@
 /** Every instruction that a block may hold, but for calls and control flow. */
+
 import type { Builder } from "../../../ir/builder.js";
 import type { Instruction, Region, Value } from "../../../ir/module.js";
 import type { Operands } from "../../../ir/ops/row.js";
 import { OPS, type OpName } from "../../../ir/ops/table.js";
 import { resolve, rewrite } from "../../../ir/rewrite.js";
 import { isFloat } from "../../../ir/types.js";
+import { Op } from "../../../spirv/enums.generated.js";
 import { unsupportedOpcode } from "../errors.js";
 import type { Operand, Operation, Translators } from "../operation.js";
 import { ARITHMETIC } from "./arithmetic.js";
 import { COMPOSITES } from "./composite.js";
+import { COOPERATIVE, ON_MATRICES } from "./cooperative.js";
 import { EXTENDED } from "./extended.js";
 import { MEMORY } from "./memory.js";
 import { SUBGROUP } from "./subgroup.js";
@@ -16,13 +19,20 @@ import { SYNCHRONIZATION } from "./synchronization.js";
 
 /** Those that a constant may be made with. */
 const PURE: Translators = { ...ARITHMETIC, ...COMPOSITES };
-const ALL: Translators = { ...PURE, ...MEMORY, ...SYNCHRONIZATION, ...SUBGROUP, ...EXTENDED };
+const ALL: Translators = {
+  ...PURE,
+  ...MEMORY,
+  ...SYNCHRONIZATION,
+  ...SUBGROUP,
+  ...COOPERATIVE,
+  ...EXTENDED,
+};
 
 /** Ops that hide a multiplication and an addition, and have no `precise` form. */
 const CONTRACTIBLE: ReadonlySet<OpName> = new Set(["dot", "matrixProduct", "outerProduct", "mix"]);
 
 export function isPure(opcode: number): boolean {
-  return opcode in PURE;
+  return opcode in PURE || opcode === Op.CooperativeMatrixLengthKHR;
 }
 
 export function isTranslatable(opcode: number): boolean {
@@ -31,7 +41,8 @@ export function isTranslatable(opcode: number): boolean {
 
 export function translate(operation: Operation): Operand | undefined {
   const { opcode } = operation.instruction;
-  const translator = ALL[opcode];
+  const onMatrices = opcode in ON_MATRICES && operation.type.kind === "cooperative";
+  const translator = (onMatrices ? ON_MATRICES : ALL)[opcode];
   if (!translator) throw unsupportedOpcode(opcode);
   const outcome = translator(operation);
   return outcome ? operation.resultOf(outcome) : undefined;

@@ -21,7 +21,7 @@ const WITH_PARAMETER =
   MemoryAccess.Aligned | MemoryAccess.MakePointerAvailable | MemoryAccess.MakePointerVisible;
 
 /** Vulkan's memory model says on each access what the IR says on the buffer. */
-function noteAccess(it: Operation, { pointer }: Place, mask = 0): void {
+export function noteAccess(it: Operation, { pointer }: Place, mask = 0): void {
   if (mask & MemoryAccess.Volatile) it.module.variables.qualify(pointer, "volatile");
   if (mask & ORDERED) it.module.variables.qualify(pointer, "coherent");
 }

@@ -242,7 +242,7 @@ export abstract class KernelDialect extends CFamilyDialect {
     return type.kind === "struct" || type.kind === "array" || this.isWrapped(type);
   }
 
-  private braced(type: Type, parts: string): string {
+  protected braced(type: Type, parts: string): string {
     if (parts === "") return this.zeros;
     return this.isWrapped(type) ? `{{${parts}}}` : `{${parts}}`;
   }

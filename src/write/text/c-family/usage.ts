@@ -22,7 +22,8 @@ export function findUsage(module: Module): Usage {
   walk(module.entry.region, ({ op, args, attributes: { scope, memory, ...attributes } }) => {
     for (const arg of args) if (arg.kind === "global" || arg.kind === "override") used.add(arg);
     if (op.startsWith("atomic.")) atomic.add(rootOf(args[0]!));
-    if (op.startsWith("atomic.") || op === "store") written.add(rootOf(args[0]!));
+    if (op.startsWith("atomic.") || op === "store" || op === "cooperative.store")
+      written.add(rootOf(args[0]!));
     precise ||= Boolean(attributes.precise);
     fencesDevice ||= op === "fence" && scope === "device" && ordersMemory(memory, "storage");
   });

@@ -1,0 +1,77 @@
+/** The spellings of SIMD-group matrices. `useSimdgroupMatrices` has left only tiles of 8 x 8. */
+import type { Instruction } from "../../ir/module.js";
+import { arrayAt } from "../../ir/ops/cooperative.js";
+import type { CooperativeType, PointerType } from "../../ir/types.js";
+import * as places from "../text/c-family/places.js";
+import type { Operands, OpMap } from "../text/dialect.js";
+import { atom, call, type Expression, infix, prefix } from "../text/expression.js";
+import type { MslDialect } from "./dialect.js";
+import type { MslSpelling } from "./memory.js";
+
+interface Access {
+  /** The type of a pointer to a component. */
+  readonly pointer: string;
+  /** The first component, the stride in components, and whether the columns are contiguous. */
+  readonly place: readonly [Expression, Expression, Expression];
+}
+
+function accessOf(operands: Operands, instruction: Instruction, dialect: MslDialect): Access {
+  const { args, attributes } = instruction;
+  const { component } = (args[3] ?? instruction.result).type as CooperativeType;
+  const space = (args[0]!.type as PointerType).space === "storage" ? "device" : "threadgroup";
+  const pointer = `${args[3] ? "" : "const "}${space} ${dialect.typeName(component)}*`;
+  const first = places.addressOf(places.element(operands, instruction, dialect));
+  const ratio = arrayAt(args[0]!.type).stride / component.size;
+  const scaled = infix(operands[2], ratio > 1 ? "*" : "/", atom(`${Math.max(ratio, 1 / ratio)}u`));
+  const stride = ratio === 1 ? operands[2] : scaled;
+  const columnMajor = atom(String(Boolean(attributes.columnMajor)));
+  return { pointer, place: [prefix(`(${pointer})`, first), stride, columnMajor] };
+}
+
+const load: MslSpelling = (operands, instruction, dialect) => {
+  const { pointer, place } = accessOf(operands, instruction, dialect);
+  const type = dialect.typeName(instruction.result.type);
+  const name = dialect.helper(
+    `${type} hd_load_${pointer.split(" ")[1]}(${pointer} first, uint stride, bool by_columns)`,
+    `${type} m;`,
+    "simdgroup_load(m, first, stride, ulong2(0), by_columns);",
+    "return m;",
+  );
+  return call(name, ...place);
+};
+
+const store: MslSpelling = (operands, instruction, dialect) => {
+  const [first, stride, columnMajor] = accessOf(operands, instruction, dialect).place;
+  return call("simdgroup_store", operands[3], first, stride, atom("ulong2(0)"), columnMajor);
+};
+
+const multiplyAdd: MslSpelling = (operands, { args }, dialect) => {
+  const [a, b, sum] = args.map(({ type }) => dialect.typeName(type));
+  const name = dialect.helper(
+    `${sum} hd_multiply_add(${a} a, ${b} b, ${sum} sum)`,
+    "simdgroup_multiply_accumulate(sum, a, b, sum);",
+    "return sum;",
+  );
+  return call(name, ...operands);
+};
+
+const extract: MslSpelling = (operands, { args, result }, dialect) => {
+  const [matrix, component] = [dialect.typeName(args[0]!.type), dialect.typeName(result.type)];
+  const signature = `${component} hd_component(${matrix} m, uint index)`;
+  return call(dialect.helper(signature, "return m.thread_elements()[index];"), ...operands);
+};
+
+const insert: MslSpelling = (operands, { args }, dialect) => {
+  const [matrix, component] = args.map(({ type }) => dialect.typeName(type));
+  const signature = `${matrix} hd_with(${matrix} m, ${component} value, uint index)`;
+  const name = dialect.helper(signature, "m.thread_elements()[index] = value;", "return m;");
+  return call(name, ...operands);
+};
+
+export const COOPERATIVE_OPS: Partial<OpMap<MslDialect>> = {
+  "cooperative.load": load,
+  "cooperative.store": store,
+  "cooperative.multiplyAdd": multiplyAdd,
+  "cooperative.extract": extract,
+  "cooperative.insert": insert,
+};
