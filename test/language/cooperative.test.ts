@@ -62,6 +62,7 @@ describe("the checker", () => {
     ["store(C(), y, (i & 1) * 64, 8)", "undefined-operation", "differs between lanes"],
     ["if (i < 16) store(C(), y, 0, 8)", "undefined-operation", "only some lanes"],
     ["store(C(), y, 96, 8)", "out-of-bounds", ""],
+    ["store(A(), tile, 0, 4); store(load(B, tile, 0, 4), y, 0, 4)", "race", ""],
     ["store(load(C, tile, 0, 8), y, 0, 8)", "uninitialized", ""],
     ["tile[i] = tile[i + 32] = i; store(load(C, tile, 0, 8), y, 0, 8)", "race", ""],
     [`tile[i] = 0; ${copy} t.async.commit(); y[i] = t.f32(tile[i])`, "uninitialized", ""],

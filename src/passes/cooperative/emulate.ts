@@ -7,7 +7,15 @@ import { UNCHECKED } from "../../ir/attributes.js";
 import type { Builder } from "../../ir/builder.js";
 import { HeddleError } from "../../ir/error.js";
 import type { Module, Value } from "../../ir/module.js";
-import { arrayOf, type CooperativeType, f16, f32, type Type, u32 } from "../../ir/types.js";
+import {
+  arrayOf,
+  type CooperativeType,
+  f16,
+  f32,
+  type Role,
+  type Type,
+  u32,
+} from "../../ir/types.js";
 import type { Pass } from "../pass.js";
 import type { MatrixAccess } from "./access.js";
 import { type Distribution, distribute, inVariable, range } from "./distribute.js";
@@ -34,6 +42,12 @@ export function emulate(module: Module, survey: Survey, subgroupSize: number | u
   distribute(module, new LaneGrid(subgroupSize));
 }
 
+/**
+ * Each role takes the lanes in another order, and none in the plain one. So a kernel that relies on
+ * which lane moves which element, and lacks a barrier, has a race that the checker sees.
+ */
+const SCRAMBLES: Readonly<Record<Role, number>> = { a: 0x55, b: 0x33, accumulator: 0x7f };
+
 class LaneGrid implements Distribution {
   private readonly width: number;
   private readonly height: number;
@@ -48,13 +62,18 @@ class LaneGrid implements Distribution {
     return [Math.ceil(rows / this.height), Math.ceil(columns / this.width)];
   }
 
-  private placeOf(b: Builder): [row: Value, column: Value] {
-    const lane = b.op("laneId", []);
-    return [b.shr(lane, Math.log2(this.width)), b.and(lane, this.width - 1)];
+  /** Turns a lane into its position in the grid, and back. */
+  private scrambled(b: Builder, lane: Value, { role }: CooperativeType): Value {
+    return b.xor(lane, SCRAMBLES[role] % (this.width * this.height));
+  }
+
+  private placeOf(b: Builder, type: CooperativeType): [row: Value, column: Value] {
+    const position = this.scrambled(b, b.op("laneId", []), type);
+    return [b.shr(position, Math.log2(this.width)), b.and(position, this.width - 1)];
   }
 
   private coordinates(b: Builder, type: CooperativeType): [row: Value, column: Value][] {
-    const [[rows, columns], [top, left]] = [this.shareOf(type), this.placeOf(b)];
+    const [[rows, columns], [top, left]] = [this.shareOf(type), this.placeOf(b, type)];
     const across = range(columns).map((at) => b.add(left, at * this.width));
     return range(rows).flatMap((at) => {
       const row = b.add(top, at * this.height);
@@ -116,7 +135,7 @@ class LaneGrid implements Distribution {
     }) as [Value[], Value[], Value[]];
     const [heldLeft, heldRight] = [inVariable(b, ofLeft), inVariable(b, ofRight)];
     const [[rows, depth], [, columns]] = [this.shareOf(left), this.shareOf(right)];
-    const [top, side] = this.placeOf(b);
+    const [top, side] = this.placeOf(b, sum);
     const fetch = (held: Value, first: Value, step: number, lane: Value): Value => {
       const component = b.load(b.element(held, b.add(first, step), UNCHECKED));
       return b.op("subgroup.shuffle", [component, lane]);
@@ -127,8 +146,9 @@ class LaneGrid implements Distribution {
       ([counter, ...totals], loop) => {
         const k = counter!;
         b.if(b.ge(k, left.columns), [], () => b.exit(loop, totals));
-        const leftLane = b.add(b.mul(top, width), b.and(k, width - 1));
-        const rightLane = b.add(b.mul(b.and(k, height - 1), width), side);
+        const leftLane = this.scrambled(b, b.add(b.mul(top, width), b.and(k, width - 1)), left);
+        const rightPosition = b.add(b.mul(b.and(k, height - 1), width), side);
+        const rightLane = this.scrambled(b, rightPosition, right);
         const leftFirst = b.shr(k, Math.log2(width));
         const rightFirst = b.mul(b.shr(k, Math.log2(height)), columns);
         const column = range(rows).map((at) => fetch(heldLeft, leftFirst, at * depth, leftLane));

@@ -37,8 +37,15 @@ import { builtin, readOptions, tabulate } from "./define.js";
 
 const FLAG = [true, false] as const;
 
+function sharedType(value: Staged): Type {
+  const type = asType(value);
+  if (![...leavesOf(type)].some(({ kind }) => kind === "cooperative")) return type;
+  const hint = "move it to and from an array of numbers with t.cooperative.store and load";
+  throw mistake("shared memory cannot hold a cooperative matrix", hint);
+}
+
 function workgroupArray(stage: Stage, [element, length, options]: readonly Staged[]): Staged {
-  const type = arrayOf(asType(element), knownInteger(length, "the length"));
+  const type = arrayOf(sharedType(element), knownInteger(length, "the length"));
   const { zeroed } = readOptions(stage, options, { zeroed: FLAG });
   const initializer = zeroed ? zeroOf(type) : undefined;
   const pointer = pointerTo("workgroup", type);
@@ -73,7 +80,7 @@ function view(stage: Stage, [array, as]: readonly Staged[]): Staged {
   ) {
     throw expected("a whole buffer or workgroup array", array);
   }
-  const element = asType(as);
+  const element = sharedType(as);
   const { pointer, type, space, writable } = array;
   if (element === type.element) return array;
   if (leavesOf(element).has(bool) || leavesOf(type).has(bool)) {
