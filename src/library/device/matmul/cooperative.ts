@@ -62,7 +62,6 @@ export const cooperativeKernel = /* @__PURE__ */ cached(
       (t, args, { form, tile, unit, CHUNK, jobOf, halfPanelOf, storeSums, feedOf }) => {
         const steps = tile.k / unit.k;
         if (steps < 2) throw new RangeError("a tile must take two steps in k");
-        if (tile.stages > 2 && !form.aligned) throw new RangeError("copies need aligned inputs");
         const job = jobOf(args, form, tile.m, tile.n);
         if (job.idle) return;
         const A = t.cooperative.matrix(t.f16, unit.m, unit.k, "a");

@@ -3,22 +3,20 @@ import { type DeviceArray, deviceFunction, type Vector } from "../../../kernel/l
 import type { CooperativeTile } from "../../tuning/matmul-shapes.js";
 import type { Job, Operand } from "./job.js";
 
-/** The halves in a chunk, which is what one load or copy moves. */
+/** The halves that one load or copy moves. Each row of an input is padded with zeros to whole chunks. */
 export const CHUNK = 8;
 
 /** One chunk of each tile, which is this invocation's to move. */
 interface Share {
   /** Where it goes in a stage. */
   readonly cell: number;
-  /** For the tile at `at` in k, these give its index in the input, in elements and in chunks, */
-  element(at: number): number;
-  chunk(at: number): number;
-  /** and whether this element of it belongs to the job. */
-  holds(at: number, item: number): boolean;
+  /** For the tile at `at` in k: its index in the input, and whether it belongs to the job. */
+  source(at: number): [index: number, isInside: boolean];
 }
 
 export interface HalfPanel {
   readonly operand: Operand;
+  readonly input: DeviceArray<Vector>;
   readonly memory: DeviceArray<Vector>;
   /** These two count chunks. */
   readonly stride: number;
@@ -36,7 +34,7 @@ export const halfPanelOf = /* @__PURE__ */ deviceFunction(
     tile: CooperativeTile,
     kEnd: number,
   ): HalfPanel => {
-    const { alongK, start, first, k } = operand;
+    const { alongK, matrix, first, k } = operand;
     const [height, width] = alongK ? [lines, tile.k / CHUNK] : [tile.k, lines / CHUNK];
     const rowsAtOnce = t.localCount / width;
     if (!Number.isInteger(rowsAtOnce) || height % rowsAtOnce !== 0) {
@@ -45,26 +43,23 @@ export const halfPanelOf = /* @__PURE__ */ deviceFunction(
     // With an odd stride, the eight rows that a matrix load takes together meet in no bank.
     const stride = width + 1;
     const [top, column] = [t.idiv(t.localIndex, width), t.localIndex % width];
-    const pitch = alongK ? k : operand.lines;
+    const pitch = t.idiv((alongK ? k : operand.lines) + (CHUNK - 1), CHUNK);
+    const start = matrix * pitch * (alongK ? operand.lines : k);
+    const origin = start + top * pitch + column + (alongK ? first * pitch : t.idiv(first, CHUNK));
+    const linesLeft = t.i32(t.min(operand.lines - first, lines));
     const shares = t.range(0, height, rowsAtOnce).map((down): Share => {
-      const [row, across] = [top + down, column * CHUNK];
-      const [line, place] = alongK ? [first + row, across] : [first + across, row];
-      const origin = start + (alongK ? line * pitch + place : place * pitch + line);
-      return {
-        cell: top * stride + column + down * stride,
-        element: (at: number) => origin + (alongK ? at : at * pitch),
-        chunk: (at: number) => {
-          return t.idiv(origin, CHUNK) + (alongK ? t.idiv(at, CHUNK) : at * t.idiv(pitch, CHUNK));
-        },
-        holds: (at: number, item: number) => {
-          const [ownLine, ownPlace] = alongK ? [line, place + item] : [line + item, place];
-          return ownLine < operand.lines && at + ownPlace < kEnd;
-        },
+      const source = (at: number): [number, boolean] => {
+        const placesLeft = t.i32(t.min(kEnd - t.min(at, kEnd), tile.k));
+        const [rows, columns] = alongK ? [linesLeft, placesLeft] : [placesLeft, linesLeft];
+        const isInside = down < rows - t.i32(top) && t.i32(column * CHUNK) < columns;
+        return [origin + (alongK ? t.idiv(at, CHUNK) : at * pitch) + down * pitch, isInside];
       };
+      return { cell: top * stride + column + down * stride, source };
     });
+    const input = t.view(operand.array, t.vec4(t.u32));
     const stageLength = height * stride;
     const memory = t.workgroupArray(t.vec4(t.u32), tile.stages * stageLength);
-    return { operand, memory, stride, stageLength, shares };
+    return { operand, input, memory, stride, stageLength, shares };
   },
 );
 
@@ -79,15 +74,13 @@ export interface Feed {
   finish(): void;
 }
 
-/** Needs aligned inputs. Copies run `stages - 1` tiles ahead, spread out among the multiplications. */
+/** Copies run `stages - 1` tiles ahead, spread out among the multiplications. */
 export const copyingFeed = /* @__PURE__ */ deviceFunction(
   (t, panels: HalfPanel[], tile: CooperativeTile, job: Job): Feed => {
-    const copies = panels.flatMap(({ operand, memory, stageLength, shares }) => {
-      const chunks = t.view(operand.array, t.vec4(t.u32));
-      return shares.map(({ cell, chunk, holds }) => (at: number, stage: number): void => {
-        t.async.copy(memory, stage * stageLength + cell, chunks, chunk(at), {
-          valid: holds(at, 0),
-        });
+    const copies = panels.flatMap(({ input, memory, stageLength, shares }) => {
+      return shares.map(({ cell, source }) => (at: number, stage: number): void => {
+        const [index, valid] = source(at);
+        t.async.copy(memory, stage * stageLength + cell, input, index, { valid });
       });
     });
     const awaitOldest = (): void => {
@@ -119,21 +112,14 @@ export const copyingFeed = /* @__PURE__ */ deviceFunction(
 
 /** Needs two stages. While one is read, the tile after it is on its way to registers. */
 export const loadingFeed = /* @__PURE__ */ deviceFunction(
-  { uses: { CHUNK } },
-  (t, { CHUNK }, panels: HalfPanel[], tile: CooperativeTile, job: Job): Feed => {
+  (t, panels: HalfPanel[], tile: CooperativeTile, job: Job): Feed => {
     const words = t.vec4(t.u32);
-    const load = ({ array, aligned }: Operand, share: Share, at: number): Vector => {
-      if (aligned) return share.holds(at, 0) ? t.view(array, words)[share.chunk(at)]! : words();
-      const halves = t.range(CHUNK).map((item) => {
-        return share.holds(at, item) ? t.u32(t.view(array, t.u16)[share.element(at) + item]!) : 0;
-      });
-      return words(t.range(0, CHUNK, 2).map((item) => halves[item]! | (halves[item + 1]! << 16)));
-    };
     const moves = panels.flatMap((panel) => panel.shares.map((share) => ({ panel, share })));
     const held = moves.map(() => words());
     const fetch = (at: number): void => {
       for (const [index, { panel, share }] of moves.entries()) {
-        held[index] = load(panel.operand, share, at);
+        const [from, isInside] = share.source(at);
+        held[index] = isInside ? panel.input[from]! : words();
       }
     };
     const turnOver = (next: number, free: number): void => {

@@ -71,7 +71,8 @@ export interface Operand {
   /** Whether a line's elements are neighbours in memory. Otherwise the lines are. */
   readonly alongK: boolean;
   readonly aligned: boolean;
-  /** The index of the matrix in the array. */
+  /** Which of the array's matrices it is, and the index of its first element. */
+  readonly matrix: number;
   readonly start: number;
   readonly lines: number;
   readonly k: number;
@@ -103,6 +104,7 @@ export const jobOf = /* @__PURE__ */ deviceFunction(
     const [inBand, bandHeight] = [tile - bandTop * across, t.min(down - bandTop, BAND)];
     const product = output % batch;
     const kStart = t.idiv(output, batch) * sliceLength;
+    const [matrixA, matrixB] = [t.idiv(product, args.repeatA), t.idiv(product, args.repeatB)];
     const shared = { aligned: form.aligned, k };
     return {
       idle: output >= batch * slices,
@@ -110,7 +112,8 @@ export const jobOf = /* @__PURE__ */ deviceFunction(
         ...shared,
         array: args.a,
         alongK: !form.transposeA,
-        start: t.idiv(product, args.repeatA) * m * k,
+        matrix: matrixA,
+        start: matrixA * m * k,
         lines: m,
         first: (bandTop + (inBand % bandHeight)) * tileM,
       },
@@ -118,7 +121,8 @@ export const jobOf = /* @__PURE__ */ deviceFunction(
         ...shared,
         array: args.b,
         alongK: form.transposeB,
-        start: t.idiv(product, args.repeatB) * n * k,
+        matrix: matrixB,
+        start: matrixB * n * k,
         lines: n,
         first: t.idiv(inBand, bandHeight) * tileN,
       },

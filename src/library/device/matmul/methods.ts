@@ -9,7 +9,6 @@ import type {
 } from "../../tuning/matmul-shapes.js";
 import { cacheBlockKernel } from "./cache-blocks.js";
 import { cooperativeKernel, type Unit } from "./cooperative.js";
-import { CHUNK } from "./half-panels.js";
 import type { Form, Sizes } from "./job.js";
 import { matrixVectorKernel, vectorTile } from "./matrix-vector.js";
 import { registerTileKernel } from "./register-tiles.js";
@@ -20,32 +19,36 @@ export interface Method {
   readonly tile: Tile;
   /** About the length in k that takes as long as storing a slice's sums and adding them up. */
   readonly sliceCost: number;
+  /** Whether rows of the inputs must be padded to whole chunks. */
+  readonly pads?: boolean;
   /** Building one takes a while, and a method may be weighed and passed over. */
   kernel(): Kernel<unknown>;
 }
 
-/** `width` is the length of the kernel's vectors, and `lengths` are others that it must divide. */
-function formOf(problem: Problem, width: number, ...lengths: number[]): Form {
-  const { m, n, k, type, transposeA, transposeB } = problem;
-  const rows = [transposeA ? m : k, transposeB ? k : n, ...lengths];
-  return { type, transposeA, transposeB, aligned: rows.every((length) => length % width === 0) };
+/** Rows of the result go as vectors too. */
+function formOf({ m, n, k, type, transposeA, transposeB }: Problem): Form {
+  const rowLengths = [transposeA ? m : k, transposeB ? k : n, n];
+  return { type, transposeA, transposeB, aligned: rowLengths.every((length) => length % 4 === 0) };
 }
 
 export function byRegisterTiles(problem: Problem, tile: RegisterTile): Method {
-  const form = formOf(problem, 4, problem.n);
+  const form = formOf(problem);
   return { tile, sliceCost: 64, kernel: () => registerTileKernel({ form, tile }) };
 }
 
 export function byCacheBlocks(problem: Problem, tile: CacheBlock): Method {
-  const form = formOf(problem, 4, problem.n);
+  const form = formOf(problem);
   return { tile, sliceCost: 128, kernel: () => cacheBlockKernel({ form, tile }) };
 }
 
-export function byCooperativeTiles(problem: Problem, wanted: CooperativeTile, unit: Unit): Method {
-  const form = formOf(problem, CHUNK);
-  // Ragged rows are gathered in registers, which have no room for a deep tile.
-  const tile = form.aligned ? wanted : { ...wanted, k: Math.min(wanted.k, 32), stages: 2 };
-  return { tile, sliceCost: 256, kernel: () => cooperativeKernel({ form, tile, unit }) };
+export function byCooperativeTiles(problem: Problem, tile: CooperativeTile, unit: Unit): Method {
+  const form = { ...formOf(problem), aligned: true };
+  return {
+    tile,
+    sliceCost: 256,
+    pads: true,
+    kernel: () => cooperativeKernel({ form, tile, unit }),
+  };
 }
 
 /** For a problem whose n is 1. */

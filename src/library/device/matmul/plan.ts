@@ -1,7 +1,7 @@
 /** Chooses a method for a problem, cuts k into slices if the tiles are too few, and launches. */
 import type { DeviceBuffer } from "../../../devices/buffer.js";
 import type { DeviceInfo } from "../../../devices/driver.js";
-import type { Call } from "../../common/call.js";
+import { type Call, MOST_ELEMENTS } from "../../common/call.js";
 import { PROCESSORS, shapesFor } from "../../tuning/matmul.js";
 import type { Shapes } from "../../tuning/matmul-shapes.js";
 import { CELLS_PER_GROUP, smallProductKernel, sumSlicesKernel } from "./cells.js";
@@ -15,6 +15,7 @@ import {
   type Method,
   type Problem,
 } from "./methods.js";
+import { paddingsOf, padRows } from "./padding.js";
 
 export type Buffers = Readonly<Record<"a" | "b" | "c", DeviceBuffer>>;
 
@@ -49,7 +50,10 @@ function fillsDevice(sizes: Sizes, method: Method, processors: number): boolean 
   return groups >= ENOUGH * processors * tile.occupancy;
 }
 
-function fits({ limits }: DeviceInfo, method: Method): boolean {
+function fits({ limits }: DeviceInfo, problem: Problem, method: Method): boolean {
+  const paddings = method.pads ? paddingsOf(problem) : [];
+  const mostBytes = Math.min(limits.storageBufferBytes, 2 * MOST_ELEMENTS);
+  if (paddings.some(({ bytes }) => bytes > mostBytes)) return false;
   const { workgroupSize, workgroupBytes } = method.kernel().reflection;
   const most = Math.min(limits.workgroupInvocations, limits.workgroupSize[0]);
   return workgroupSize[0] <= most && workgroupBytes <= limits.workgroupBytes;
@@ -114,6 +118,13 @@ export async function multiplyBy(
   const cells = problem.batch * problem.m * problem.n;
   const partials = slices > 1 ? call.scratch("partial sums", slices * cells * 4) : buffers.c;
   const args = { ...buffers, c: partials, ...sizesOf(problem), ...slicing };
+  const copies = (method.pads ? paddingsOf(problem) : []).map((padding) => {
+    return { padding, copy: call.scratch(`padded ${padding.input}`, padding.bytes) };
+  });
+  for (const { padding, copy } of copies) {
+    await padRows(call, padding, buffers[padding.input], copy);
+    args[padding.input] = copy;
+  }
   await call.run(method.kernel(), args, tileCount(problem, method) * slices);
   if (slices === 1) return;
   const sum = { partials, c: buffers.c, cells, slices };
@@ -151,7 +162,8 @@ export async function multiply(call: Call, given: Problem, into: Buffers): Promi
   const [problem, buffers] = simplified(given, into);
   if (!isSmall(problem)) {
     for (const method of methodsFor(call, problem)) {
-      if (fits(call.device.info, method)) return multiplyBy(call, method, problem, buffers);
+      if (fits(call.device.info, problem, method))
+        return multiplyBy(call, method, problem, buffers);
     }
   }
   const { type, transposeA, transposeB, k } = problem;
