@@ -32,8 +32,6 @@ const ASYNCHRONOUS: Partial<Shapes> = {
 const SOFTWARE: Partial<Shapes> = {
   large: { m: 32, n: 32, k: 8, rows: 4, columns: 4, run: 1, occupancy: 1 },
   small: { m: 32, n: 32, k: 8, rows: 4, columns: 4, run: 1, occupancy: 1 },
-  cooperativeLarge: { m: 32, n: 32, k: 32, rows: 16, columns: 32, stages: 2, occupancy: 1 },
-  cooperativeSmall: { m: 32, n: 32, k: 32, rows: 16, columns: 32, stages: 2, occupancy: 1 },
   byRows: { lines: 8, lanes: 8, runs: 1, occupancy: 1 },
   byColumns: { lines: 4, lanes: 16, runs: 1, occupancy: 1 },
 };

@@ -93,7 +93,8 @@ function* methodsFor({ device, profile }: Call, problem: Problem): Generator<Met
       return byCacheBlocks(problem, tile);
     });
   }
-  const unit = problem.type === "f16" ? unitOf(device.info) : undefined;
+  // A software driver may list cooperative matrices, but takes many seconds to compile them.
+  const unit = problem.type === "f16" && profile.family !== "software" && unitOf(device.info);
   if (unit) {
     yield* sized(shapes("cooperativeLarge"), shapes("cooperativeSmall"), (tile) => {
       return byCooperativeTiles(problem, tile, unit);
