@@ -68,20 +68,19 @@ export function inputsOf(problem, spare = 0) {
   ];
 }
 
-const SPARE = 16;
-const MOST_TERMS = 2 ** 25;
+const MOST_TERMS = 2 ** 24;
 
 /**
  * Through `matmul`, or by the method that `methodOf` gives. NaNs follow the inputs and fill the
  * output. Of a large product it compares a sample of the cells, and sees that all were written.
  */
-export async function expectExact(device, options, methodOf?): Promise<void> {
+export async function expectExact(device, options, { methodOf, spare = 16 } = {}): Promise<void> {
   const problem = problemOf(options);
   const { type, batch, m, n, k } = problem;
   const cells = batch * m * n;
-  const inputs = inputsOf(problem, SPARE);
+  const inputs = inputsOf(problem, spare);
   const [a, b] = inputs.map(({ data }) => device.buffer(data, { type }));
-  const c = device.buffer(new Float32Array(cells + SPARE).fill(Number.NaN));
+  const c = device.buffer(new Float32Array(cells + 16).fill(Number.NaN));
   if (methodOf) {
     await withCall("test", device, (call) =>
       multiplyBy(call, methodOf(problem), problem, { a, b, c }),

@@ -1,107 +1,131 @@
-/** The kernels that only a GPU is given, run where there is none. */
+/** Every kernel of matmul under the checker, with those that only a GPU is given. */
 import { describe, expect, it } from "vitest";
 import { compileWithNvrtc } from "../../src/devices/cuda/nvrtc.js";
 import { compile, open } from "../../src/index.js";
 import {
+  byCacheBlocks,
   byCooperativeTiles,
   byMatrixVector,
   byRegisterTiles,
 } from "../../src/library/device/matmul/methods.js";
 import { shapesFor } from "../../src/library/tuning/matmul.js";
-import { isLong, lacks } from "../support/needs.js";
-import { expectExact, LAYOUTS, problemOf, UNIT } from "./matmul-support.js";
+import { isLong, lacks, sampleOf } from "../support/needs.js";
+import { runOnHost } from "../write/cuda/host.js";
+import {
+  expectExact,
+  inputsOf,
+  LAYOUTS,
+  problemOf,
+  referenceCell,
+  UNIT,
+} from "./matmul-support.js";
 
-const [sim, cpu] = [await open("sim"), await open("cpu", { subgroupSize: 32, workers: 0 })];
+const findings = [];
+const sim = await open("sim", { check: (found) => findings.push(...found) });
 
-function shapesOf(role, name = "cuda", family = "nvidia") {
-  return shapesFor(role, { ...sim.info, name, asyncCopies: name === "cuda" }, { family });
+/** The inputs end with their last element, so that any read past it is found. */
+async function expectClean(options, methodOf?) {
+  await expectExact(sim, options, { methodOf, spare: 0 });
+  expect(findings.splice(0)).toEqual([]);
 }
 
-/** Every row of the tables, or else the first for cuda. */
-function tabled(...roles) {
-  const all = ["cuda", "vulkan", "webgpu"].flatMap((name) =>
-    roles.flatMap((role) => shapesOf(role, name)),
-  );
-  return isLong ? [...new Set(all)] : all.slice(0, 1);
+/** `brief` stands in for the rows of NVIDIA's tables, which take seconds each. */
+function tabled(brief, ...roles) {
+  const rows = ["cuda", "vulkan", "webgpu"].flatMap((name) => {
+    const info = { ...sim.info, name, asyncCopies: name === "cuda" };
+    return roles.flatMap((role) => shapesFor(role, info, { family: "nvidia" }));
+  });
+  return isLong ? [...new Set([...brief, ...rows])] : brief;
 }
 
-describe("register tiles", () => {
-  it.each(tabled("large", "small"))("multiply in the shape %j", async (tile) => {
-    for (const layout of isLong ? LAYOUTS : LAYOUTS.slice(0, 1)) {
-      const options = { m: tile.m + 4, n: tile.n + 8, k: 2 * tile.k + 4, ...layout };
-      await expectExact(sim, options, (problem) => byRegisterTiles(problem, tile));
+describe("the checker finds nothing", () => {
+  it.each([
+    { m: 1, n: 1, k: 1 },
+    { m: 36, n: 20, k: 12, batch: [2, 1] },
+    { m: 35, n: 33, k: 9, transposeB: true },
+    { m: 3, n: 2, k: 140, transposeA: true },
+    { m: 9, n: 1, k: 75 },
+    { m: 1, n: 67, k: 70, type: "f16" },
+  ])("in the call %j", (options) => expectClean(options));
+
+  const inRegisters = [
+    { m: 32, n: 32, k: 16, rows: 8, columns: 4, run: 4, occupancy: 1 },
+    { m: 16, n: 64, k: 16, rows: 4, columns: 8, run: 2, occupancy: 1 },
+  ];
+  it.each(tabled(inRegisters, "large", "small"))("in register tiles of %j", async (tile) => {
+    for (const layout of sampleOf(LAYOUTS, 4, tile.run / 2 - 1)) {
+      // The lowest tiles make more than one band.
+      const m = tile.m === 16 ? 148 : tile.m + 4;
+      const options = { m, n: tile.n + 4, k: tile.k + 4, ...layout };
+      await expectClean(options, (problem) => byRegisterTiles(problem, tile));
     }
   });
 
-  it("load pairs along k, in bands of tiles", async () => {
-    const tile = { m: 16, n: 32, k: 16, rows: 4, columns: 4, run: 2, occupancy: 1 };
-    const options = { m: 164, n: 36, k: 20, type: "f16", transposeB: true };
-    await expectExact(sim, options, (problem) => byRegisterTiles(problem, tile));
+  it.each(sampleOf(LAYOUTS, 4, 1))("in the blocks of cpu, with %j", async (layout) => {
+    const tile = { m: 8, n: 16, k: 8, columns: 8, occupancy: 1 };
+    const options = { m: 13, n: 19, k: 18, ...layout };
+    await expectClean(options, (problem) => byCacheBlocks(problem, tile));
   });
-});
 
-describe("matrices times vectors", () => {
-  it.each(["byRows", "byColumns"])("multiply %s in a GPU's shape", async (role) => {
-    for (const shape of tabled(role)) {
-      const options = { m: 140, n: 1, k: 1100, transposeA: role === "byColumns" };
-      await expectExact(sim, options, (problem) => byMatrixVector(problem, shape));
+  it.each(["byRows", "byColumns"])("in a matrix times a vector, %s", async (role) => {
+    for (const shape of tabled([{ lines: 2, lanes: 4, runs: 2, occupancy: 1 }], role)) {
+      const k = 9 * shape.lanes * shape.runs + 4;
+      const options = { m: 44, n: 1, k, transposeA: role === "byColumns" };
+      await expectClean(options, (problem) => byMatrixVector(problem, shape));
     }
   });
-});
 
-describe("cooperative tiles", () => {
   const small = { m: 32, n: 32, k: 32, rows: 16, columns: 32, occupancy: 1 };
-  const forms = LAYOUTS.flatMap((layout, index) => {
-    return [2, 3, 4]
-      .filter((stages) => isLong || stages === [3, 2, 2, 4][index])
-      .map((stages) => ({ ...layout, stages }));
+  const staged = [2, 3].map((stages) => ({ ...small, stages }));
+  const cooperative = tabled(staged, "cooperativeLarge", "cooperativeSmall");
+  it.each(cooperative)("in cooperative tiles of %j", async (tile) => {
+    const method = (problem) => byCooperativeTiles(problem, tile, UNIT);
+    for (const layout of sampleOf(LAYOUTS, 4, tile.stages === 2 ? 3 : 0)) {
+      const sizes = [
+        { m: tile.m + 8, n: tile.n, k: tile.stages * tile.k + 8 },
+        { m: 35, n: 9, k: 13, batch: [1, 2] },
+        { m: 1, n: 1, k: tile.stages === 2 ? 1 : 513 },
+      ];
+      for (const size of sizes) await expectClean({ type: "f16", ...layout, ...size }, method);
+    }
   });
 
-  it.each(forms)(
-    "multiply in $stages stages, transposed $transposeA and $transposeB",
-    async (form) => {
-      const { stages, ...layout } = form;
-      const method = (problem) => byCooperativeTiles(problem, { ...small, stages }, UNIT);
-      for (const size of [
-        { m: 72, n: 40, k: 168 },
-        { m: 8, n: 8, k: 8 },
-        { m: 8, n: 32, k: 552 },
-        { m: 32, n: 32, k: 32, batch: [1, 2] },
-      ]) {
-        await expectExact(sim, { type: "f16", ...layout, ...size }, method);
-      }
-    },
-  );
-
-  it.each(isLong ? LAYOUTS : LAYOUTS.slice(0, 1))("gather ragged rows: %j", async (layout) => {
-    const method = (problem) => byCooperativeTiles(problem, { ...small, stages: 3 }, UNIT);
-    await expectExact(cpu, { type: "f16", ...layout, m: 35, n: 67, k: 71 }, method);
-    await expectExact(cpu, { type: "f16", ...layout, m: 1, n: 1, k: 1 }, method);
-  });
-
-  it("take other shapes of matrix and subgroup", async () => {
+  it("with other shapes of matrix and subgroup", async () => {
     const unit = { m: 8, n: 16, k: 8, subgroupSize: 16 };
-    const method = (problem) => byCooperativeTiles(problem, { ...small, stages: 2 }, unit);
-    await expectExact(sim, { type: "f16", transposeB: true, m: 41, n: 35, k: 48 }, method);
+    const tile = { m: 16, n: 16, k: 16, rows: 8, columns: 16, stages: 2, occupancy: 1 };
+    const options = { type: "f16", transposeB: true, m: 25, n: 20, k: 40 };
+    await expectClean(options, (problem) => byCooperativeTiles(problem, tile, unit));
   });
-
-  it.each(tabled("cooperativeLarge", "cooperativeSmall"))(
-    "multiply in the shape %j",
-    async (tile) => {
-      const options = { type: "f16", m: tile.m + 8, n: tile.n, k: tile.stages * tile.k + 8 };
-      await expectExact(sim, options, (problem) => byCooperativeTiles(problem, tile, UNIT));
-    },
-  );
 });
 
-describe.skipIf(lacks("nvrtc"))("the large tiles under NVRTC", () => {
-  it("keep the order of their multiply-adds, and load 16 bytes at a time", () => {
-    const problem = problemOf({ m: 4096, n: 4096, k: 4096 });
-    const tile = { m: 64, n: 64, k: 16, rows: 8, columns: 8, run: 4, occupancy: 4 };
+describe.skipIf(lacks("nvrtc", "cxx"))("as CUDA", () => {
+  it("register tiles keep the order of their multiply-adds, and load 16 bytes at a time", () => {
+    const problem = problemOf({ m: 64, n: 64, k: 64, transposeA: true });
+    const tile = { m: 32, n: 64, k: 4, rows: 8, columns: 8, run: 1, occupancy: 1 };
     const { code } = compile(byRegisterTiles(problem, tile).kernel(), { to: "cuda" });
     expect(code).not.toMatch(/fmaf\(.*fmaf\(/);
     const ptx = new TextDecoder().decode(compileWithNvrtc(code, { arch: "compute_90" }));
     const loads = ptx.match(/ld\.(global|shared|local)\S*/g);
     expect(loads.filter((load) => !load.includes(".v4."))).toEqual([]);
+  });
+
+  it("cooperative tiles are right on the host, under the PTX ISA's rules", () => {
+    const tile = { m: 32, n: 32, k: 32, rows: 16, columns: 32, stages: 3, occupancy: 1 };
+    const [m, n, k] = [tile.m + 8, tile.n, tile.stages * tile.k + 8];
+    const cases = sampleOf(LAYOUTS, 4, 1).map((layout) => {
+      const problem = problemOf({ type: "f16", m, n, k, ...layout });
+      const [a, b] = inputsOf(problem);
+      const c = new Float32Array(m * n);
+      const launch = {
+        ...compile(byCooperativeTiles(problem, tile, UNIT).kernel(), { to: "cuda" }),
+        buffers: [a.data, b.data, c],
+        push: Uint32Array.of(m, n, k, 1, 1, 1, 1, k),
+        groups: [2],
+      };
+      const expected = c.map((_, cell) => referenceCell(problem, a.values, b.values, cell)[0]);
+      return { launch, c, expected };
+    });
+    runOnHost(cases.map(({ launch }) => launch));
+    for (const { c, expected } of cases) expect(c).toEqual(expected);
   });
 });

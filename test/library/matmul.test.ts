@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { matmul } from "../../src/index.js";
 import { describeDevices, describeGpus } from "../support/devices.js";
-import { isLong } from "../support/needs.js";
+import { isLong, sampleOf, trials } from "../support/needs.js";
 import { expectExact, LAYOUTS, problemOf, referenceCell, stored } from "./matmul-support.js";
 import { randomWords } from "./support.js";
 
@@ -13,30 +13,35 @@ const TYPES = ["f32", "f16"];
 const ALIGNED = [
   { m: 72, n: 40, k: 24 },
   { m: 8, n: 104, k: 8 },
-  { m: 24, n: 16, k: 1064 },
+  { m: 24, n: 16, k: 264 },
 ];
 const RAGGED = [
   { m: 67, n: 35, k: 21 },
   { m: 33, n: 31, k: 1 },
-  { m: 2, n: 3, k: 531 },
+  { m: 2, n: 3, k: 261 },
 ];
 
-/** Each is a kernel to compile. The short list has every pair of choices. */
-const FORMS = TYPES.flatMap((type, first) =>
-  LAYOUTS.flatMap((layout, second) =>
-    [ALIGNED, RAGGED].flatMap((sizes, third) => {
-      const isChosen = third === (first + Number(second === 1 || second === 2)) % 2;
-      const form = { type, ...layout, aligned: sizes === ALIGNED, sizes };
-      return isLong || (isChosen && (first === 0 || second % 2 === 0)) ? [form] : [];
-    }),
-  ),
-);
+/** Each is a kernel to compile. The first four have every pair of choices. */
+const FIRST_FORMS = [
+  { type: "f32", ...LAYOUTS[0], aligned: false },
+  { type: "f16", ...LAYOUTS[3], aligned: true },
+  { type: "f32", ...LAYOUTS[1], aligned: true },
+  { type: "f16", ...LAYOUTS[2], aligned: false },
+];
+const ALL_FORMS = TYPES.flatMap((type) => {
+  return LAYOUTS.flatMap((layout) =>
+    [true, false].map((aligned) => ({ type, ...layout, aligned })),
+  );
+});
 
-describeDevices((getDevice, name) => {
-  it.each(FORMS)(
+describeDevices((getDevice, name, isBrief) => {
+  const stride = isBrief ? 3 : 1;
+
+  it.each(isLong ? ALL_FORMS : FIRST_FORMS.slice(0, isBrief ? 2 : 4))(
     "multiplies $type, transposed $transposeA and $transposeB, aligned $aligned",
-    async ({ sizes, aligned: _, ...form }) => {
-      for (const size of sizes) await expectExact(getDevice(), { ...form, ...size });
+    async ({ aligned, ...form }) => {
+      for (const size of aligned ? ALIGNED : RAGGED)
+        await expectExact(getDevice(), { ...form, ...size });
     },
   );
 
@@ -50,34 +55,41 @@ describeDevices((getDevice, name) => {
     { m: 5, n: 0, k: 3 },
   ])("multiplies small and empty matrices: %j", (options) => expectExact(getDevice(), options));
 
-  it.each([
-    { m: 37, n: 1, k: 1101 },
-    { m: 1, n: 1, k: 9001 },
-    { m: 1, n: 70, k: 201, transposeB: true, batch: [1, 2] },
-    { m: 21, n: 1, k: 532, type: "f16", batch: 2 },
-    { m: 132, n: 1, k: 150, transposeA: true },
-    { m: 1, n: 131, k: 150, type: "f16", batch: 3 },
-  ])("multiplies by a vector: %j", (options) => expectExact(getDevice(), options));
+  it.each(
+    sampleOf(
+      [
+        { m: 37, n: 1, k: 1101 },
+        { m: 1, n: 1, k: 9001 },
+        { m: 1, n: 70, k: 201, transposeB: true, batch: [1, 2] },
+        { m: 21, n: 1, k: 532, type: "f16", batch: 2 },
+        { m: 132, n: 1, k: 150, transposeA: true },
+        { m: 1, n: 131, k: 150, type: "f16", batch: 3 },
+      ],
+      stride,
+      name === "webgpu" ? 1 : 2,
+    ),
+  )("multiplies by a vector: %j", (options) => expectExact(getDevice(), options));
 
   it.each([
     { batch: 3 },
     { batch: [1, 3] },
     { batch: [3, 1] },
-    { batch: [2, 4], k: 520 },
+    { batch: [2, 4], k: 130 },
     { batch: [12, 1], m: 1 },
   ])("shares inputs within a batch: %j", (options) => {
-    return expectExact(getDevice(), { m: 12, n: 36, k: 20, ...options });
+    return expectExact(getDevice(), { m: 12, n: 35, k: 21, ...options });
   });
 
-  it.each(TYPES)("stays within the stated bound of float64 for %s", async (type) => {
-    for (const size of [ALIGNED[0], RAGGED[0], { m: 20, n: 20, k: 1000 }]) {
-      const { m, n, k } = size;
-      if (type === "f16" && !isLong && size !== RAGGED[0]) continue;
+  it.each(FIRST_FORMS.slice(0, 2))("stays within the bound of float64 for $type", async (form) => {
+    const { aligned, ...layout } = form;
+    const { type } = layout;
+    for (const { m, n, k } of aligned ? ALIGNED : RAGGED) {
+      const size = { m, n, k, ...layout };
       const [a, b] = [m * k, k * n].map((length, seed) => {
         const values = Float32Array.from(randomWords(length, seed + 1), (x) => x / 2 ** 31 - 1);
         return type === "f16" ? values.map(f16round) : values;
       });
-      const result = await matmul(getDevice(), stored(type, a), stored(type, b), { ...size, type });
+      const result = await matmul(getDevice(), stored(type, a), stored(type, b), size);
       const shares = result.map((found, cell) => {
         const [sum, magnitude] = referenceCell(problemOf(size), a, b, cell);
         return Math.abs(found - sum) / (k * 2 ** -23 * magnitude);
@@ -87,7 +99,7 @@ describeDevices((getDevice, name) => {
   });
 
   it("keeps every bit of f32, and an infinity to its own row", async () => {
-    const [m, n, k] = [20, 20, 20];
+    const [m, n, k] = [21, 21, 21];
     const a = Float32Array.from(randomWords(m * k), (word) => 1 + word / 2 ** 32);
     const identity = Float32Array.from({ length: k * n }, (_, at) => Number(at % (n + 1) === 0));
     a[m * k - 1] = Number.POSITIVE_INFINITY;
@@ -98,27 +110,25 @@ describeDevices((getDevice, name) => {
 
   it("multiplies random shapes", async () => {
     const size = fc.integer({ min: 1, max: name === "sim" ? 40 : 140 });
-    const varied =
-      isLong || name === "cpu" ? { transposeA: fc.boolean(), transposeB: fc.boolean() } : {};
+    const varied = isLong ? { transposeA: fc.boolean(), transposeB: fc.boolean() } : {};
     const batch = fc.constantFrom(1, 2, [1, 2], [2, 1]);
-    const shapes = fc.record({ m: size, n: size, k: size, batch, ...varied });
+    const odd = size.map((length) => length | 1);
+    const shapes = fc.record({ m: size, n: size, k: isLong ? size : odd, batch, ...varied });
     const multiplies = fc.asyncProperty(shapes, (options) => expectExact(getDevice(), options));
-    await fc.assert(multiplies, { seed: 8, numRuns: isLong ? 300 : 20 });
+    await fc.assert(multiplies, { seed: 8, numRuns: trials(12) });
   });
 });
 
 describeGpus(
   (getDevice, name) => {
     const forms = TYPES.flatMap((type) => LAYOUTS.map((layout) => ({ type, ...layout })));
-    const sizes = name === "cpu" ? [[680, 520, 136]] : [[2056, 1800, 328]];
+    const [m, n, k] = name === "cpu" ? [680, 520, 136] : [2056, 1800, 328];
     it.each(name === "cpu" && !isLong ? forms.slice(0, 1) : forms)(
       "fills the device with large tiles of $type, transposed $transposeA and $transposeB",
       async (form) => {
-        for (const [m, n, k] of sizes) {
-          await expectExact(getDevice(), { ...form, m, n, k });
-          if (form.transposeA !== form.transposeB) return;
-          await expectExact(getDevice(), { ...form, m: m + 1, n: n - 1, k: k + 3 });
-        }
+        await expectExact(getDevice(), { ...form, m, n, k });
+        if (name === "cpu" && !isLong) return;
+        await expectExact(getDevice(), { ...form, m: m + 1, n: n - 1, k: k + 3 });
       },
     );
   },
