@@ -1,0 +1,27 @@
+/** Everything that may take long happens here, where the page can end it at any time. */
+import { compile, listDevices, load } from "heddle";
+import { type Jobs, problemOf, type Request } from "../common/messages.js";
+import { checkSketch, runSketch } from "./execute.js";
+import { forwardConsole, send } from "./port.js";
+import { race } from "./race.js";
+import { translate } from "./translate.js";
+
+const JOBS: Jobs = {
+  devices: listDevices,
+  async disassemble(bytes, name) {
+    return compile(load(bytes, { name, from: "spirv" }), { to: "spvasm", keepSpec: true }).code;
+  },
+  translate,
+  run: runSketch,
+  check: checkSketch,
+  race,
+};
+
+addEventListener("message", async ({ data: { id, job, args } }: MessageEvent<Request>) => {
+  forwardConsole();
+  try {
+    send({ id, result: await Reflect.apply(JOBS[job], undefined, args) });
+  } catch (error) {
+    send({ id, problem: problemOf(error) });
+  }
+});

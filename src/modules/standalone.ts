@@ -22,6 +22,8 @@ export class ModuleError extends Error {
 }
 
 const DEFAULT_EXPORT = "$default";
+/** Two that the engine puts before a function's body, and "use strict". */
+const HEADER_LINES = 3;
 const AsyncFunction = (async (): Promise<void> => {}).constructor as FunctionConstructor;
 
 function syntaxError(error: unknown, firstColumn: number): unknown {
@@ -125,4 +127,11 @@ export function linkModule(javaScript: string, heddle: Exports): StandaloneModul
   const fields = [...exports].map(([name, local]) => `[${JSON.stringify(name)}]: ${local}`);
   const body = `"use strict";\n${code}\n;return { ${fields.join(", ")} };`;
   return { code, run: async () => new AsyncFunction(...imports.keys(), body)(...imports.values()) };
+}
+
+/** Where in a module's code `run` met an error, if the engine's stack trace says. */
+export function placeOfThrow(error: unknown): { line: number; column: number } | undefined {
+  const stack = error instanceof Error ? (error.stack ?? "") : "";
+  const [, line, column] = /(?:<anonymous>|> AsyncFunction):(\d+):(\d+)/.exec(stack) ?? [];
+  return line ? { line: Number(line) - HEADER_LINES, column: Number(column) } : undefined;
 }

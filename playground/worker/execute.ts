@@ -1,0 +1,73 @@
+/** Runs or checks a sketch with the arguments in its form. */
+import { check, type Launch, open } from "heddle";
+import { parseBuffer, parseConstant } from "../../src/values/parse.js";
+import type { BrowserDevice, Problem, RunResult } from "../common/messages.js";
+import { type Sketch, textFor } from "../common/sketch.js";
+import { argumentsOf, guessThreads } from "./fields.js";
+import { locateError, locateFinding } from "./places.js";
+import { send } from "./port.js";
+import { seriesOf } from "./series.js";
+import { extentOf, readSource, type Source } from "./source.js";
+
+function prepare(sketch: Sketch, { kernel: { reflection } }: Source) {
+  const args = argumentsOf(sketch, reflection).map((argument) => {
+    const { name, layout, access, guess } = argument;
+    const text = textFor(sketch.args, name).trim() || guess;
+    return { ...argument, value: (access ? parseBuffer : parseConstant)(name, text, layout) };
+  });
+  const threads = extentOf(sketch.threads) ?? extentOf(guessThreads(sketch, reflection));
+  return { args, threads };
+}
+
+async function withSource<Result>(
+  sketch: Sketch,
+  work: (source: Source) => Promise<Result>,
+): Promise<Result> {
+  const source = await readSource(sketch);
+  return work(source).catch((error) => Promise.reject(locateError(error, source.locate)));
+}
+
+export function runSketch(sketch: Sketch, name: BrowserDevice): Promise<RunResult> {
+  return withSource(sketch, async (source) => {
+    const { args, threads } = prepare(sketch, source);
+    const device = await open(name);
+    try {
+      const buffers = args
+        .filter(({ access }) => access)
+        .map((argument) => ({ ...argument, value: device.buffer(argument.value as Uint8Array) }));
+      const bound = Object.fromEntries([...args, ...buffers].map((arg) => [arg.name, arg.value]));
+      const finish = async (launch: Launch): Promise<number> => {
+        await device.run(source.kernel, bound, launch);
+        await device.finish();
+        return performance.now();
+      };
+      // An empty launch compiles the kernel, which keeps that out of the time.
+      const start = await finish({ groups: 0 });
+      const milliseconds = (await finish({ threads })) - start;
+      const series = await Promise.all(
+        buffers.map(async ({ name, layout, access, value }) => {
+          return seriesOf(name, layout, await value.read(), access !== "read");
+        }),
+      );
+      const width = (threads?.[1] ?? 1) > 1 ? threads![0] : undefined;
+      return { device: device.info.description, milliseconds, width, series: series.flat() };
+    } finally {
+      device.close();
+    }
+  });
+}
+
+export function checkSketch(sketch: Sketch): Promise<Problem[]> {
+  return withSource(sketch, async (source) => {
+    const { args, threads } = prepare(sketch, source);
+    const values = Object.fromEntries(args.map(({ name, value }) => [name, value]));
+    let percent = 0;
+    const onProgress = (fraction: number): void => {
+      if (Math.floor(fraction * 100) <= percent) return;
+      percent = Math.floor(fraction * 100);
+      send({ progress: percent });
+    };
+    const { findings } = await check(source.kernel, values, { threads, onProgress });
+    return findings.map((finding) => locateFinding(finding, source.locate));
+  });
+}

@@ -1,0 +1,86 @@
+/** A kernel's arguments, each with a first value that is likely to suit it. */
+import type { Layout, Reflection } from "heddle";
+import { layoutName } from "../../src/values/layout-name.js";
+import { soleType, visitSlots } from "../../src/values/scalars.js";
+import type { Field } from "../common/messages.js";
+import { likelyLanguage, type Sketch } from "../common/sketch.js";
+import { extentOf } from "./source.js";
+
+export interface Argument extends Field {
+  readonly layout: Layout;
+  /** Absent from a push constant. */
+  readonly access?: "read" | "write" | "readWrite";
+}
+
+/** How many buffers an array of them gets where it declares no length. */
+export const BUFFER_COUNT = 2;
+const LONGEST_LIST = 16;
+
+function usualGrid({ workgroupSize: [x, y, z] }: Reflection): number[] {
+  const atLeast = (count: number, size: number): number => Math.ceil(count / size) * size;
+  if (z > 1) return [atLeast(8, x), atLeast(8, y), atLeast(8, z)];
+  return y > 1 ? [atLeast(32, x), atLeast(32, y)] : [atLeast(1024, x)];
+}
+
+export function guessThreads(sketch: Sketch, reflection: Reflection): string {
+  return likelyLanguage(sketch) === "tir" ? "" : usualGrid(reflection).join(", ");
+}
+
+function countScalars(layout: Layout, elements: number): number {
+  if (layout.kind === "scalar") return 1;
+  if (layout.kind !== "struct")
+    return (layout.length ?? elements) * countScalars(layout.element, 1);
+  return layout.members.reduce((sum, member) => sum + countScalars(member.layout, elements), 0);
+}
+
+/** A lone integer is most often a length, and a lone float a factor. */
+function guessParameters(layout: Layout, side: number): string {
+  const count = countScalars(layout, 1);
+  if (count > LONGEST_LIST) return `iota:${count}`;
+  const values: number[] = [];
+  visitSlots(layout, ({ type }) => {
+    const isWide = /^[iu](32|64)$/.test(type);
+    return values.push(isWide ? side : 1) < count;
+  });
+  return values.join(", ");
+}
+
+export function argumentsOf(sketch: Sketch, reflection: Reflection): Argument[] {
+  const given = extentOf(sketch.threads);
+  const grid = given?.every(Number.isSafeInteger) ? given : usualGrid(reflection);
+  const elements = grid.reduce((product, count) => product * count, 1);
+  const used = reflection.buffers.filter((buffer) => buffer.used);
+  const hasInput = used.some(({ access, space }) => access === "read" && space === "storage");
+
+  const buffers = used.flatMap(({ name, layout, access, count }): Argument[] => {
+    const scalars = countScalars(layout, elements);
+    const isFixed = scalars === countScalars(layout, elements + 1);
+    let guess = `${soleType(layout)?.startsWith("f") ? "random" : "iota"}:${scalars}`;
+    if (access === "write" || (access === "readWrite" && hasInput)) guess = `zeros:${scalars}`;
+    else if (isFixed && access === "read") guess = guessParameters(layout, grid[0]!);
+    const argument = { name, type: layoutName(onlyMember(layout)), guess, layout, access };
+    if (count === undefined) return [argument];
+    const length = count === "runtime" ? BUFFER_COUNT : count;
+    return Array.from({ length }, (_, index) => ({ ...argument, name: `${name}[${index}]` }));
+  });
+
+  const members = reflection.push?.used ? reflection.push.members : [];
+  const constants = members.map(({ name, layout }, index): Argument => {
+    const isOwn = name !== "" && reflection.buffers.every((buffer) => buffer.name !== name);
+    const guess = guessParameters(layout, grid[0]!);
+    return {
+      name: isOwn ? name : `push.${name || index}`,
+      type: layoutName(layout),
+      guess,
+      layout,
+    };
+  });
+  return [...constants, ...buffers];
+}
+
+/** GLSL and SPIR-V wrap every array in a block. */
+function onlyMember(layout: Layout): Layout {
+  return layout.kind === "struct" && layout.members.length === 1
+    ? layout.members[0]!.layout
+    : layout;
+}
