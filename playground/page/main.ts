@@ -7,12 +7,14 @@ import { Race } from "./race.js";
 import { linkTo } from "./stored.js";
 import { Workbench } from "./workbench.js";
 
+type View = "kernel" | "race";
+
 const workbench = new Workbench();
 const { session } = workbench;
 const descriptions = new Map<string, string>();
 new Race((device: BrowserDevice) => descriptions.get(device) ?? device);
 
-function showView(view: "kernel" | "race"): void {
+function showView(view: View): void {
   views.choose(view);
   byId("kernel-view").hidden = byId("share").hidden = view !== "kernel";
   byId("race-view").hidden = view !== "race";
@@ -45,7 +47,12 @@ async function findDevices(): Promise<void> {
   checkbox.checked = webgpu.available && webgpu.gpu;
 }
 
-const views = new Tabs(byId("views"), { kernel: "Kernel", race: "Sort race" }, "kernel", showView);
+const views = new Tabs<View>(
+  byId("views"),
+  { kernel: "Kernel", race: "Sort race" },
+  "kernel",
+  showView,
+);
 const picker = byId<HTMLInputElement>("file");
 picker.onchange = () => {
   if (picker.files?.[0]) openFile(picker.files[0]);

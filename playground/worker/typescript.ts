@@ -23,7 +23,7 @@ const textOf = Function.prototype.toString;
  * of a function from the editor starts with a blank for everything that precedes it.
  */
 function keepPlacesIn(code: string): void {
-  Function.prototype.toString = function toString(this: unknown): string {
+  Function.prototype.toString = function (this: unknown): string {
     const text = textOf.call(this);
     const start = code.indexOf(text);
     return start < 0 ? text : code.slice(0, start).replace(/[^\n]/g, " ") + text;
