@@ -13,6 +13,7 @@ const SUITES = [
   "merge",
   "cpu-sort",
   "tir",
+  "startup",
   "hotsort-cl",
 ];
 

@@ -18,6 +18,7 @@ function editingExtensions({ onChange, onRun }: Editing): Extension {
   };
   return [
     lintGutter(),
+    EditorView.lineWrapping,
     Prec.highest(keymap.of([{ key: "Mod-Enter", run }])),
     EditorView.updateListener.of(({ docChanged, state }) => {
       if (docChanged) onChange(state.doc.toString());

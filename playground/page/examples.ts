@@ -27,8 +27,8 @@ function example(title: string, shows: Example["shows"], sketch: Partial<Sketch>
 export const EXAMPLES: readonly Example[] = [
   example("Mandelbrot set (TypeScript)", "image", {
     source: mandelbrot,
-    threads: "1024, 512",
-    args: { width: "1024", height: "512", corner: "-1.05, -0.39", step: "0.00045", limit: "256" },
+    threads: "960, 416",
+    args: { width: "960", height: "416", corner: "-1.6, -0.36", step: "0.00095", limit: "256" },
   }),
   example("a·x + y (TypeScript)", "table", {
     source: saxpy,
@@ -50,7 +50,7 @@ export const EXAMPLES: readonly Example[] = [
   example("64-bit random numbers (GLSL)", "table", { source: splitmix, args: { seed: "0" } }),
   example("Ripples (OpenCL C)", "image", {
     source: ripples,
-    threads: "1024, 512",
+    threads: "960, 416",
     args: { wavelength: "40" },
   }),
   example("Scale (SPIR-V)", "plot", { source: scale, args: { factor: "2.5" } }),

@@ -36,7 +36,7 @@ export interface WgslReflection {
   readonly bindings: readonly WgslBinding[];
   readonly arguments?: WgslArguments;
   /** For `requestDevice`. */
-  readonly requiredFeatures: readonly string[];
+  readonly requiredFeatures: ("shader-f16" | "subgroups")[];
   /** To look for in `navigator.gpu.wgslLanguageFeatures`. */
   readonly languageFeatures: readonly string[];
 }

@@ -3,6 +3,9 @@ import type { BufferArgument, TypedArray } from "../kernel/kernel.js";
 import { ARRAY_TYPES, bytesOf, type ElementType, elementTypeOf, holds } from "./element-types.js";
 import type { Memories } from "./memories.js";
 
+/** `GPUBuffer`, in a project that has WebGPU's types. */
+type GpuBuffer = typeof globalThis extends { GPUBuffer: { prototype: infer Own } } ? Own : object;
+
 /** Memory on one device. It is freed by `destroy`, by closing the device, or once it is garbage. */
 export class DeviceBuffer<T extends TypedArray = TypedArray> implements BufferArgument<T> {
   readonly type: ElementType;
@@ -25,9 +28,9 @@ export class DeviceBuffer<T extends TypedArray = TypedArray> implements BufferAr
   }
 
   /** On `webgpu`, the GPUBuffer that holds it, for the caller's own passes. */
-  get gpuBuffer(): object | undefined {
+  get gpuBuffer(): GpuBuffer | undefined {
     this.checkRange(0, 0);
-    return this.memories.driver.unwrap?.(this.memory);
+    return this.memories.driver.unwrap?.(this.memory) as GpuBuffer | undefined;
   }
 
   /** Resolves to a copy of the elements from `start` up to `end`, once all earlier work is done. */

@@ -53,7 +53,8 @@ function pastLimit(info: DeviceInfo, fact: string, most: number): HeddleError {
   return new HeddleError("limit", `${fact}, past the limit of ${most} on the ${info.name} device`);
 }
 
-export function checkFits({ reflection, module }: Kernel<unknown>, info: DeviceInfo): void {
+export function checkFits(kernel: Kernel<unknown>, info: DeviceInfo): void {
+  const { reflection, module } = kernel;
   const { workgroupSize, workgroupBytes, push, features } = reflection;
   const { limits } = info;
   const check = (amount: number, most: number, fact: string): void => {

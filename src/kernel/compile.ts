@@ -7,6 +7,7 @@ import {
   type Target,
   type TargetCode,
 } from "../compile/targets.js";
+import type { WgslReflection } from "../compile/wgsl-reflection.js";
 import { cloneModule } from "../ir/clone.js";
 import { HeddleError } from "../ir/error.js";
 import { SUBGROUP_SIZES } from "../ir/verify-declarations.js";
@@ -28,7 +29,8 @@ export interface Compiled<To extends Target = Target> {
   /** Bytes for `spirv`, and text for every other target. */
   readonly code: TargetCode<To>;
   /** How a host binds and launches this code. */
-  readonly reflection: Reflection;
+  readonly reflection: Reflection &
+    (To extends "wgsl" ? { readonly wgsl: WgslReflection } : unknown);
 }
 
 const MAX_BUFFER_COUNT = 4096;
@@ -53,7 +55,8 @@ export function compile<To extends Target>(
   if (without.length > 0 && to !== "wgsl") refuse(`"without" is for wgsl, not ${to}`);
   checkSubgroupSize(subgroupSize, kernel.reflection);
   const bufferCounts = countBuffers(options.bufferCounts ?? {}, kernel.reflection);
-  return TARGETS[to](cloneModule(kernel.module), { keepSpec, subgroupSize, bufferCounts, without });
+  const settings = { keepSpec, subgroupSize, bufferCounts, without };
+  return TARGETS[to](cloneModule(kernel.module), settings) as Compiled<To>;
 }
 
 function checkSubgroupSize(size: number | undefined, { subgroupSize: required }: Reflection): void {

@@ -30,7 +30,7 @@ export interface WgslPlan {
 export interface WgslSource {
   readonly code: string;
   readonly entryPoint: string;
-  readonly requiredFeatures: readonly string[];
+  readonly requiredFeatures: ("shader-f16" | "subgroups")[];
   readonly languageFeatures: readonly string[];
 }
 
@@ -155,8 +155,8 @@ export function writeWgsl(module: Module, plan: WgslPlan): WgslSource {
     code: sections.filter((section) => section !== "").join("\n\n"),
     entryPoint,
     requiredFeatures: [
-      ...(types.usesF16 ? ["shader-f16"] : []),
-      ...(usesSubgroups ? ["subgroups"] : []),
+      ...(types.usesF16 ? ["shader-f16" as const] : []),
+      ...(usesSubgroups ? ["subgroups" as const] : []),
     ],
     languageFeatures,
   };
