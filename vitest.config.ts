@@ -10,6 +10,9 @@ Object.assign(process.env, toolEnvironment());
 /** PoCL's LLVM clashes with lavapipe's, and a mock libcuda would stay loaded for other files. */
 const ISOLATED = ["test/**/{opencl,pocl}.test.ts", "test/devices/cuda/*.test.ts"];
 
+/** These share one packed and installed copy of the package. */
+const INSTALLED = ["test/{package,playground}/*.test.ts"];
+
 const validates = existsSync(toolPaths.validationLayer);
 
 function project(files: InlineConfig): ViteUserConfig {
@@ -39,11 +42,12 @@ export default defineConfig({
       // Sharing a process keeps the compiler loaded and warm from one file to the next.
       project({
         name: "shared",
-        include: ["test/**/*.test.ts"],
-        exclude: ISOLATED,
+        include: ["{test,examples}/**/*.test.ts"],
+        exclude: [...ISOLATED, ...INSTALLED],
         isolate: false,
       }),
       project({ name: "isolated", include: ISOLATED }),
+      project({ name: "installed", include: INSTALLED, globalSetup: "test/package/setup.ts" }),
     ],
   },
 });

@@ -1,5 +1,5 @@
 /** What the page asks of a worker, and what comes back. */
-import type { DeviceStatus, ElementType, Target } from "heddle";
+import type { ElementType, Target } from "heddle";
 import type { Sketch } from "./sketch.js";
 
 export type BrowserDevice = "cpu" | "webgpu";
@@ -85,13 +85,13 @@ export interface Lap {
 }
 
 export interface Jobs {
-  devices(): Promise<DeviceStatus[]>;
   /** Gives assembly that stands for a SPIR-V binary. */
   disassemble(bytes: Uint8Array, name: string): Promise<string>;
   translate(sketch: Sketch, tab: Tab): Promise<Translation>;
   run(sketch: Sketch, device: BrowserDevice): Promise<RunResult>;
   check(sketch: Sketch): Promise<Problem[]>;
-  race(options: RaceOptions): Promise<void>;
+  /** Sends each lap as news, and gives the descriptions of the devices. */
+  race(options: RaceOptions): Promise<string[]>;
 }
 
 export interface Request {

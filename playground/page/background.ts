@@ -17,9 +17,11 @@ export class Background {
 
   call<Job extends keyof Jobs>(job: Job, ...args: Parameters<Jobs[Job]>): ReturnType<Jobs[Job]> {
     const id = this.calls++;
-    this.worker ??= this.start();
-    this.worker.postMessage({ id, job, args } satisfies Request);
-    const reply = new Promise((resolve, reject) => this.waiting.set(id, { resolve, reject }));
+    const reply = new Promise((resolve, reject) => {
+      this.worker ??= this.start();
+      this.worker.postMessage({ id, job, args } satisfies Request);
+      this.waiting.set(id, { resolve, reject });
+    });
     return reply as ReturnType<Jobs[Job]>;
   }
 

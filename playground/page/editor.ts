@@ -70,17 +70,17 @@ export class Editor {
   }
 
   mark(problems: readonly Problem[]): void {
-    const diagnostics = problems.flatMap(({ severity, message, hint, span, other }) => {
-      const sites = [
-        { span, message: hint ? `${message}\n${hint}` : message },
-        { span: other?.span, message: `${other?.label}: ${message}` },
+    const diagnostics = problems.flatMap(({ severity, kind, message, hint, span, other }) => {
+      const at = (place: Span, text: string): Diagnostic => {
+        const range = this.rangeOf(place);
+        // A finding's place may be a lone `[` or `=`, which is easy to miss.
+        const shown = kind && range.to - range.from < 2 ? this.codeOfLineAt(range.from) : range;
+        return { ...shown, message: text, severity: severity === "note" ? "warning" : "error" };
+      };
+      return [
+        ...(span ? [at(span, hint ? `${message}\n${hint}` : message)] : []),
+        ...(other ? [at(other.span, `${other.label}: ${message}`)] : []),
       ];
-      return sites.flatMap(({ span, message }): Diagnostic[] => {
-        if (!span) return [];
-        return [
-          { ...this.rangeOf(span), message, severity: severity === "note" ? "warning" : "error" },
-        ];
-      });
     });
     this.view.dispatch(setDiagnostics(this.view.state, diagnostics));
   }
@@ -90,6 +90,11 @@ export class Editor {
     const effects = EditorView.scrollIntoView(from, { y: "center" });
     this.view.dispatch({ selection: { anchor: from, head: to }, effects });
     this.view.focus();
+  }
+
+  private codeOfLineAt(position: number): { from: number; to: number } {
+    const { text, to } = this.view.state.doc.lineAt(position);
+    return { from: to - text.trimStart().length, to };
   }
 
   /** A span of one character grows to the end of its word. */

@@ -28,7 +28,7 @@ export const EXAMPLES: readonly Example[] = [
   example("Mandelbrot set (TypeScript)", "image", {
     source: mandelbrot,
     threads: "960, 416",
-    args: { width: "960", height: "416", corner: "-1.6, -0.36", step: "0.00095", limit: "256" },
+    args: { width: "960", height: "416", corner: "-0.52, -1.07", step: "0.00085", limit: "256" },
   }),
   example("a·x + y (TypeScript)", "table", {
     source: saxpy,

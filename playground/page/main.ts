@@ -1,5 +1,3 @@
-import type { BrowserDevice } from "../common/messages.js";
-import { Background } from "./background.js";
 import { byId, html, Tabs } from "./dom.js";
 import { onFileDropped } from "./files.js";
 import { copy } from "./notice.js";
@@ -11,8 +9,7 @@ type View = "kernel" | "race";
 
 const workbench = new Workbench();
 const { session } = workbench;
-const descriptions = new Map<string, string>();
-new Race((device: BrowserDevice) => descriptions.get(device) ?? device);
+new Race();
 
 function showView(view: View): void {
   views.choose(view);
@@ -32,19 +29,13 @@ async function share(): Promise<void> {
   await copy(value, "the link", field);
 }
 
-async function findDevices(): Promise<void> {
-  const worker = new Background();
-  const statuses = await worker.call("devices").finally(() => worker.stop());
-  for (const status of statuses) {
-    descriptions.set(status.name, status.available ? status.description : status.reason);
-  }
-  const webgpu = statuses.find(({ name }) => name === "webgpu")!;
+async function offerWebGpu(): Promise<void> {
+  const adapter = await navigator.gpu?.requestAdapter();
   const option = byId<HTMLSelectElement>("device").options[1]!;
   const checkbox = byId<HTMLInputElement>("race-webgpu");
-  option.title = checkbox.title = descriptions.get("webgpu")!;
-  option.disabled = checkbox.disabled = !webgpu.available;
-  if (!webgpu.available) option.text = "no WebGPU here";
-  checkbox.checked = webgpu.available && webgpu.gpu;
+  option.disabled = checkbox.disabled = !adapter;
+  if (!adapter) option.text = "no WebGPU here";
+  checkbox.checked = !!adapter && !adapter.info?.isFallbackAdapter;
 }
 
 const views = new Tabs<View>(
@@ -65,4 +56,4 @@ byId("keep").onclick = () => session.adopt(session.sketch);
 byId("leave").onclick = () => session.leaveLink();
 addEventListener("hashchange", () => session.followAddress());
 session.followAddress();
-findDevices();
+offerWebGpu();

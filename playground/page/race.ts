@@ -1,5 +1,5 @@
 /** The sort race: its controls, its chart and its table. */
-import { type BrowserDevice, type Lap, problemOf, type RaceOptions } from "../common/messages.js";
+import { type Lap, problemOf, type RaceOptions } from "../common/messages.js";
 import { Background, Stopped } from "./background.js";
 import { chartView } from "./chart.js";
 import { byId, type Child, html, rounded, table } from "./dom.js";
@@ -25,7 +25,7 @@ export class Race {
     this.draw();
   });
 
-  constructor(private readonly describe: (device: BrowserDevice) => string) {
+  constructor() {
     this.start.onclick = () => this.run();
     this.stop.onclick = () => this.worker.stop();
     this.status.textContent = "Press Race. It takes a few seconds.";
@@ -46,8 +46,8 @@ export class Race {
     this.status.textContent = "Racing…";
     this.draw();
     try {
-      await this.worker.call("race", this.options);
-      this.status.textContent = `Finished · ${this.options.devices.map(this.describe).join(" · ")}`;
+      const devices = await this.worker.call("race", this.options);
+      this.status.textContent = `Finished · ${devices.join(" · ")}`;
     } catch (error) {
       const failure = `Failed: ${problemOf(error).message}`;
       this.status.textContent = error instanceof Stopped ? "Stopped" : failure;
@@ -68,7 +68,7 @@ export class Race {
     const ratio = html(
       "b",
       { className: own < native ? "ahead" : "" },
-      `${rounded(native / own)}×`,
+      `${(native / own).toFixed(2)}×`,
     );
     return html("span", {}, `${rounded(own)} ms`, ratio);
   }

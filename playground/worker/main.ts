@@ -1,5 +1,5 @@
 /** Everything that may take long happens here, where the page can end it at any time. */
-import { compile, listDevices, load } from "heddle";
+import { compile, load } from "heddle";
 import { type Jobs, problemOf, type Request } from "../common/messages.js";
 import { checkSketch, runSketch } from "./execute.js";
 import { forwardConsole, send } from "./port.js";
@@ -7,7 +7,6 @@ import { race } from "./race.js";
 import { translate } from "./translate.js";
 
 const JOBS: Jobs = {
-  devices: listDevices,
   async disassemble(bytes, name) {
     return compile(load(bytes, { name, from: "spirv" }), { to: "spvasm", keepSpec: true }).code;
   },

@@ -7,6 +7,7 @@ type Keys = Uint32Array | Float32Array | BigUint64Array;
 type Sorter = (keys: Keys) => Keys | Promise<Keys>;
 
 const SHORTEST = 2 ** 10;
+const WARM_UP_LENGTH = 2 ** 14;
 /** Enough for a browser's coarse clock. */
 const BATCH_MILLISECONDS = 30;
 /** A contender that needs longer for one sort sits out the greater lengths. */
@@ -32,7 +33,7 @@ async function timeOf(sorter: Sorter, inputs: readonly Keys[]): Promise<number> 
   return best;
 }
 
-export async function race({ type, longest, devices }: RaceOptions): Promise<void> {
+export async function race({ type, longest, devices }: RaceOptions): Promise<string[]> {
   const sorters = new Map<Lap["contender"], Sorter>([["native", (keys) => keys.toSorted()]]);
   const opened: Device[] = [];
   try {
@@ -41,6 +42,8 @@ export async function race({ type, longest, devices }: RaceOptions): Promise<voi
       opened.push(device);
       sorters.set(name, (keys) => sort(device, keys));
     }
+    // Engines optimise only the code that has run for a while.
+    for (const sorter of sorters.values()) await timeOf(sorter, [randomKeys(type, WARM_UP_LENGTH)]);
     for (let length = SHORTEST; length <= longest; length *= 4) {
       const count = Math.ceil(2 ** 17 / length);
       const inputs = Array.from({ length: count }, () => randomKeys(type, length));
@@ -56,6 +59,7 @@ export async function race({ type, longest, devices }: RaceOptions): Promise<voi
         if (milliseconds > PATIENCE_MILLISECONDS) sorters.delete(contender);
       }
     }
+    return opened.map(({ info }) => info.description);
   } finally {
     for (const device of opened) device.close();
   }

@@ -2,6 +2,7 @@
 import { type EncodedSourceMap, originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
 import * as heddle from "heddle";
 import {
+  blanked,
   type Exports,
   linkModule,
   ModuleError,
@@ -26,7 +27,7 @@ function keepPlacesIn(code: string): void {
   Function.prototype.toString = function (this: unknown): string {
     const text = textOf.call(this);
     const start = code.indexOf(text);
-    return start < 0 ? text : code.slice(0, start).replace(/[^\n]/g, " ") + text;
+    return start < 0 ? text : blanked(code.slice(0, start)) + text;
   };
 }
 

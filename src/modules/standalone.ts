@@ -33,6 +33,11 @@ function syntaxError(error: unknown, firstColumn: number): unknown {
   return new ModuleError(reason, loc.line, loc.column + 1 - firstColumn);
 }
 
+/** As many lines and columns, with nothing in them. */
+export function blanked(text: string): string {
+  return text.replace(/[^\r\n]/g, " ");
+}
+
 /** Every line stays where it is. With `map`, the result also says how columns have moved. */
 export function stripTypes(source: string, map = false): ReturnType<typeof transform> {
   const mapping = { filePath: "module.ts", sourceMapOptions: { compiledFilename: "module.js" } };
@@ -40,6 +45,12 @@ export function stripTypes(source: string, map = false): ReturnType<typeof trans
     const options = { disableESTransforms: true, ...(map ? mapping : {}) };
     return transform(source, { transforms: ["typescript"], ...options });
   } catch (error) {
+    // Sucrase blames an arrow for any mistake in its body, so the body is read again by itself.
+    const { pos = 0 } = error as { pos?: number };
+    const bodyStart = pos + "=>".length;
+    if (source.startsWith("=>", pos)) {
+      stripTypes(blanked(source.slice(0, bodyStart)) + source.slice(bodyStart));
+    }
     throw syntaxError(error, 1);
   }
 }
@@ -90,7 +101,7 @@ export function linkModule(javaScript: string, heddle: Exports): StandaloneModul
   const imports = new Map<string, unknown>();
   const exports = new Map<string, string>();
   const replace = (start: number, end: number, text = ";"): void => {
-    const blank = code.slice(start, end).replace(/[^\r\n]/g, " ");
+    const blank = blanked(code.slice(start, end));
     code = code.slice(0, start) + text + blank.slice(text.length) + code.slice(end);
   };
 

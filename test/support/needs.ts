@@ -11,6 +11,7 @@ const present = {
   validationLayer: existsSync(toolPaths.validationLayer),
   nvrtc: existsSync(toolPaths.nvrtc),
   vulkanRegistry: existsSync(toolPaths.vulkanRegistry),
+  npm: spawnSync("sh", ["-c", "command -v npm && command -v git"]).status === 0,
   cxx: spawnSync("g++", ["--version"]).status === 0,
   chromium: existsSync(toolPaths.chromium),
   clang: spawnSync("clang++", ["--version"]).status === 0,

@@ -4,7 +4,9 @@ import { button, count, html, table } from "../dom.js";
 import { cellsOf } from "./cells.js";
 
 const LINES_PER_PAGE = 64;
-const NARROW_PIXELS = 620;
+/** What a 32-bit number takes at the most. */
+const CELL_PIXELS = 90;
+const INDEX_PIXELS = 50;
 
 function range(length: number): number[] {
   return Array.from({ length }, (_, index) => index);
@@ -17,8 +19,9 @@ export function tableView(series: Series, pixels: number): HTMLElement {
   const text = (row: number, column: number): string => {
     return row < rows ? formatScalar(columns[column]!.type, cell(row, column)) : "";
   };
+  const cellPixels = columns[0]!.type.endsWith("64") ? 2 * CELL_PIXELS : CELL_PIXELS;
   const scalarsPerLine =
-    (pixels < NARROW_PIXELS ? 4 : 8) / (columns[0]!.type.endsWith("64") ? 2 : 1);
+    [8, 4, 2].find((cells) => cells * cellPixels + INDEX_PIXELS <= pixels) ?? 1;
   const perLine = columns.length === 1 ? Math.min(scalarsPerLine, rows) : 1;
   const perPage = perLine * LINES_PER_PAGE;
   const head =

@@ -2,11 +2,12 @@
 import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
-import { join } from "node:path";
-import { build, type Plugin } from "esbuild";
+import { build } from "esbuild";
 import { type Browser, chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { projectRoot, toolPaths } from "../../../scripts/tools.js";
+import { browserFiles } from "../../../scripts/build/playground.js";
+import { projectRoot } from "../../../scripts/tools.js";
+import { CHROMIUM, ISOLATION } from "../../support/browser.js";
 import { lacks } from "../../support/needs.js";
 import { sumOfIds } from "./launch.js";
 
@@ -30,30 +31,6 @@ const PAGE_SCRIPT = `
     return { description: driver.info.description, failure, sums };
   };`;
 
-/** What package.json's "browser" field does for the built files. */
-const browserFiles: Plugin = {
-  name: "browser-files",
-  setup({ onResolve }) {
-    onResolve({ filter: /\.node\.js$/ }, ({ path, resolveDir }) => {
-      return { path: join(resolveDir, path.replace(/\.node\.js$/, ".browser.ts")) };
-    });
-  },
-};
-
-const ISOLATION = {
-  "cross-origin-opener-policy": "same-origin",
-  "cross-origin-embedder-policy": "require-corp",
-};
-
-const FLAGS = [
-  "--disable-gpu",
-  "--disable-quic",
-  "--no-first-run",
-  "--disable-background-networking",
-  "--disable-component-update",
-  "--disable-sync",
-];
-
 describe.skipIf(lacks("chromium"))("in Chromium", () => {
   let server: Server;
   let browser: Browser;
@@ -74,7 +51,7 @@ describe.skipIf(lacks("chromium"))("in Chromium", () => {
       response.end(script ? outputFiles[0]!.text : '<script src="/page.js"></script>');
     });
     await once(server.listen(0, "127.0.0.1"), "listening");
-    browser = await chromium.launch({ executablePath: toolPaths.chromium, args: FLAGS });
+    browser = await chromium.launch(CHROMIUM);
   });
 
   afterAll(async () => {

@@ -9,7 +9,8 @@ import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 import { type Browser, chromium, type Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { projectRoot, toolPaths } from "../../../scripts/tools.js";
+import { projectRoot } from "../../../scripts/tools.js";
+import { CHROMIUM } from "../../support/browser.js";
 import { lacks } from "../../support/needs.js";
 import { MATMUL_LOG, MatmulProblem, specOf } from "../../support/reference-matmul.js";
 
@@ -113,10 +114,7 @@ describe.skipIf(lacks("chromium"))("in Chromium", () => {
       response.end(script ? code : "<!doctype html><title>Heddle</title>");
     });
     await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
-    browser = await chromium.launch({
-      executablePath: toolPaths.chromium,
-      args: ["--enable-unsafe-webgpu", "--disable-quic", "--disable-background-networking"],
-    });
+    browser = await chromium.launch(CHROMIUM);
     page = await browser.newPage();
     await page.goto(`http://127.0.0.1:${(server.address() as AddressInfo).port}/`);
   });

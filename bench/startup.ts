@@ -1,0 +1,49 @@
+/** The built command from start to exit, against a Node that does nothing. */
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { projectRoot } from "../scripts/tools.js";
+import { race, type Suite } from "./suite.js";
+
+const COMMAND = join(projectRoot, "dist", "cli", "heddle.js");
+
+const CASES = [
+  ["scale.spvasm", "cuda", "__global__"],
+  ["kernels/saxpy.ts", "wgsl", "@compute"],
+  ["port-glsl/splitmix.comp", "msl", "metal_stdlib"],
+  ["prefix-sum/fixed.wgsl", "spvasm", "OpControlBarrier"],
+] as const;
+
+function timed(args: readonly string[], env: NodeJS.ProcessEnv, expected: string) {
+  return async (): Promise<number> => {
+    const start = performance.now();
+    const output = execFileSync(process.execPath, args, { env, encoding: "utf8" });
+    if (!output.includes(expected)) throw new Error(`${args.join(" ")} gave the wrong output`);
+    return performance.now() - start;
+  };
+}
+
+export const suite: Suite = async function* () {
+  if (!existsSync(COMMAND)) {
+    yield "it needs `npm run build`";
+    return;
+  }
+  // Nothing else is inherited: NODE_EXTRA_CA_CERTS alone would slow both, and flatter the ratio.
+  const env = { XDG_CACHE_HOME: mkdtempSync(join(tmpdir(), "heddle-startup-")) };
+  try {
+    for (const [file, target, expected] of CASES) {
+      const args = [COMMAND, "compile", join(projectRoot, "examples", file), "--to", target];
+      const [oursMs, peerMs, uncachedMs] = await race([
+        timed(args, env, expected),
+        timed(["-e", "0"], env, ""),
+        timed(args, { NODE_DISABLE_COMPILE_CACHE: "1" }, expected),
+      ]);
+      const [cached, uncached] = [oursMs, uncachedMs].map((ms) => (ms / peerMs).toFixed(1));
+      const note = `${cached} times as long; ${uncached} times with no cached bytecode`;
+      yield { name: `${file} to ${target}`, peer: "node -e 0", oursMs, peerMs, target: 0.2, note };
+    }
+  } finally {
+    rmSync(env.XDG_CACHE_HOME, { recursive: true });
+  }
+};
