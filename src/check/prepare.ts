@@ -84,7 +84,12 @@ function hasUndef(value: Value): boolean {
 function isWatched({ op, attributes }: Instruction): boolean {
   if (op === "div" || op === "rem" || op === "mod") return attributes.unchecked === true;
   if (op === "load" || op === "store" || op === "extractAt" || op === "insertAt") return true;
-  return op === "assume" || op === "unreachable" || OPS[op].effect === "convergent";
+  return (
+    op === "assume" ||
+    op === "collective" ||
+    op === "unreachable" ||
+    OPS[op].effect === "convergent"
+  );
 }
 
 export function isAtomic({ op }: Instruction): boolean {

@@ -49,11 +49,35 @@ function watchLanes(
   });
 }
 
+function watchWorkgroup(context: Context, at: Instruction, emitter: Emitter): void {
+  const rows = emitter.rowsOf(at.args[0]!);
+  emitter.emit((subgroup): void => {
+    const { run, group } = context;
+    const { operands } = group.meetings;
+    if (!operands.has(at)) operands.set(at, { values: [], times: [] });
+    const { values, times } = operands.get(at)!;
+    for (const lane of subgroup.lanes.subarray(0, subgroup.count)) {
+      const invocation = subgroup.firstInvocation + lane;
+      const time = times[invocation] ?? 0;
+      times[invocation] = time + 1;
+      const value = rows.map((row) => subgroup.words[row + lane]).join();
+      values[time] ??= value;
+      if (values[time] === value || run.repeats(at, at)) continue;
+      run.report(at, at, { kind: "non-uniform-operand", location: at.location }, () => ({
+        message: "the whole workgroup must make this call with the same arguments, but they differ",
+        invocations: [run.invocation(invocation)],
+        hint: "work them out from the workgroup's id, and not from the invocation's",
+      }));
+    }
+  });
+}
+
 export function uniformOperandProbe(context: Context): Probe {
   return {
     before(instruction: Instruction, emitter: Emitter): void {
       const rule = UNIFORM_OPERANDS[instruction.op];
       if (rule) watchLanes(context, instruction, rule, emitter);
+      else if (instruction.op === "collective") watchWorkgroup(context, instruction, emitter);
     },
   };
 }

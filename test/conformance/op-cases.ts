@@ -31,7 +31,7 @@ export interface OpCase {
 const ON_POINTERS = /^(pointer\.|element$|member$|arrayLength$)/;
 
 export const VALUE_OPS = (Object.keys(OPS) as OpName[]).filter((op) => {
-  const lowered = op === "assume" || op === "warp.address";
+  const lowered = op === "assume" || op === "collective" || op === "warp.address";
   return OPS[op].effect === "pure" && !OPS[op].sameAcross && !ON_POINTERS.test(op) && !lowered;
 });
 

@@ -14,12 +14,25 @@ export interface Named {
   readonly length: number | undefined;
 }
 
-const POINTER_STEPS = new Set(["element", "member", "pointer.offset", "pointer.cast"]);
+const POINTER_STEPS = new Set([
+  "element",
+  "member",
+  "pointer.offset",
+  "pointer.cast",
+  "collective",
+]);
 
 /** As `rootOf`, but also through the arithmetic and casts of C. */
 export function originOf(pointer: Value): Value {
   const step = definitionOf(pointer);
   return step && POINTER_STEPS.has(step.op) ? originOf(step.args[0]!) : pointer;
+}
+
+/** Whether accesses through the pointer are the workgroup's, and no one invocation's. */
+export function isCollective(pointer: Value): boolean {
+  const step = definitionOf(pointer);
+  if (!step || !POINTER_STEPS.has(step.op)) return false;
+  return step.op === "collective" || isCollective(step.args[0]!);
 }
 
 export function nameOf(root: Global | Local): string {

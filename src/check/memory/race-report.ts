@@ -4,7 +4,7 @@ import { isAtomic, isWrite, spaceOf } from "../prepare.js";
 import type { Context } from "../run.js";
 import { verbOf } from "./bounds.js";
 import type { Named } from "./names.js";
-import { DEVICE, SUBGROUP } from "./timeline.js";
+import { ANYONE, DEVICE, SUBGROUP } from "./timeline.js";
 
 export type Cause = "unordered" | "same-value" | "scope";
 
@@ -75,6 +75,9 @@ function hintFor({ group, traits }: Context, race: Race, distance: number): stri
   }
   if (cause === "scope") {
     return `give both atomics ${distance === DEVICE ? "device" : "workgroup"} scope`;
+  }
+  if (distance !== DEVICE && [later, earlier].some(({ invocation }) => invocation === ANYONE)) {
+    return "any invocation may make part of a copy: put a barrier before it, and wait for it after";
   }
   const space = spaceOf(later.access);
   if (distance !== DEVICE && earlier.time < group.meetings.lastTime) {

@@ -21,9 +21,10 @@ import {
   stamp,
   WRITE,
 } from "./history.js";
-import { type Named, nameAt, originOf } from "./names.js";
+import { isCollective, type Named, nameAt, originOf } from "./names.js";
 import type { Mailbox, Ordering } from "./ordering.js";
 import { type Cause, reportCaching, reportRace } from "./race-report.js";
+import { ANYONE } from "./timeline.js";
 
 /** By kind: the kinds that it conflicts with. */
 const CONFLICTS = [
@@ -52,6 +53,7 @@ class Site {
   private readonly operand: Rows;
   private readonly found: Rows | undefined;
   private readonly mayBeCached: boolean;
+  private readonly isCollective: boolean;
   private subgroup!: Subgroup;
   private lane = 0;
   private invocation = 0;
@@ -74,6 +76,7 @@ class Site {
     this.kind = (isAtomic(access) ? ATOMIC_READ : READ) + Number(isWrite(access));
     this.conflicts = context.traits.hasNarrowAtomics ? CONFLICTS_BY_SCOPE : CONFLICTS;
     this.mayBeCached = !isVisible(access) && originOf(args[0]!).kind === "global";
+    this.isCollective = isCollective(args[0]!);
     this.operand = args[1] ? emitter.rowsOf(args[1]) : [];
     this.found = op === "atomic.compareExchange" ? emitter.rowsOf(access.result) : undefined;
   }
@@ -92,7 +95,7 @@ class Site {
       if (!watched || at < 0) continue;
       if (at + this.bytes > allocationOf(subgroup.workgroup.memory, tag).size) continue;
       this.lane = lane;
-      this.invocation = firstInvocation + lane;
+      this.invocation = this.isCollective ? ANYONE : firstInvocation + lane;
       const kind = this.found && this.hasFailed() ? ATOMIC_READ : this.kind;
       if (signals) this.signal(watched, at, kind, ordering);
       else this.record(watched.history, at, kind, ordering);

@@ -26,8 +26,8 @@ export function checkStatically(
 ): void {
   const isAsked = (instruction: Instruction): boolean => {
     if (!reached) return true;
-    const isCollective = isWorkgroupBarrier(instruction) || instruction.op in UNIFORM_OPERANDS;
-    return isCollective && !reached.has(instruction);
+    const isShared = isWorkgroupBarrier(instruction) || instruction.op in UNIFORM_OPERANDS;
+    return isShared && !reached.has(instruction);
   };
   if (!someInstruction(module.entry.region, isAsked)) return;
   const survey: Survey = {

@@ -5,7 +5,7 @@ import { InvalidIr } from "../invalid.js";
 import type { Value } from "../module.js";
 import { type Type, u32, vectorOf } from "../types.js";
 import { defineOps, type OpRow, pure } from "./row.js";
-import { checkOperands, LANES, takes } from "./signatures.js";
+import { checkOperands, LANES, same, takes, VALUE } from "./signatures.js";
 
 const XYZ = vectorOf(u32, 3);
 
@@ -62,6 +62,12 @@ export const INVOCATION_OPS = defineOps({
   laneMaskLe: laneRange((b, lane): Range => [b.constant(u32, 0), b.add(lane, 1)]),
   laneMaskGt: laneRange((b, lane): Range => [b.add(lane, 1), b.op("subgroupSize", [])]),
   laneMaskGe: laneRange((b, lane): Range => [lane, b.op("subgroupSize", [])]),
+
+  /**
+   * Gives its operand, which is an argument of something that the workgroup does as one. It is
+   * there for the checker: all must give the same, and anyone may make an access through it.
+   */
+  collective: pure(takes([VALUE], same), { expand: (_, [value]): Value => value }),
 
   /** Writes a line to the host's console. Lines of different invocations come in any order. */
   print: { signature: printSignature, effect: "write", required: ["text"] },

@@ -38,7 +38,7 @@ export type ControlOpName = keyof typeof CONTROL_OPS;
 export type CooperativeOpName = keyof typeof COOPERATIVE_OPS;
 /** What a target lowers, all together, unless it has hardware for it. */
 export type OptionalOpName =
-  CooperativeOpName | keyof typeof ASYNC_OPS | keyof typeof TENSOR_CORE_OPS;
+  "collective" | CooperativeOpName | keyof typeof ASYNC_OPS | keyof typeof TENSOR_CORE_OPS;
 
 export function isOpName(name: string): name is OpName {
   return Object.hasOwn(OPS, name);

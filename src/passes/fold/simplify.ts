@@ -111,6 +111,7 @@ const RULES: Partial<Record<OpName, Rule>> = {
     const at = indexInRange(index, vector);
     return at === undefined ? undefined : b.insert(vector, lane, at);
   },
+  collective: (_b, [value]) => value,
   load: (_b, [pointer]) => tableEntry(pointer),
   localIndex: (_b, _args, _instruction, module) => {
     return invocationCount(module) === 1 ? constant(u32, 0) : undefined;

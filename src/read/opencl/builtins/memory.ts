@@ -8,7 +8,7 @@ import { NOTHING, type RValue } from "../../c/lower/operands.js";
 import { irType, laneOf, lanesIn, lanesType } from "../../c/types.js";
 import { numeric } from "../conversions.js";
 import { sizeOf } from "../layout.js";
-import { offsetBy } from "../pointers.js";
+import { offsetBy, spaceOf, viewAs } from "../pointers.js";
 import type { BuiltIn, Call, Table } from "./call.js";
 import { toFloat } from "./convert.js";
 
@@ -56,31 +56,34 @@ function copyByWorkgroup(isStrided: boolean): BuiltIn {
     const spaces = [to.type.space, from.type.space].sort().join();
     if (from.type.pointee !== pointee || !laneOf(pointee) || spaces !== "storage,workgroup")
       throw call.mismatch();
-    const count = call.as(2, u32);
-    const stride = isStrided ? call.as(3, u32) : undefined;
-    const cell = ({ type, value }: typeof to, index: Value): Value => {
-      return offsetBy(
-        b,
-        value,
-        stride && type.space === "storage" ? b.mul(index, stride) : index,
-        sizeOf(pointee),
-      );
+    const collective = (value: Value): Value => b.op("collective", [value]);
+    const [target, source] = [collective(to.value), collective(from.value)];
+    const count = collective(call.as(2, u32));
+    const stride = isStrided ? collective(call.as(3, u32)) : undefined;
+    const cell = (start: Value, index: Value): Value => {
+      const steps = stride && spaceOf(start) === "storage" ? b.mul(index, stride) : index;
+      return offsetBy(b, start, steps, sizeOf(pointee));
     };
     const [x, y, z] = front.geometry.workgroupSize;
     b.loop([b.op("localIndex", [])], [], ([index], loop) => {
       b.if(b.ge(index!, count), [], () => b.exit(loop));
-      b.store(cell(to, index!), b.load(cell(from, index!)));
+      b.store(cell(target, index!), b.load(cell(source, index!)));
       return [b.add(index!, x * y * z)];
     });
-    return numeric(call.as(call.args.length - 1, u32));
+    // A new event only has to differ from those of other calls.
+    const event = call.as(call.args.length - 1, u32);
+    const { line = 0, column = 0 } = b.location ?? {};
+    return numeric(b.select(b.eq(event, 0), (line * 256 + column + 1) >>> 0, event));
   };
 }
 
 function waitForCopies(call: Call): RValue {
   call.takes(2);
-  call.as(0, i32);
-  call.pointer(1);
-  call.b.emit("barrier", [], { execution: "workgroup", scope: "workgroup", memory: "all" });
+  const { b } = call;
+  const count = b.op("collective", [call.as(0, i32)]);
+  const events = viewAs(b, call.pointer(1).value, u32);
+  b.if(b.gt(count, 0), [], () => void b.op("collective", [b.load(events)]));
+  b.emit("barrier", [], { execution: "workgroup", scope: "workgroup", memory: "all" });
   return NOTHING;
 }
 
