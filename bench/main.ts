@@ -15,6 +15,7 @@ const SUITES = [
   "tir",
   "startup",
   "hotsort-cl",
+  "check",
 ];
 
 function format({ name, peer, oursMs, peerMs, target, note }: Row): string {

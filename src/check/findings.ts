@@ -1,14 +1,14 @@
 /** Gathers findings over the runs of one check, and folds the repeats. */
-import type { Location } from "../ir/location.js";
+import { describeLocation, type Location } from "../ir/location.js";
 import type { Finding, FindingKind, Invocation, Place } from "./finding.js";
 
-/** What makes two occurrences one finding. Only the lines of its locations count. */
+/** What makes two occurrences one finding. */
 export interface Subject {
   readonly kind: FindingKind;
   readonly severity?: "note" | undefined;
   readonly location: Location | undefined;
   readonly other?: Location | undefined;
-  /** Tells apart the findings of one kind on one line. */
+  /** Tells apart the findings of one kind at one place. */
   readonly topic?: string | undefined;
 }
 
@@ -69,11 +69,10 @@ export class Findings {
 }
 
 function keyOf({ kind, severity, location, other, topic }: Subject): string {
-  const lines = [location, other].map((place) => {
-    const { inlinedAt: call } = place ?? {};
-    return `${place?.source.name}:${place?.line}:${call?.line}`;
+  const places = [location, other].map((place) => {
+    return [place, place?.inlinedAt].map((part) => part && describeLocation(part)).join();
   });
-  return JSON.stringify([kind, severity, topic, ...lines.sort()]);
+  return JSON.stringify([kind, severity, topic, ...places.sort()]);
 }
 
 function toFinding({ subject, details, sizes, most }: Entry): Finding {

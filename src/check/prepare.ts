@@ -6,8 +6,8 @@ import type { Builder } from "../ir/builder.js";
 import { constantPart, TRUE, undefOf } from "../ir/constants.js";
 import { definitionOf, type Instruction, type Module, type Value } from "../ir/module.js";
 import { OPS } from "../ir/ops/table.js";
-import { rewrite, walk } from "../ir/rewrite.js";
-import { type PointerType, pointeeOf, scalarCount, type Type } from "../ir/types.js";
+import { rewrite } from "../ir/rewrite.js";
+import { pointeeOf, scalarCount, type Type } from "../ir/types.js";
 import { dceKeeping } from "../passes/dce.js";
 import { inline } from "../passes/inline.js";
 import { mem2reg } from "../passes/mem2reg.js";
@@ -90,26 +90,4 @@ function isWatched({ op, attributes }: Instruction): boolean {
     op === "unreachable" ||
     OPS[op].effect === "convergent"
   );
-}
-
-export function isAtomic({ op }: Instruction): boolean {
-  return op.startsWith("atomic.");
-}
-
-export function isAccess(instruction: Instruction): boolean {
-  return instruction.op === "load" || instruction.op === "store" || isAtomic(instruction);
-}
-
-export function isWrite(instruction: Instruction): boolean {
-  return isAccess(instruction) && !instruction.op.endsWith("load");
-}
-
-export function spaceOf({ args }: Instruction): PointerType["space"] {
-  return (args[0]!.type as PointerType).space;
-}
-
-export function instructionsOf({ entry }: Module): Instruction[] {
-  const all: Instruction[] = [];
-  walk(entry.region, (instruction) => all.push(instruction));
-  return all;
 }

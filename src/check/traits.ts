@@ -2,9 +2,9 @@
 import { featuresOf } from "../compile/features.js";
 import { SCOPES } from "../ir/attributes.js";
 import type { Global, Instruction, Module, Value } from "../ir/module.js";
-import { walk } from "../ir/rewrite.js";
+import { instructionsOf, isAccess, isAtomic, isWrite, spaceOf } from "./instructions.js";
 import { originOf } from "./memory/names.js";
-import { instructionsOf, isAccess, isAtomic, isWrite, spaceOf } from "./prepare.js";
+import { awaitedPolls } from "./waits.js";
 
 export interface Traits {
   /** The storage and workgroup globals that it may write. Nothing races on the others. */
@@ -13,7 +13,7 @@ export interface Traits {
   readonly polls: ReadonlySet<Instruction>;
   /** The writes through which other workgroups may watch it. */
   readonly announcements: ReadonlySet<Instruction>;
-  /** Whether some loop polls a buffer, and so may be waiting for another workgroup. */
+  /** Whether some loop may be waiting for another workgroup. */
   readonly mayWait: boolean;
   /** Whether atomics can order plain accesses, by themselves or with fences. */
   readonly signals: boolean;
@@ -33,10 +33,7 @@ export function traitsOf(module: Module): Traits {
       return used.has(results[0]!) || attributes.order?.startsWith("acquire");
     }),
   );
-  const looped = new Set<Instruction>();
-  for (const { op, regions } of all) {
-    if (op === "loop") walk(regions[0]!, (inner) => polls.has(inner) && looped.add(inner));
-  }
+  const looped = awaitedPolls(module, polls);
   const isOnBuffer = (access: Instruction): boolean => spaceOf(access) === "storage";
   const fences = all.some(actsAsFence);
   return {

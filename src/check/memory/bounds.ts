@@ -7,7 +7,7 @@ import type { Subgroup } from "../../devices/sim/subgroup.js";
 import { definitionOf, type Global, type Instruction, type Value } from "../../ir/module.js";
 import { extent, laneType, pointeeOf, scalarAlignment, typeName } from "../../ir/types.js";
 import type { Details } from "../findings.js";
-import { isAccess, isAtomic, isWrite } from "../prepare.js";
+import { isAccess, isAtomic, isWrite } from "../instructions.js";
 import type { Context } from "../run.js";
 import { type Named, nameAt, nameOf, originOf } from "./names.js";
 

@@ -58,11 +58,13 @@ export class Witnesses {
     const { slots, timeline } = this;
     const at = cell * 4;
     const invocation = invocationOf(who);
-    const [firstTime, first] = [slots[at]!, invocationOf(slots[at + 1]!)];
+    const firstTime = slots[at]!;
+    const first = invocationOf(slots[at + 1]!);
     let into = at;
     if (firstTime !== 0 && !ordering.knows(invocation, firstTime, first)) {
       into = at + 2;
-      const [time, second] = [slots[into]!, invocationOf(slots[into + 1]!)];
+      const time = slots[into]!;
+      const second = invocationOf(slots[into + 1]!);
       if (time !== 0 && !ordering.knows(invocation, time, second)) {
         const firstDistance = timeline.distance(invocation, firstTime, first);
         if (firstDistance < timeline.distance(invocation, time, second)) into = at;
@@ -77,12 +79,14 @@ export class Witnesses {
   search(cell: number, invocation: number, ordering: Ordering, suspect: Suspect): boolean {
     const { slots, nodes } = this;
     for (let at = cell * 4, end = at + 4; at < end && slots[at] !== 0; at += 2) {
-      const [time, who] = [slots[at]!, slots[at + 1]!];
+      const time = slots[at]!;
+      const who = slots[at + 1]!;
       if (!ordering.knows(invocation, time, invocationOf(who)) && suspect(time, who)) return true;
     }
     let node = this.heads ? this.heads[cell]! : 0;
     for (let left = MOST_SEARCHED; node !== 0 && left > 0; node = nodes[node + 2]!, left--) {
-      const [time, who] = [nodes[node]!, nodes[node + 1]!];
+      const time = nodes[node]!;
+      const who = nodes[node + 1]!;
       if (!ordering.knows(invocation, time, invocationOf(who)) && suspect(time, who)) return true;
     }
     return false;

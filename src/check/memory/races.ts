@@ -7,7 +7,7 @@ import type { Subgroup } from "../../devices/sim/subgroup.js";
 import { ordersMemory, SCOPES } from "../../ir/attributes.js";
 import type { Instruction } from "../../ir/module.js";
 import { extent, pointeeOf } from "../../ir/types.js";
-import { isAccess, isAtomic, isWrite, spaceOf } from "../prepare.js";
+import { isAccess, isAtomic, isWrite, spaceOf } from "../instructions.js";
 import { type Context, ORDERED_SPACES, type Watched } from "../run.js";
 import { isVisible } from "../traits.js";
 import {
@@ -90,7 +90,8 @@ class Site {
     this.subgroup = subgroup;
     for (let index = 0; index < count; index++) {
       const lane = lanes[index]!;
-      const [tag, at] = [words[tags + lane]!, words[offsets + lane]!];
+      const tag = words[tags + lane]!;
+      const at = words[offsets + lane]!;
       const watched = tag > 0 ? group.watched[tag] : undefined;
       if (!watched || at < 0) continue;
       if (at + this.bytes > allocationOf(subgroup.workgroup.memory, tag).size) continue;

@@ -7,6 +7,7 @@ import { someInstruction } from "../../ir/rewrite.js";
 import { analyzeUniformity } from "../../passes/uniformity.js";
 import { isWorkgroupBarrier } from "../barriers.js";
 import type { Findings } from "../findings.js";
+import { leavesBeyond } from "../instructions.js";
 import type { Prepared } from "../prepare.js";
 import { UNIFORM_OPERANDS } from "../uniform-operands.js";
 import { Columns } from "./columns.js";
@@ -129,13 +130,4 @@ class Walker {
 function doubting(reach: Reach, doubt: Doubt | undefined): Reach {
   if (doubt === undefined) return reach;
   return { ...reach, doubt: Math.max(reach.doubt, doubt) as Doubt, guesses: reach.guesses + 1 };
-}
-
-function leavesBeyond(loop: Instruction): boolean {
-  const inside = new Set([loop]);
-  return someInstruction(loop.regions[0]!, (instruction) => {
-    const { op, target, regions } = instruction;
-    if (regions.length > 0) inside.add(instruction);
-    return op === "return" || (target !== undefined && !inside.has(target));
-  });
 }

@@ -35,7 +35,8 @@ function loadMarks(tracker: Tracker, access: Instruction, to: Rows, emitter: Emi
     const { undefinedness } = context.group;
     for (let index = 0; index < count; index++) {
       const lane = lanes[index]!;
-      const [tag, at] = [words[tags + lane]!, words[offsets + lane]!];
+      const tag = words[tags + lane]!;
+      const at = words[offsets + lane]!;
       const { size, stride } = allocationOf(workgroup.memory, tag);
       const memory = at >= 0 && at + bytes <= size ? undefinedness[tag] : undefined;
       const start = (firstInvocation + lane) * stride + at;
@@ -64,13 +65,15 @@ function storeMarks(
     const { undefinedness } = context.group;
     for (let index = 0; index < count; index++) {
       const lane = lanes[index]!;
-      const [tag, at] = [words[tags + lane]!, words[offsets + lane]!];
+      const tag = words[tags + lane]!;
+      const at = words[offsets + lane]!;
       const { size, stride } = allocationOf(workgroup.memory, tag);
       const memory = at >= 0 && at + bytes <= size ? undefinedness[tag] : undefined;
       if (!memory) continue;
       const start = (firstInvocation + lane) * stride + at;
       for (let part = 0; part < cells.length; part++) {
-        const [cell, mark] = [cells[part]!, words[from[part]! + lane]!];
+        const cell = cells[part]!;
+        const mark = words[from[part]! + lane]!;
         if (mark !== 0 || !keeps) memory.write(start + cell.offset, cell.size, mark);
       }
     }

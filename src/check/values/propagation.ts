@@ -84,7 +84,8 @@ const bitwise: Rule = (tracker, { op, args, result }, emitter) => {
     const to = tracker.newMarks(row, emitter);
     tracker.emit(emitter, ({ words, first, end }): void => {
       for (let lane = first; lane < end; lane++) {
-        const [x, y] = [words[marksOfA + lane]!, words[marksOfB + lane]!];
+        const x = words[marksOfA + lane]!;
+        const y = words[marksOfB + lane]!;
         if ((x | y) === 0) words[to + lane] = 0;
         else {
           const bytes = (x & (y | open(words[b + lane]!))) | (y & open(words[a + lane]!));
@@ -117,7 +118,8 @@ const shift: Rule = (tracker, instruction, emitter) => {
     const to = tracker.newMarks(row, emitter);
     tracker.emit(emitter, ({ words, first, end }): void => {
       for (let lane = first; lane < end; lane++) {
-        const [mark, by] = [words[from! + lane]!, words[count + lane]!];
+        const mark = words[from! + lane]!;
+        const by = words[count + lane]!;
         const unsure = BITS_OF_BYTES[mark & ALL_BYTES]!;
         const lowered = signed ? unsure >> by : unsure >>> by;
         const bytes = mark === 0 ? 0 : bytesSetIn(op === "shl" ? unsure << by : lowered);
@@ -163,7 +165,8 @@ const acrossLanes: Rule = (tracker, { op, args, attributes, result }, emitter) =
       for (let start = 0, next = 0; start < count; start = next) {
         let mark = 0;
         for (; next < count && ((lanes[next]! ^ lanes[start]!) & clusterMask) === 0; next++) {
-          const [before, own] = [mark, words[from + lanes[next]!]!];
+          const before = mark;
+          const own = words[from + lanes[next]!]!;
           if (mark === 0 && own !== 0) mark = own | ALL_BYTES;
           words[to + lanes[next]!] = op === "subgroup.exclusiveScan" ? before : mark;
         }

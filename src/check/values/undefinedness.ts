@@ -46,7 +46,8 @@ export class Undefinedness {
       return;
     }
     for (let byte = at; byte < at + size; byte++) {
-      const [old, bit] = [marks[byte >> 2]!, 1 << (byte & 3)];
+      const old = marks[byte >> 2]!;
+      const bit = 1 << (byte & 3);
       const isUndefined = (mark >> (byte - at)) & 1;
       marks[byte >> 2] = isUndefined
         ? markOf(originIn(mark), (old & ALL_BYTES) | bit)

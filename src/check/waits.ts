@@ -1,0 +1,47 @@
+/** Finds the loops that may be waiting for somebody, as against those that only use atomics. */
+import type { Instruction, Module, Value } from "../ir/module.js";
+import { someInstruction, walk } from "../ir/rewrite.js";
+import { instructionsOf, leavesBeyond, spaceOf } from "./instructions.js";
+
+/** Those of `polls` that lie in a loop whose end may depend on what some poll gives. */
+export function awaitedPolls(module: Module, polls: ReadonlySet<Instruction>): Set<Instruction> {
+  const awaited = new Set<Instruction>();
+  if (polls.size === 0) return awaited;
+  const all = instructionsOf(module);
+  const polled = polledValues(all, polls);
+  const decides = (branch: Instruction): boolean => {
+    const { op, args } = branch;
+    return (op === "if" || op === "switch") && polled.has(args[0]!) && leavesBeyond(branch);
+  };
+  for (const { op, regions } of all) {
+    if (op !== "loop" || !someInstruction(regions[0]!, decides)) continue;
+    walk(regions[0]!, (inner) => polls.has(inner) && awaited.add(inner));
+  }
+  return awaited;
+}
+
+/** It errs toward too many: memory of the kernel's own may hold anything. */
+function polledValues(all: readonly Instruction[], polls: ReadonlySet<Instruction>): Set<Value> {
+  const polled = new Set<Value>();
+  const isFed = (instruction: Instruction): boolean => {
+    const { op, args } = instruction;
+    if (polls.has(instruction) || args.some((arg) => polled.has(arg))) return true;
+    return op === "load" && ["private", "workgroup"].includes(spaceOf(instruction));
+  };
+  const holdsFed = (instruction: Instruction): boolean => {
+    return isFed(instruction) || instruction.regions.some((inner) => someInstruction(inner, isFed));
+  };
+  for (let size = -1; size < polled.size; ) {
+    size = polled.size;
+    for (const instruction of all) {
+      const { op, args, results, target } = instruction;
+      if (results.length > 0 && holdsFed(instruction)) for (const one of results) polled.add(one);
+      const loop = op === "loop" ? instruction : op === "continue" ? target : undefined;
+      if (!loop) continue;
+      for (const [at, parameter] of loop.regions[0]!.parameters.entries()) {
+        if (polled.has(args[at]!)) polled.add(parameter);
+      }
+    }
+  }
+  return polled;
+}
