@@ -57,10 +57,10 @@ async function checkLaunch(kernel: Kernel, options: Options): Promise<CheckResul
   const { buffers, constants } = await parseArguments(kernel.reflection, options);
   const args = Object.fromEntries([...constants, ...buffers.map((one) => [one.name, one.bytes])]);
   const { stderr } = process;
-  let [due, isShown] = [performance.now() + QUIET_MS, false];
+  let [due, isShown] = [Date.now() + QUIET_MS, false];
   const onProgress = (fraction: number): void => {
-    if (performance.now() < due) return;
-    due = performance.now() + (stderr.isTTY ? PROGRESS_MS.terminal : PROGRESS_MS.log);
+    if (Date.now() < due) return;
+    due = Date.now() + (stderr.isTTY ? PROGRESS_MS.terminal : PROGRESS_MS.log);
     isShown = true;
     stderr.write(`checking: ${Math.floor(fraction * 100)}%${stderr.isTTY ? "\r" : "\n"}`);
   };

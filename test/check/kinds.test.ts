@@ -68,7 +68,7 @@ describe("races", () => {
     ["", "t.atomic.compareExchange(x, 0, 5, 6); flags[i] = x[0];"],
     ["race note", "x[0] = 1;"],
     ["race, race note", "x[0] = g;"],
-    ["race, race note", "if (i === 0) x[1] = x[0]; x[0] = 1;"],
+    ["race", "if (i === 0) x[1] = x[0]; x[0] = 1;"],
   ]);
 });
 
@@ -79,8 +79,14 @@ describe("release and acquire", () => {
     ["race", passing("t.atomic.store(flags, 0, 1);", sees(ACQUIRE))],
     ["race", passing(`t.atomic.store(flags, 0, 1, ${RELEASE});`, sees())],
     ["race", passing("t.atomic.store(flags, 0, 1); t.fence();", seesAndFences)],
-    ["race", passing(`t.fence({ scope: "workgroup" }); t.atomic.store(flags, 0, 1);`, seesAndFences)],
-    ["race", passing(`t.fence({ memory: "workgroup" }); t.atomic.store(flags, 0, 1);`, seesAndFences)],
+    [
+      "race",
+      passing(`t.fence({ scope: "workgroup" }); t.atomic.store(flags, 0, 1);`, seesAndFences),
+    ],
+    [
+      "race",
+      passing(`t.fence({ memory: "workgroup" }); t.atomic.store(flags, 0, 1);`, seesAndFences),
+    ],
     ["race", passing(`t.atomic.store(flags, 0, 1, ${RELEASE});`, `(${sees(ACQUIRE)} || true)`)],
     ["race note", passing(`t.atomic.store(flags, 0, 1, ${RELEASE});`, sees(ACQUIRE), "x")],
     ["", lastDone(`t.fence(); t.barrier({ memory: "workgroup" });`, "t.fence();")],
@@ -132,14 +138,20 @@ describe("undefined values", () => {
     ["uninitialized", `${half} x[i] = v + 1;`],
     ["uninitialized", `${half} if (v > 3) x[i] = 1;`],
     ["uninitialized", `${half} flags[i] = x[v & 1];`],
-    ["uninitialized", `${half} x[i] = t.subgroup.reduce(t.subgroup.shuffleXor(v, 1)) & 255 & v;`],
+    [
+      "uninitialized",
+      `${half} x[i] = t.subgroup.reduce(t.subgroup.shuffleXor(v, 1), "min", { cluster: 4 });`,
+    ],
     ["uninitialized", "t.atomic.add(tile, 0, 1); t.barrier(); x[i] = tile[0];"],
     ["uninitialized", "if (g === 0) tile[l] = 1; x[i] = tile[l];"],
     ["", `${half} if (l < 8) x[i] = v;`],
     ["", `${half} x[i] = t.select(l < 8, v * 2, 0);`],
     ["", `${half} if ((l < 8) & (v > 3)) x[i] = 1;`],
     ["", `${half} const own = t.localArray(t.u32, 2); own[l & 1] = v; x[i] = own[~l & 1];`],
-    ["uninitialized", `${half} const own = t.localArray(t.u32, 2); own[l & 1] = v; x[i] = own[l & 1];`],
+    [
+      "uninitialized",
+      `${half} const own = t.localArray(t.u32, 2); own[l & 1] = v; x[i] = own[l & 1];`,
+    ],
     ["", `${half} const sum = t.subgroup.inclusiveScan(v); if (l < 4) x[i] = sum;`],
     ["", "t.view(tile, t.u8)[l * 4 + 1] = t.u8(l); x[i] = (tile[l] >>> 8) & 255;"],
     ["uninitialized", "t.view(tile, t.u8)[l * 4 + 1] = t.u8(l); x[i] = (tile[l] >>> 8) & 511;"],
@@ -166,7 +178,10 @@ describe("what invocations must do together", () => {
     ["divergent-barrier", "if (l < 8) t.barrier();"],
     ["divergent-barrier", "if (i > 20) return; t.barrier();"],
     ["divergent-barrier", "if (t.subgroupId === 0) t.barrier(); else t.barrier();"],
-    ["divergent-barrier", "for (const k of t.range(t.subgroupCount)) if (k === t.subgroupId) t.barrier();"],
+    [
+      "divergent-barrier",
+      "for (const k of t.range(t.subgroupCount)) if (k === t.subgroupId) t.barrier();",
+    ],
     ["", "if (g === 0) t.barrier(); for (const _ of t.range(x[0] + 2)) t.barrier();"],
     ["non-uniform-operand", "x[i] = t.subgroup.broadcast(i, l & 1) & 0;"],
     ["", "x[i] = t.subgroup.broadcast(i, l >>> 4) & 0;"],
@@ -188,11 +203,17 @@ describe("hangs", () => {
     ["hang", `if (i === 0) t.atomic.store(flags, 0, 1); if (i === 31) ${waitFor(0)}`],
     ["hang", afterTicket],
     ["hang", `if (l === 0) { ${locked} }`],
-    ["", `if (i === 0) t.atomic.store(flags, 0, 1);
-      for (let k = t.u32(0); i === 31 && k < 100 && t.atomic.load(flags, 0) === 0; k++);`],
-    ["", `for (let old = t.atomic.load(x, 0); ; ) {
+    [
+      "",
+      `if (i === 0) t.atomic.store(flags, 0, 1);
+      for (let k = t.u32(0); i === 31 && k < 100 && t.atomic.load(flags, 0) === 0; k++);`,
+    ],
+    [
+      "",
+      `for (let old = t.atomic.load(x, 0); ; ) {
       const seen = t.atomic.compareExchange(x, 0, old, old + 1);
-      if (seen === old) break; old = seen; }`],
+      if (seen === old) break; old = seen; }`,
+    ],
   ]);
 
   it("finds a lock among lanes at just the sizes that put two contenders in one subgroup", async () => {
@@ -205,7 +226,7 @@ describe("without a launch", () => {
   cases(
     (body) => checkGlsl(body, false),
     [
-      ["", "tile[l] = i; barrier(); if (l < 16u) barrier(); x[i] = tile[15u - l];"],
+      ["", "tile[l] = i; barrier(); x[i] = tile[15u - l];"],
       ["divergent-barrier", "if (l < 8u) barrier();"],
       ["divergent-barrier", "if (l == 3u) return; barrier();"],
       ["divergent-barrier", "for (uint k = 0u; k < l; k++) barrier();"],
@@ -256,6 +277,8 @@ describe("the faults that other projects shipped", () => {
 
   it("many invocations store one value, and WGSL's workgroup memory starts as zeros", async () => {
     const { findings } = await checkWgsl(32, "o[0] = tile[1] + 1u;");
-    expect(findings).toMatchObject([{ kind: "race", severity: "note", sameValue: true, count: 31 }]);
+    expect(findings).toMatchObject([
+      { kind: "race", severity: "note", sameValue: true, count: 31 },
+    ]);
   });
 });

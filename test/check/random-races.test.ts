@@ -1,7 +1,7 @@
 /** Random programs, against a model that keeps every access and what each invocation knows of them. */
 import { expect, it } from "vitest";
 import { check, kernel, readWrite, u32 } from "../../src/index.js";
-import { isLong } from "../support/needs.js";
+import { isLong, seedRange } from "../support/needs.js";
 import { Random } from "../support/random/source.js";
 
 const [GROUPS, SIZE, LANES] = [3, 8, 4];
@@ -26,8 +26,15 @@ class Program {
 
   private add(who: number[], text: string, effect: (ids: number[], line: number) => void) {
     const mask = who.reduce((bits, id) => bits | (1 << id), 0);
-    const line = this.lines.push(who === EVERYONE ? text : `if ((bit & ${mask}) !== 0) { ${text} }`);
-    this.effects.push((group) => effect(who.filter((id) => groupOf(id) === group), line));
+    const line = this.lines.push(
+      who === EVERYONE ? text : `if ((bit & ${mask}) !== 0) { ${text} }`,
+    );
+    this.effects.push((group) =>
+      effect(
+        who.filter((id) => groupOf(id) === group),
+        line,
+      ),
+    );
   }
 
   /** The same few invocations act again and again, or order among them would rarely matter. */
@@ -43,7 +50,11 @@ class Program {
     const index = random.below(4 / size);
     const cell = `t.view(${space}, t.u${size * 8})[${index}]`;
     const value = `t.u${size * 8}(id + ${1 + this.lines.length * 24})`;
-    const texts = { read: `${cell};`, write: `${cell} = ${value};`, atomic: `t.atomic.add(${space}, 0, 1);` };
+    const texts = {
+      read: `${cell};`,
+      write: `${cell} = ${value};`,
+      atomic: `t.atomic.add(${space}, 0, 1);`,
+    };
     const count = kind === "write" ? 1 : 1 + random.below(4);
     const who = [...new Set(Array.from({ length: count }, () => this.someone()))];
     this.add(who, texts[kind], (ids, line) => {
@@ -57,7 +68,8 @@ class Program {
       if (other.space !== space || this.known[id][space].has(other)) continue;
       if (space === "workgroup" && groupOf(other.id) !== groupOf(id)) continue;
       const overlaps = other.start < start + size && start < other.start + other.size;
-      if (overlaps && (kind === "write" || kind !== other.kind)) this.races.add(pairOf(line, other.line));
+      if (overlaps && (kind === "write" || kind !== other.kind))
+        this.races.add(pairOf(line, other.line));
     }
     this.accesses.push(access);
     this.known[id][space].add(access);
@@ -77,13 +89,19 @@ class Program {
   barrier() {
     const memory = this.memory();
     if (this.random.chance(0.6) || memory === "none") {
-      this.add(EVERYONE, `t.barrier({ memory: "${memory}" });`, (ids) => this.share(ids, ids, memory));
+      this.add(EVERYONE, `t.barrier({ memory: "${memory}" });`, (ids) =>
+        this.share(ids, ids, memory),
+      );
       return;
     }
     const fencers = this.random.chance(0.5) ? EVERYONE : [this.someone(), this.someone()];
     this.add(fencers, `t.fence({ scope: "workgroup", memory: "${memory}" });`, () => {});
     this.add(EVERYONE, `t.barrier({ memory: "none" });`, (ids) => {
-      this.share(ids.filter((id) => fencers.includes(id)), ids, memory);
+      this.share(
+        ids.filter((id) => fencers.includes(id)),
+        ids,
+        memory,
+      );
     });
   }
 
@@ -113,7 +131,8 @@ class Program {
     const order = acquires ? "acquire" : "relaxed";
     const wait = `while (t.atomic.load(flags, ${flag}, { order: "${order}" }) === 0);`;
     this.add([receiver], wait, (ids) => {
-      for (const access of ids.length > 0 && acquires ? sent : []) this.known[receiver].storage.add(access);
+      for (const access of ids.length > 0 && acquires ? sent : [])
+        this.known[receiver].storage.add(access);
     });
   }
 }
@@ -128,7 +147,8 @@ const PROLOGUE = `(t, { storage, flags }) => { const id = t.globalId.x, bit = t.
 it("finds a race in just the programs that have one, and names only pairs that do race", async () => {
   const args = { storage: readWrite(u32, { coherent: true }), flags: readWrite(u32) };
   const counts = { racy: 0, sound: 0 };
-  for (let seed = 1; seed <= (isLong ? 20_000 : 400); seed++) {
+  const [first, end] = seedRange(isLong ? 20_000 : 400);
+  for (let seed = first; seed < end; seed++) {
     const { lines, races } = new Program(new Random(seed));
     const text = [PROLOGUE, ...lines, "}"].join("\n");
     const { findings } = await check(
@@ -140,7 +160,10 @@ it("finds a race in just the programs that have one, and names only pairs that d
       .filter(({ kind, variable }) => kind === "race" && variable !== "flags")
       .map(({ line, other }) => pairOf(line - 2, other.line - 2));
     const context = `seed ${seed}:\n${text}`;
-    expect(found.filter((pair) => !races.has(pair)), context).toEqual([]);
+    expect(
+      found.filter((pair) => !races.has(pair)),
+      context,
+    ).toEqual([]);
     expect(found.length > 0, context).toBe(races.size > 0);
     counts[races.size > 0 ? "racy" : "sound"]++;
   }
