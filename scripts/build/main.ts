@@ -3,6 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { build } from "esbuild";
 import { projectRoot } from "../tools.js";
 import { buildCommand } from "./command.js";
 import { buildPlayground } from "./playground.js";
@@ -10,15 +11,31 @@ import { buildPlayground } from "./playground.js";
 /** One file for each source file, so that an application's bundler takes only what it uses. */
 async function buildLibrary(): Promise<void> {
   const compiler = join(projectRoot, "node_modules", "typescript", "bin", "tsc");
-  const args = [compiler, "-p", join(projectRoot, "tsconfig.build.json")];
+  const args = [compiler, "-p", join(projectRoot, "tsconfig.build.json"), "--singleThreaded"];
   const [status] = await once(spawn(process.execPath, args, { stdio: "inherit" }), "exit");
   if (status !== 0) process.exitCode = 1;
+}
+
+/** Node takes several times as long over hundreds of files. Each device still loads on demand. */
+async function buildLibraryForNode(outdir: string): Promise<void> {
+  await build({
+    absWorkingDir: projectRoot,
+    entryPoints: ["src/index.ts"],
+    outdir,
+    bundle: true,
+    splitting: true,
+    packages: "external",
+    platform: "node",
+    format: "esm",
+    target: "node20",
+  });
 }
 
 const dist = join(projectRoot, "dist");
 rmSync(dist, { recursive: true, force: true });
 await Promise.all([
   buildLibrary(),
+  buildLibraryForNode(join(dist, "node")),
   buildCommand(join(dist, "cli")),
   buildPlayground(join(dist, "playground")),
 ]);

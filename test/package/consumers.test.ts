@@ -1,25 +1,27 @@
 /** The installed package under other people's tools, and the examples that need WebGPU. */
-import { cpSync, mkdirSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { chromium } from "playwright-core";
 import { beforeAll, describe, expect, inject, onTestFinished, test } from "vitest";
 import { projectRoot } from "../../scripts/tools.js";
 import { ISOLATION } from "../support/browser.js";
-import { lacks } from "../support/needs.js";
-import { exec, lend } from "./install.js";
+import { isLong, lacks } from "../support/needs.js";
+import { exec, lend, optionsIn } from "./install.js";
 import { serveFolder } from "./servers.js";
 
 const app = join(inject("scratch"), "consumer");
 
 function tool(name: string, ...args: string[]) {
-  return exec(join(projectRoot, "node_modules", ".bin", name), args, { cwd: app });
+  return exec(join(projectRoot, "node_modules", ".bin", name), args, optionsIn(app));
 }
 
 beforeAll(() => {
   mkdirSync(app);
-  for (const name of ["package.json", "examples", "node_modules"]) {
-    cpSync(join(inject("app"), name), join(app, name), { recursive: true });
-  }
+  const installed = ["package.json", "examples", "node_modules"].map((name) =>
+    join(inject("app"), name),
+  );
+  execFileSync("cp", ["-R", ...installed, app]);
   lend(app, "webgpu", "@webgpu/types", "@types/node");
 });
 
@@ -50,9 +52,11 @@ describe.skipIf(lacks("npm", "lavapipe"))("in Node", () => {
         const libraries = process.report.getReport().sharedObjects.join();
         console.log(name, ["koffi", "dawn"].filter((part) => libraries.includes(part)).join());
       }`;
-    const { stdout } = await exec(process.execPath, ["--input-type=module", "-e", program], {
-      cwd: app,
-    });
+    const { stdout } = await exec(
+      process.execPath,
+      ["--input-type=module", "-e", program],
+      optionsIn(app),
+    );
     expect(stdout).toBe("sim \ncpu \nvulkan koffi\nwebgpu koffi,dawn\n");
   });
 
@@ -68,11 +72,13 @@ describe.skipIf(lacks("npm", "lavapipe"))("in Node", () => {
       "--format=esm",
       `--outfile=${built}`,
     );
-    return (await exec(process.execPath, [built, ...args], { cwd: app })).stdout;
+    return (await exec(process.execPath, [built, ...args], optionsIn(app))).stdout;
   }
 
   test("the depth sort runs on the application's own GPUDevice", async () => {
-    expect(await example("depth-sort", "3000", "2")).toMatch(/frame 1: 3000 points, back to front/);
+    expect(await example("depth-sort", isLong ? "1000000" : "300", "2")).toMatch(
+      /frame 1: \d+ points, back to front/,
+    );
   });
 
   test("the ported GLSL kernel gives SplitMix64's numbers", async () => {

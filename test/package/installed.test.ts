@@ -10,12 +10,27 @@ import {
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { beforeAll, describe, expect, inject, onTestFinished, test } from "vitest";
-import { lacks } from "../support/needs.js";
+import { isLong, lacks } from "../support/needs.js";
 import { commandIn, copyCheckout, exec, installInto, optionsIn } from "./install.js";
 import { startPlayground } from "./servers.js";
 
+/** npm installs every development package before it builds. These are large, and play no part. */
+function dropTestTools(repository: string) {
+  const tools =
+    /^(node_modules\/)?(webgpu|vite|vitest|@biomejs|@jax-js|playwright-core|terser|naga-wasm|fast-check|wgsl_reflect)(\/|$)/;
+  for (const name of ["package.json", "package-lock.json"]) {
+    const path = join(repository, name);
+    const json = JSON.parse(readFileSync(path, "utf8"));
+    for (const list of [json.devDependencies, json.packages, json.packages?.[""].devDependencies]) {
+      for (const key of Object.keys(list ?? {})) if (tools.test(key)) delete list[key];
+    }
+    writeFileSync(path, JSON.stringify(json));
+  }
+}
+
 async function installFromGit() {
   const cwd = copyCheckout(join(inject("scratch"), "repository"));
+  if (!isLong) dropTestTools(cwd);
   const identity = ["-c", "user.name=test", "-c", "user.email=test@localhost"];
   await exec("git", ["init"], { cwd });
   await exec("git", ["add", "."], { cwd });
@@ -65,7 +80,7 @@ describe.skipIf(lacks("npm")).each([
 
   test("the README's example runs", async () => {
     copyFileSync(join(app, "examples", "saxpy.ts"), join(app, "saxpy.js"));
-    const { stdout } = await exec(process.execPath, ["saxpy.js"], { cwd: app });
+    const { stdout } = await exec(process.execPath, ["saxpy.js"], optionsIn(app));
     expect(stdout).toMatch(/^Float32Array\(3\) \[ \D*12\D+24\D+36\D* \]\n$/);
   });
 
@@ -106,7 +121,7 @@ describe.skipIf(lacks("npm"))("the command", () => {
 
   test("renews a damaged cache of bytecode, and does without one", async () => {
     const inspect = async (cache: string) => {
-      const env = { ...process.env, XDG_CACHE_HOME: cache };
+      const env = { ...optionsIn(app).env, XDG_CACHE_HOME: cache };
       return (await exec(commandIn(app), ["inspect", "examples/relu.tir"], { cwd: app, env }))
         .stdout;
     };

@@ -1,5 +1,5 @@
 /** One packed and installed package, and one browser, for the tests here and of the playground. */
-import { mkdtempSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { chromium } from "playwright-core";
@@ -19,15 +19,22 @@ declare module "vitest" {
   }
 }
 
+/** Packing builds, so it is done in a copy. In CI, `npm ci` has only just built the checkout. */
+async function pack(scratch: string): Promise<string> {
+  const isBuilt = process.env.CI && existsSync(join(projectRoot, "dist"));
+  const cwd = isBuilt ? projectRoot : copyCheckout(join(scratch, "checkout"));
+  if (!isBuilt) symlinkSync(join(projectRoot, "node_modules"), join(cwd, "node_modules"));
+  const flags = ["--silent", "--pack-destination", scratch, `--ignore-scripts=${!!isBuilt}`];
+  const { stdout } = await exec("npm", ["pack", ...flags], { cwd });
+  return join(scratch, stdout.trim().split("\n").at(-1)!);
+}
+
 export default async function setup(project: TestProject) {
   project.provide("scratch", "");
   project.provide("app", "");
   if (lacks("npm")) return undefined;
   const scratch = mkdtempSync(join(tmpdir(), "heddle-package-"));
-  const checkout = copyCheckout(join(scratch, "checkout"));
-  symlinkSync(join(projectRoot, "node_modules"), join(checkout, "node_modules"));
-  const { stdout } = await exec("npm", ["pack", "--silent"], { cwd: checkout });
-  const tarball = join(checkout, stdout.trim().split("\n").at(-1)!);
+  const tarball = await pack(scratch);
   project.provide("scratch", scratch);
   project.provide("app", await installInto(join(scratch, "app"), tarball));
 

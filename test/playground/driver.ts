@@ -3,7 +3,7 @@ import { type Browser, chromium, type Page } from "playwright-core";
 import { afterAll, beforeAll, expect, inject } from "vitest";
 import { startPlayground } from "../package/servers.js";
 
-const PATIENCE = { timeout: 60_000, interval: 40 };
+const PATIENCE = { timeout: 60_000, interval: 100 };
 
 export class Visitor {
   constructor(
