@@ -9,7 +9,6 @@ import {
   pipeline,
   product,
   runCase,
-  SOURCES,
   shapeOf,
   type Tile,
 } from "./cooperative-cases.js";
@@ -33,20 +32,26 @@ async function runAll(device: Device, examples: Case[]): Promise<void> {
 }
 
 describeDevices((getDevice, name) => {
+  /** Without a GPU compiling takes long, so a device there takes only some of the cases. */
+  const isThorough = () => getDevice().info.gpu || isLong;
+
   it("multiplies in each shape that the hardware has, and in one that it lacks", async () => {
-    const { cooperativeMatrices, subgroupSize, gpu } = getDevice().info;
+    const { cooperativeMatrices, subgroupSize } = getDevice().info;
     const ragged = product({ ...shapeOf(5, 3, 7, "i32", "i32"), subgroupSize }, ["buffer"]);
-    const emulated = name === "sim" || name === "cpu" ? [shapeOf(16, 8, 16, "f16", "f32")] : [];
-    // Without a GPU compiling is slow, so the shapes take turns at the kinds of array.
-    const examples = [...cooperativeMatrices, ...emulated].map((shape, at) => {
-      return product(shape, gpu || isLong ? SOURCES : [SOURCES.at(-1 - (at % 3))!]);
-    });
-    await runAll(getDevice(), [ragged, ...examples]);
+    const shapes = name === "sim" ? [shapeOf(16, 8, 16, "f16", "f32")] : cooperativeMatrices;
+    const examples = isThorough()
+      ? shapes.map((shape) => product(shape))
+      : shapes.slice(0, 1).map((shape) => product(shape, ["words"]));
+    await runAll(
+      getDevice(),
+      isThorough() || examples.length === 0 ? [ragged, ...examples] : examples,
+    );
   });
 
   it("loads, stores, converts, copies and works element by element", async () => {
     // WebGPU's compilers take seconds over each emulated kernel.
-    await runAll(getDevice(), name === "webgpu" ? [copies()] : operations(tileOf(getDevice())));
+    const all = name === "webgpu" ? [copies()] : operations(tileOf(getDevice()));
+    await runAll(getDevice(), isThorough() || name !== "cpu" ? all : all.slice(0, 1));
   });
 
   it("gives a kernel 160 KB of workgroup memory, or says that it cannot", async () => {

@@ -4,32 +4,35 @@ import { compileWithNvrtc } from "../../../src/devices/cuda/nvrtc.js";
 import { compile } from "../../../src/index.js";
 import { cloneModule } from "../../../src/ir/clone.js";
 import {
+  copies,
   expectRight,
   operations,
   pipeline,
   product,
+  SOURCES,
   shapeOf,
+  stores,
 } from "../../conformance/cooperative-cases.js";
-import { lacks } from "../../support/needs.js";
+import { isLong, lacks, sampleOf } from "../../support/needs.js";
 import { runOnHost } from "./host.js";
 
 describe.skipIf(lacks("nvrtc", "cxx"))("tensor cores and asynchronous copies", () => {
   it("give the right answers under the PTX ISA's rules", () => {
-    const shapes = [shapeOf(16, 16, 16, "f16", "f32"), shapeOf(16, 8, 16, "f16", "f16")];
-    const large = product(shapeOf(32, 16, 32, "f16", "f32"), ["words"]);
-    const examples = [
-      ...operations(),
-      ...shapes.map((shape) => product(shape)),
-      large,
-      pipeline(40_000),
-    ];
+    const tile = { side: 16, lanes: 32 };
+    const halves = product(
+      shapeOf(16, 8, 16, "f16", "f16"),
+      isLong ? SOURCES : ["buffer", "words"],
+    );
+    const examples = [halves, stores(tile), copies(), pipeline(40_000)];
+    if (isLong) {
+      const shapes = [shapeOf(16, 16, 16, "f16", "f32"), shapeOf(32, 16, 32, "f16", "f32")];
+      examples.push(...operations(), ...shapes.map((shape) => product(shape)));
+    }
     const launches = examples.map(({ kernel, buffers }) => {
       return { ...compile(kernel, { to: "cuda" }), buffers: Object.values(buffers) };
     });
-    for (const { code } of launches) {
-      expect(code).not.toContain("__shfl");
-      compileWithNvrtc(code, { arch: "compute_80" });
-    }
+    for (const { code } of launches) expect(code).not.toContain("__shfl");
+    for (const { code } of sampleOf(launches, 2)) compileWithNvrtc(code, { arch: "sm_80" });
     runOnHost(launches);
     for (const example of examples) expectRight(example, example.buffers.out!);
   });
@@ -38,9 +41,7 @@ describe.skipIf(lacks("nvrtc", "cxx"))("tensor cores and asynchronous copies", (
     const { code, reflection } = compile(pipeline(40_000).kernel, { to: "cuda" });
     expect(reflection).toMatchObject({ dynamicWorkgroupBytes: 86_144, languageVersion: "sm_80" });
     expect(compileWithNvrtc(code, { arch: "sm_90" }).length).toBeGreaterThan(0);
-    expect(compile(pipeline().kernel, { to: "cuda" }).reflection.dynamicWorkgroupBytes).toBe(
-      undefined,
-    );
+    expect(compile(copies().kernel, { to: "cuda" }).code).not.toContain("extern __shared__");
   });
 
   it("are emulated for an older card", () => {

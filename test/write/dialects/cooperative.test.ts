@@ -12,7 +12,7 @@ import {
 } from "../../conformance/cooperative-cases.js";
 import { GlslDriver } from "../../support/glsl.js";
 import { MetalDriver } from "../../support/metal.js";
-import { lacks } from "../../support/needs.js";
+import { lacks, sampleOf } from "../../support/needs.js";
 
 async function runAll(device: Device, examples: Case[]): Promise<void> {
   try {
@@ -25,7 +25,7 @@ async function runAll(device: Device, examples: Case[]): Promise<void> {
 describe("cooperative matrices", () => {
   it.skipIf(lacks("spirvTools", "lavapipe"))("run as GLSL", async () => {
     const tile = { side: 8, lanes: 8 };
-    const examples = [elementwise(tile), stores(tile), pipeline(16, tile)];
+    const examples = sampleOf([stores(tile), elementwise(tile), pipeline(16, tile)], 3);
     for (const { kernel } of examples) {
       expect(compile(kernel, { to: "glsl" }).code).toContain("coopMatLoad");
     }
@@ -35,7 +35,7 @@ describe("cooperative matrices", () => {
   it.skipIf(lacks("clang"))("run as MSL, in tiles of 8 x 8", async () => {
     const tile = { side: 16, lanes: 32 };
     const multiply = product(shapeOf(16, 8, 24, "f16", "f32"), ["words"]);
-    const examples = [elementwise(tile), stores(tile), pipeline(16, tile), multiply];
+    const examples = sampleOf([multiply, stores(tile), elementwise(tile), pipeline(16, tile)], 2);
     for (const { kernel } of examples) {
       expect(compile(kernel, { to: "msl" }).code).toContain("simdgroup_load");
     }

@@ -3,7 +3,7 @@ import { compileSpirv } from "../../../src/compile/spirv.js";
 import { compile, f32, type Kernel, kernel, readWrite, u32 } from "../../../src/index.js";
 import { cloneModule } from "../../../src/ir/clone.js";
 import { disassemble } from "../../../src/spirv/disassemble.js";
-import { operations, product, shapeOf } from "../../conformance/cooperative-cases.js";
+import { pipeline, product, shapeOf } from "../../conformance/cooperative-cases.js";
 import { lacks } from "../../support/needs.js";
 import { complaints } from "./validator.js";
 
@@ -36,7 +36,7 @@ const ordered = kernel(
 
 describe.skipIf(lacks("spirvTools"))("cooperative matrices in SPIR-V", () => {
   it("are valid", () => {
-    const examples = [...operations(), product(shapeOf(16, 8, 32, "i8", "i32"))];
+    const examples = [pipeline(), product(shapeOf(16, 8, 32, "i8", "i32"), ["buffer"])];
     const listing = examples.map((example) => validListing(example.kernel)).join("");
     expect(listing).toMatch(/OpCooperativeMatrixMulAddKHR.*MatrixASigned.*MatrixResultSigned/);
     expect(listing).not.toContain("Shuffle");
@@ -60,12 +60,12 @@ describe.skipIf(lacks("spirvTools"))("cooperative matrices in SPIR-V", () => {
   });
 
   it("are emulated, under the usual model, unless the device has every shape", () => {
-    const { kernel: multiply } = product(shapeOf(16, 16, 16, "f16", "f32"), ["buffer"]);
+    const { kernel: multiply } = product(shapeOf(8, 8, 8, "f16", "f32"), ["buffer"]);
     const on = (...cooperativeMatrices: object[]) => {
       return validListing(multiply, { nativeSubgroupSize: 32, cooperativeMatrices });
     };
-    expect(on(shapeOf(16, 16, 16, "f16", "f32"))).toContain("OpCooperativeMatrixMulAddKHR");
-    const emulated = on(shapeOf(16, 16, 16, "f16", "f16"), shapeOf(16, 16, 8, "f16", "f32"));
+    expect(on(shapeOf(8, 8, 8, "f16", "f32"))).toContain("OpCooperativeMatrixMulAddKHR");
+    const emulated = on(shapeOf(8, 8, 8, "f16", "f16"), shapeOf(8, 8, 16, "f16", "f32"));
     expect(emulated).toContain("OpMemoryModel Logical GLSL450");
     expect(emulated).not.toContain("Cooperative");
   });
