@@ -2,12 +2,13 @@
 import type { OpName } from "../../ir/ops/table.js";
 import { maxOf, minOf, type Scalar } from "../../ir/scalar.js";
 import { bool, f16, f32, f64, i32, intType, type ScalarType, u32 } from "../../ir/types.js";
-import { type Code, hasOp, int, long, op, range, shuffle } from "./code.js";
+import { access, type Code, hasOp, int, long, op, range, shuffle } from "./code.js";
 import {
   type Gang,
   isUniform,
   type Lanes,
   literal,
+  partClass,
   scalar,
   scalarClass,
   vectorClass,
@@ -246,10 +247,20 @@ function countOnes(gang: Gang, value: Lanes): Lanes {
 function divide(gang: Gang, name: "div" | "rem", dividend: Lanes, divisor: Lanes): Lanes {
   const bits = divisor.constant?.bits ?? 0n;
   if (dividend.type.signed || bits === 0n || (bits & (bits - 1n)) !== 0n) {
-    return normalize(gang, direct(gang, name, [dividend, safeDivisor(gang, dividend, divisor)]));
+    const result = direct(gang, name, [dividend, safeDivisor(gang, dividend, divisor)]);
+    if (!divisor.constant) pin(gang, result);
+    return normalize(gang, result);
   }
   if (name === "rem") return apply(gang, "and", dividend, bits - 1n);
   return apply(gang, "shr", dividend, Math.log2(Number(bits)));
+}
+
+/** V8 moves a division down to its first use, even into a loop. A store makes that use here. */
+function pin(gang: Gang, value: Lanes): void {
+  const { frame } = gang;
+  for (const part of value.parts) {
+    gang.emit(access(`${partClass(value)}.store`, frame.dump, frame.base, part));
+  }
 }
 
 /** Dividing by 1 gives what the IR defines where WebAssembly would trap. */
