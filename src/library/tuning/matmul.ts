@@ -10,7 +10,7 @@ const PORTABLE: Shapes = {
   small: { m: 32, n: 64, k: 16, rows: 4, columns: 4, run: 2, occupancy: 4 },
   cooperativeLarge: { m: 64, n: 128, k: 32, rows: 32, columns: 64, stages: 2, occupancy: 2 },
   cooperativeSmall: { m: 64, n: 64, k: 32, rows: 32, columns: 32, stages: 2, occupancy: 2 },
-  blockLarge: { m: 128, n: 256, k: 128, columns: 8, occupancy: 1 },
+  blockLarge: { m: 128, n: 256, k: 256, columns: 8, occupancy: 1 },
   blockSmall: { m: 64, n: 64, k: 128, columns: 8, occupancy: 1 },
   byRows: { lines: 4, lanes: 32, runs: 4, occupancy: 8 },
   byColumns: { lines: 16, lanes: 8, runs: 4, occupancy: 8 },
@@ -37,8 +37,8 @@ const SOFTWARE: Partial<Shapes> = {
 };
 
 const CPU: Partial<Shapes> = {
-  byRows: { lines: 1, lanes: 1, runs: 4, occupancy: 1 },
-  byColumns: { lines: 1, lanes: 1, runs: 16, occupancy: 1 },
+  byRows: { lines: 1, lanes: 1, runs: 8, occupancy: 1 },
+  byColumns: { lines: 1, lanes: 1, runs: 32, occupancy: 1 },
 };
 
 /** How many multiprocessors or cores to fill. No device tells, so these are of large ones. */

@@ -2,54 +2,34 @@
  * The product on `cpu`, where a workgroup is one thread. It copies a block of each input into strips
  * that it can read straight through, and multiplies a strip of A by a strip of B in vector registers.
  */
-import {
-  type DeviceArray,
-  deviceFunction,
-  kernel,
-  type Vector,
-} from "../../../kernel/language/index.js";
+import { deviceFunction, kernel, type Vector } from "../../../kernel/language/index.js";
 import { cached } from "../../common/kernel-cache.js";
 import type { CacheBlock } from "../../tuning/matmul-shapes.js";
 import { type Form, jobOf, matmulArgs, type Operand } from "./job.js";
 import { quadLoader, storeQuad } from "./quads.js";
 
-/** The places in k that one trip of the innermost loop takes. Strips are filled up with zeros. */
-const STEP = 4;
-
 interface Strips {
-  readonly memory: DeviceArray<Vector>;
   readonly count: number;
-  /** Fills them with the operand from `from` up to `to` in k. */
-  pack(from: number, to: number): void;
+  /** Gives `store` each quad for so many places in k, with its index among all the strips' quads. */
+  pack(from: number, places: number, store: (index: number, quad: Vector) => void): void;
 }
 
 /** Each strip holds `width` quads for each of `depth` places in k. */
 const stripsOf = /* @__PURE__ */ deviceFunction(
-  { uses: { quadLoader, STEP } },
-  (
-    t,
-    { quadLoader, STEP },
-    operand: Operand,
-    lines: number,
-    width: number,
-    depth: number,
-  ): Strips => {
-    if (lines % (4 * width) !== 0 || depth % STEP !== 0) {
-      throw new RangeError("a block must be a whole number of strips and steps");
+  { uses: { quadLoader } },
+  (t, { quadLoader }, operand: Operand, lines: number, width: number, depth: number): Strips => {
+    if (lines % (4 * width) !== 0 || depth % 4 !== 0) {
+      throw new RangeError("a block must be a whole number of strips and quads");
     }
-    const memory = t.workgroupArray(t.vec4(t.f32), (lines / 4) * depth);
     const needed = t.idiv(operand.lines - operand.first + (4 * width - 1), 4 * width);
     const count = t.min(needed, lines / (4 * width));
     const run = operand.alongK && operand.aligned ? 4 : 1;
-    const pack = (from: number, to: number): void => {
-      const places = t.min(t.idiv(to - from + (STEP - 1), STEP) * STEP, depth);
+    const pack: Strips["pack"] = (from, places, store) => {
       const move = (strip: number, place: number): void => {
         for (const quad of t.range(width)) {
           const load = quadLoader(operand, operand.first + (strip * width + quad) * 4, 0, run);
-          const zeros = t.range(run).map(() => t.vec4(t.f32)());
-          const values = from + place < to ? load(from + place) : zeros;
-          for (const next of t.range(run)) {
-            memory[(strip * depth + place + next) * width + quad] = values[next]!;
+          for (const [next, value] of load(from + place).entries()) {
+            store((strip * depth + place) * width + (next * width + quad), value);
           }
         }
       };
@@ -64,7 +44,7 @@ const stripsOf = /* @__PURE__ */ deviceFunction(
         }
       }
     };
-    return { memory, count, pack };
+    return { count, pack };
   },
 );
 
@@ -75,23 +55,28 @@ export const cacheBlockKernel = /* @__PURE__ */ cached(
         name: "matmul",
         workgroupSize: 1,
         args: matmulArgs(form),
-        uses: { form, tile, jobOf, stripsOf, storeQuad, STEP },
+        uses: { form, tile, jobOf, stripsOf, storeQuad },
         unchecked: true,
       },
-      (t, args, { form, tile, jobOf, stripsOf, storeQuad, STEP }) => {
+      (t, args, { form, tile, jobOf, stripsOf, storeQuad }) => {
         const job = jobOf(args, form, tile.m, tile.n);
         if (job.idle) return;
         const quad = t.vec4(t.f32);
         const width = tile.columns / 4;
-        const [a, b] = [stripsOf(job.a, tile.m, 1, tile.k), stripsOf(job.b, tile.n, width, tile.k)];
-        const scalarsOfA = t.view(a.memory, t.f32);
+        const a = stripsOf(job.a, tile.m, 1, tile.k);
+        const b = stripsOf(job.b, tile.n, width, tile.k);
+        const packedA = t.workgroupArray(t.f32, tile.m * tile.k);
+        const packedB = t.workgroupArray(quad, (tile.n * tile.k) / 4);
         const cells = t.workgroupArray(quad, (tile.m * tile.n) / 4);
 
         for (const from of t.range(job.kStart, job.kEnd, tile.k)) {
-          const to = t.min(from + tile.k, job.kEnd);
-          a.pack(from, to);
-          b.pack(from, to);
-          const steps = t.min(t.idiv(to - from + (STEP - 1), STEP), tile.k / STEP);
+          const places = t.min(job.kEnd - from, tile.k);
+          a.pack(from, places, (index, value) => {
+            for (const i of t.range(4)) packedA[index * 4 + i] = value[i]!;
+          });
+          b.pack(from, places, (index, value) => {
+            packedB[index] = value;
+          });
           for (const across of t.range(b.count)) {
             for (const down of t.range(a.count)) {
               const home = (across * (tile.m / 4) + down) * (4 * width);
@@ -99,23 +84,19 @@ export const cacheBlockKernel = /* @__PURE__ */ cached(
               if (from > job.kStart) {
                 for (const at of t.range(4 * width)) sums[at] = cells[home + at]!;
               }
-              for (const step of t.range(steps)) {
-                const inA = (down * tile.k + step * STEP) * 4;
-                const inB = (across * tile.k + step * STEP) * width;
-                for (const place of t.range(STEP)) {
-                  const fromB = t.range(width).map((j) => b.memory[inB + (place * width + j)]!);
-                  for (const i of t.range(4)) {
-                    const fromA = scalarsOfA[inA + (place * 4 + i)]!;
-                    for (const j of t.range(width)) {
-                      sums[i * width + j] = sums[i * width + j]!.add(fromB[j]!.mul(fromA));
-                    }
-                  }
+              // V8 does all of a trip's loads first, so two places in one trip would spill.
+              for (const place of t.range(places)) {
+                const [inA, inB] = [(down * tile.k + place) * 4, (across * tile.k + place) * width];
+                const fromB = t.range(width).map((j) => packedB[inB + j]!);
+                for (const [at, sum] of sums.entries()) {
+                  const fromA = packedA[inA + Math.floor(at / width)]!;
+                  sums[at] = sum.add(fromB[at % width]!.mul(fromA));
                 }
               }
               for (const [at, sum] of sums.entries()) {
                 const row = job.a.first + down * 4 + Math.floor(at / width);
                 const column = job.b.first + across * tile.columns + (at % width) * 4;
-                if (to < job.kEnd) cells[home + at] = sum;
+                if (from + places < job.kEnd) cells[home + at] = sum;
                 else storeQuad(args, job, [row, column], sum, form.aligned);
               }
             }
