@@ -72,7 +72,7 @@ async function tune<Name extends Role>(
   const product = new Product(type, { m, n, k }, layout);
   const problem: Problem = { type, m, n, k, ...layout, batch: 1, repeatA: 1, repeatB: 1 };
   const { a, b, out: c } = product.upload(device);
-  const { variant, ms } = await autotune(device, {
+  const { variant, ms, trials } = await autotune(device, {
     variants: variantsFor(device.info)[role] as Shapes[Name][],
     build(shape: Shapes[Name]): Method {
       const method = methodsOn(device)[role](problem, shape);
@@ -88,6 +88,8 @@ async function tune<Name extends Role>(
       console.log(`${device.name} ${role} ${literal(trial.variant)} ${outcomeOf(trial, product)}`);
     },
   });
+  const retimed = trials.map((trial) => (trial.status === "timed" ? trial.ms.toPrecision(4) : "-"));
+  console.log(`${device.name} ${role}, in the end: ${retimed.join(" ")}`);
   for (const buffer of [a, b, c]) buffer.destroy();
   const on = device.info.description;
   return { shape: variant, ms: Number(ms.toPrecision(3)), size: product.name, on };

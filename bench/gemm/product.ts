@@ -92,7 +92,7 @@ export class Product {
 
   /**
    * Freivalds's test: the result times a vector of signs must be A times B times that vector. The
-   * margin is far above rounding, and under a tenth of a typical cell up to n = 4096.
+   * margin is far above rounding, and about a tenth of a typical cell at n = 4096.
    */
   isRight(result: Float32Array): boolean {
     const margin = 2e-4 * Math.sqrt(this.size.n * this.size.k);

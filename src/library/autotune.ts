@@ -158,14 +158,18 @@ class Tuning<Variant, Built> {
 
   async runOff(): Promise<Runner<Variant, Built>> {
     const ranked = (): Runner<Variant, Built>[] => this.runners.toSorted((a, b) => a.ms - b.ms);
+    if (this.runners.length === 1) return this.runners[0]!;
+    // A spell of other work on the machine may have covered all of one variant's samples.
+    for (const runner of this.runners) if (runner.ms < ENOUGH_MS) await this.sample(runner);
     const least = ranked()[0]!.ms;
     const near = ranked().filter(({ ms }) => ms <= least * CONTENDING);
     const rounds = near.length > 1 ? Math.min(SAMPLES, Math.ceil(ENOUGH_MS / least)) : 0;
     for (let round = 0; round < rounds; round++) {
       for (const runner of near.slice(0, MOST_CONTENDERS)) await this.sample(runner);
     }
-    for (const { variant, trial, ms } of near)
+    for (const { variant, trial, ms } of this.runners) {
       this.trials[trial] = { variant, status: "timed", ms };
+    }
     return ranked()[0]!;
   }
 

@@ -82,10 +82,10 @@ describe("the search", () => {
     expect(heard).toEqual(trials);
   });
 
-  it("is not misled by a clock that speeds up", async () => {
+  it("is not misled by a slow spell", async () => {
     let samples = 0;
     const variants = { cost: [10, 11] };
-    const { variant, ms } = await withCosts({ variants }, () => (samples++ < 4 ? 1.25 : 1));
+    const { variant, ms } = await withCosts({ variants }, () => (samples++ < 4 ? 3 : 1));
     expect([variant.cost, ms]).toEqual([10, 10]);
   });
 
