@@ -1,20 +1,11 @@
 /** Installs the working tree's package into applications outside the checkout. */
 import { execFile } from "node:child_process";
-import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { projectRoot } from "../../scripts/tools.js";
 
 export const exec = promisify(execFile);
-
-/** Copies what a fresh clone would hold, uncommitted changes included. */
-export function copyCheckout(to: string): string {
-  const skipped = [".built", ".git", ".gpu", "dist", "node_modules", "test"];
-  for (const name of readdirSync(projectRoot).filter((entry) => !skipped.includes(entry))) {
-    cpSync(join(projectRoot, name), join(to, name), { recursive: true });
-  }
-  return to;
-}
 
 /** Lends an application some of the project's development packages. */
 export function lend(app: string, ...names: string[]): void {

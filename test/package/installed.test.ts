@@ -1,6 +1,7 @@
 /** The package as a user gets it: from a tarball, and from a git URL. */
 import {
   copyFileSync,
+  cpSync,
   existsSync,
   mkdirSync,
   readdirSync,
@@ -10,9 +11,19 @@ import {
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { beforeAll, describe, expect, inject, onTestFinished, test } from "vitest";
+import { projectRoot } from "../../scripts/tools.js";
 import { isLong, lacks } from "../support/needs.js";
-import { commandIn, copyCheckout, exec, installInto, optionsIn } from "./install.js";
+import { commandIn, exec, installInto, optionsIn } from "./install.js";
 import { startPlayground } from "./servers.js";
+
+/** Copies what a fresh clone would hold, uncommitted changes included. */
+function copyCheckout(to: string): string {
+  const skipped = [".built", ".git", ".gpu", "dist", "node_modules", "test"];
+  for (const name of readdirSync(projectRoot).filter((entry) => !skipped.includes(entry))) {
+    cpSync(join(projectRoot, name), join(to, name), { recursive: true });
+  }
+  return to;
+}
 
 /** npm installs every development package before it builds. These are large, and play no part. */
 function dropTestTools(repository: string) {

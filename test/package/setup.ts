@@ -1,5 +1,5 @@
 /** One packed and installed package, and one browser, for the tests here and of the playground. */
-import { existsSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { chromium } from "playwright-core";
@@ -7,7 +7,7 @@ import type { TestProject } from "vitest/node";
 import { projectRoot } from "../../scripts/tools.js";
 import { CHROMIUM } from "../support/browser.js";
 import { lacks } from "../support/needs.js";
-import { copyCheckout, exec, installInto } from "./install.js";
+import { exec, installInto } from "./install.js";
 
 declare module "vitest" {
   interface ProvidedContext {
@@ -19,14 +19,11 @@ declare module "vitest" {
   }
 }
 
-/** Packing builds, so it is done in a copy. In CI, `npm ci` has only just built the checkout. */
+/** This builds the checkout first, unless its dist/ is current. */
 async function pack(scratch: string): Promise<string> {
-  const isBuilt = process.env.CI && existsSync(join(projectRoot, "dist"));
-  const cwd = isBuilt ? projectRoot : copyCheckout(join(scratch, "checkout"));
-  if (!isBuilt) symlinkSync(join(projectRoot, "node_modules"), join(cwd, "node_modules"));
-  const flags = ["--silent", "--pack-destination", scratch, `--ignore-scripts=${!!isBuilt}`];
-  const { stdout } = await exec("npm", ["pack", ...flags], { cwd });
-  return join(scratch, stdout.trim().split("\n").at(-1)!);
+  const args = ["pack", "--silent", "--pack-destination", scratch];
+  const { stdout } = await exec("npm", args, { cwd: projectRoot });
+  return join(scratch, stdout.trim());
 }
 
 export default async function setup(project: TestProject) {
