@@ -1,36 +1,11 @@
 /** `npm run build`: the library with its types, the command and the playground, all into dist/. */
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { build } from "esbuild";
 import { projectRoot } from "../tools.js";
 import { buildCommand } from "./command.js";
+import { buildLibrary, buildLibraryForNode } from "./library.js";
 import { buildPlayground } from "./playground.js";
 import { stampOfSources } from "./stamp.js";
-
-/** One file for each source file, so that an application's bundler takes only what it uses. */
-async function buildLibrary(): Promise<void> {
-  const compiler = join(projectRoot, "node_modules", "typescript", "bin", "tsc");
-  const args = [compiler, "-p", join(projectRoot, "tsconfig.build.json"), "--singleThreaded"];
-  const [status] = await once(spawn(process.execPath, args, { stdio: "inherit" }), "exit");
-  if (status !== 0) throw new Error("tsc failed");
-}
-
-/** Node takes several times as long over hundreds of files. Each device still loads on demand. */
-async function buildLibraryForNode(outdir: string): Promise<void> {
-  await build({
-    absWorkingDir: projectRoot,
-    entryPoints: ["src/index.ts"],
-    outdir,
-    bundle: true,
-    splitting: true,
-    packages: "external",
-    platform: "node",
-    format: "esm",
-    target: "node20",
-  });
-}
 
 const dist = join(projectRoot, "dist");
 const stampPath = join(dist, ".stamp");
@@ -40,7 +15,7 @@ const isCurrent = existsSync(stampPath) && readFileSync(stampPath, "utf8") === s
 if (!(isCurrent && process.argv.includes("--if-changed"))) {
   rmSync(dist, { recursive: true, force: true });
   await Promise.all([
-    buildLibrary(),
+    buildLibrary(dist),
     buildLibraryForNode(join(dist, "node")),
     buildCommand(join(dist, "cli")),
     buildPlayground(join(dist, "playground")),

@@ -73,6 +73,11 @@ export function useVisitor(): () => Visitor {
     stop = server.stop;
     browser = await chromium.connect(inject("browserEndpoint"));
     const page = await browser.newPage({ viewport: { width: 1200, height: 800 } });
+    // With no GPU, a blinking cursor keeps a core busy.
+    await page.addInitScript(() => {
+      document.adoptedStyleSheets = [new CSSStyleSheet()];
+      document.adoptedStyleSheets[0].replaceSync("* { animation: none !important }");
+    });
     page.on("pageerror", (error) => uncaught.push(error));
     visitor = new Visitor(page, server.url);
     await page.goto(server.url);

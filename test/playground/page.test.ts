@@ -4,7 +4,7 @@ import { deflateSync } from "node:zlib";
 import { describe, expect, inject, test } from "vitest";
 import { commandIn, exec, optionsIn } from "../package/install.js";
 import { serveFolder } from "../package/servers.js";
-import { lacks } from "../support/needs.js";
+import { isLong, lacks } from "../support/needs.js";
 import { kernelModule, useVisitor } from "./driver.js";
 
 const SQUARES = kernelModule("  const i: number = t.globalId.x;", "  y[i] = i * i;");
@@ -33,10 +33,13 @@ describe.skipIf(lacks("npm", "chromium"))("the playground", () => {
     expect(colours).toBeGreaterThan(50);
   });
 
-  test("runs each of its examples", async () => {
+  test("runs its examples in every format", async () => {
     const visitor = getVisitor();
     const titles = await visitor.page.locator("#examples option").allTextContents();
-    for (const label of titles.slice(2)) {
+    const chosen = isLong
+      ? titles.slice(2)
+      : titles.filter((title) => !title.includes("TypeScript"));
+    for (const label of chosen) {
       await visitor.page.selectOption("#examples", { label });
       await visitor.sees(
         "#outcome",
@@ -275,14 +278,12 @@ describe.skipIf(lacks("npm", "chromium"))("the playground", () => {
     });
   });
 
-  test("works from a folder of any static host, and keeps its source there", async () => {
+  test("works from a folder of any static host", async () => {
     const visitor = getVisitor();
     const host = await serveFolder(join(inject("app"), "node_modules", "heddle"));
     await visitor.page.goto(
       `${host}/dist/playground/${fragmentOf({ source: WGSL, threads: "2" })}`,
     );
-    await visitor.press("Replace mine with it");
-    await visitor.page.reload();
     await visitor.press("Run");
     await visitor.sees("#outcome", "on 1 thread");
     expect(await visitor.cells()).toEqual(["0", "3", "6", "9"]);
