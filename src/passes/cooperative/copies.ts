@@ -4,13 +4,17 @@ import type { Builder } from "../../ir/builder.js";
 import { zeroOf } from "../../ir/constants.js";
 import { allFunctions, type Instruction, type Module, type Value } from "../../ir/module.js";
 import { arrayAt } from "../../ir/ops/cooperative.js";
-import { rewrite, someInstruction } from "../../ir/rewrite.js";
+import { rewriteModule, someInstruction } from "../../ir/rewrite.js";
 import type { Pass } from "../pass.js";
 
 export type CopyOperands = [to: Value, toIndex: Value, from: Value, fromIndex: Value, valid: Value];
 
 export function isAsync({ op }: Instruction): boolean {
   return op === "async.copy" || op === "async.commit" || op === "async.wait";
+}
+
+export function hasCopies(module: Module): boolean {
+  return allFunctions(module).some(({ region }) => someInstruction(region, isAsync));
 }
 
 export function guardOf({ attributes }: Instruction): Attributes {
@@ -48,16 +52,14 @@ export function readCopied(b: Builder, copy: Instruction): Value[] {
 export const copyAtOnce: Pass = {
   name: "copy-at-once",
   run(module: Module): void {
-    for (const { region } of allFunctions(module)) {
-      if (!someInstruction(region, isAsync)) continue;
-      rewrite(region, (instruction, b) => {
-        if (instruction.op !== "async.copy") return isAsync(instruction) ? [] : undefined;
-        const [to, toIndex] = instruction.args as CopyOperands;
-        readCopied(b, instruction).forEach((value, step) => {
-          b.store(b.element(to, b.add(toIndex, step), guardOf(instruction)), value);
-        });
-        return [];
+    if (!hasCopies(module)) return;
+    rewriteModule(module, (instruction, b) => {
+      if (instruction.op !== "async.copy") return isAsync(instruction) ? [] : undefined;
+      const [to, toIndex] = instruction.args as CopyOperands;
+      readCopied(b, instruction).forEach((value, step) => {
+        b.store(b.element(to, b.add(toIndex, step), guardOf(instruction)), value);
       });
-    }
+      return [];
+    });
   },
 };

@@ -6,23 +6,22 @@ import { UNCHECKED } from "../../ir/attributes.js";
 import { Builder } from "../../ir/builder.js";
 import { cloneModule } from "../../ir/clone.js";
 import { undefOf, zeroOf } from "../../ir/constants.js";
-import { allFunctions, type Instruction, type Module, type Value } from "../../ir/module.js";
+import type { Instruction, Module, Value } from "../../ir/module.js";
 import { arrayAt } from "../../ir/ops/cooperative.js";
 import { OPS } from "../../ir/ops/table.js";
-import { rewrite, rewriteModule, someInstruction, walk } from "../../ir/rewrite.js";
+import { rewrite, rewriteModule, walk } from "../../ir/rewrite.js";
 import { arrayOf, structOf, type Type, u32 } from "../../ir/types.js";
 import { inline } from "../inline.js";
 import { isMatrixAccess } from "../lower/pointers.js";
 import { runPasses } from "../pass.js";
 import { MatrixAccess } from "./access.js";
-import { type CopyOperands, guardOf, isAsync, readCopied } from "./copies.js";
+import { type CopyOperands, guardOf, hasCopies, isAsync, readCopied } from "./copies.js";
 import { emulateMatrices } from "./emulate.js";
 import { surveyMatrices } from "./survey.js";
 
 /** Gives `module` itself if it has neither cooperative matrices nor copies, and never changes it. */
 export function emulateStrictly(module: Module, subgroupSize: number): Module {
-  const copies = allFunctions(module).some(({ region }) => someInstruction(region, isAsync));
-  if (!copies && !surveyMatrices(module)) return module;
+  if (!hasCopies(module) && !surveyMatrices(module)) return module;
   const lowered = cloneModule(module);
   runPasses(lowered, [
     inline,

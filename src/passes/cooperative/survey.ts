@@ -1,8 +1,8 @@
 /** What a module asks of cooperative matrices. */
 
 import { HeddleError } from "../../ir/error.js";
-import { allFunctions, type Instruction, invocationCount, type Module } from "../../ir/module.js";
-import { walk } from "../../ir/rewrite.js";
+import { type Instruction, invocationCount, type Module, type Value } from "../../ir/module.js";
+import { walkModule } from "../../ir/rewrite.js";
 import { type CooperativeType, leavesOf, memoizeByType, type Type } from "../../ir/types.js";
 import { isMatrixAccess } from "../lower/pointers.js";
 
@@ -28,22 +28,21 @@ export function surveyMatrices(module: Module): Survey | undefined {
   const products: Product[] = [];
   const accesses: Instruction[] = [];
   let first: Instruction | undefined;
-  for (const { region } of allFunctions(module)) {
-    walk(region, (instruction) => {
-      const { op, args, results } = instruction;
-      const note = ({ type }: { type: Type }): void => {
-        if (type.depth === 0) return;
-        for (const matrix of matricesIn(type)) {
-          types.add(matrix);
-          first ??= instruction;
-        }
-      };
-      args.forEach(note);
-      results.forEach(note);
-      if (isMatrixAccess(instruction)) accesses.push(instruction);
-      if (op === "cooperative.multiplyAdd") products.push(productOf(instruction));
-    });
-  }
+  const note = (instruction: Instruction, values: readonly Value[]): void => {
+    for (const { type } of values) {
+      if (type.kind === "scalar") continue;
+      for (const matrix of matricesIn(type)) {
+        types.add(matrix);
+        first ??= instruction;
+      }
+    }
+  };
+  walkModule(module, (instruction) => {
+    note(instruction, instruction.args);
+    note(instruction, instruction.results);
+    if (isMatrixAccess(instruction)) accesses.push(instruction);
+    if (instruction.op === "cooperative.multiplyAdd") products.push(productOf(instruction));
+  });
   return first && { first, types: [...types], products, accesses };
 }
 

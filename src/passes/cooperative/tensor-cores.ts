@@ -22,7 +22,7 @@ import {
 } from "../../ir/types.js";
 import type { Pass } from "../pass.js";
 import { guardMatrixAccesses, lengthOf, type MatrixAccess } from "./access.js";
-import type { CopyOperands } from "./copies.js";
+import { type CopyOperands, hasCopies } from "./copies.js";
 import { type Distribution, distribute, range } from "./distribute.js";
 import { emulate } from "./emulate.js";
 import { checkFullSubgroups, type Product, surveyMatrices } from "./survey.js";
@@ -217,6 +217,7 @@ function startCopy(b: Builder, { args, attributes }: Instruction): void {
 export const useAsyncCopies: Pass = {
   name: "use-async-copies",
   run(module: Module): void {
+    if (!hasCopies(module)) return;
     rewriteModule(module, (instruction, b) => {
       if (instruction.op !== "async.copy") return undefined;
       startCopy(b, instruction);

@@ -1,7 +1,7 @@
 /** Readies cooperative matrices for Vulkan, in SPIR-V or in GLSL. */
 import { HeddleError } from "../../ir/error.js";
-import type { Module } from "../../ir/module.js";
-import { rewriteModule } from "../../ir/rewrite.js";
+import type { Instruction, Module } from "../../ir/module.js";
+import { rewriteModule, someInstruction } from "../../ir/rewrite.js";
 import { leavesOf } from "../../ir/types.js";
 import { emulate } from "../cooperative/emulate.js";
 import { type Survey, surveyMatrices } from "../cooperative/survey.js";
@@ -25,16 +25,21 @@ export function fitMatrices(
   return { name: "fit-matrices", run };
 }
 
+function selectsMatrices({ op, result }: Instruction): boolean {
+  return op === "select" && [...leavesOf(result.type)].some(({ kind }) => kind === "cooperative");
+}
+
 /** Only a branch can choose between matrices. Folding would undo this. */
 export const branchOnMatrices: Pass = {
   name: "branch-on-matrices",
   run(module: Module): void {
-    rewriteModule(module, ({ op, args: [condition, ifTrue, ifFalse], result }, b) => {
-      if (op !== "select" || result.type.kind === "scalar") return undefined;
-      if (![...leavesOf(result.type)].some(({ kind }) => kind === "cooperative")) return undefined;
+    if (!someInstruction(module.entry.region, selectsMatrices)) return;
+    rewriteModule(module, (select, b) => {
+      if (!selectsMatrices(select)) return undefined;
+      const [condition, ifTrue, ifFalse] = select.args;
       return b.if(
         condition!,
-        [result.type],
+        [select.result.type],
         () => [ifTrue!],
         () => [ifFalse!],
       );

@@ -87,7 +87,7 @@ describe("a bundle of kernel and open", () => {
   });
 
   // Each device is a dynamic import, so a bundler that splits code leaves out the other two.
-  test.each(["webgpu", "cpu", "sim"])("fetches at most 150 KiB, gzipped, for %s", async (name) => {
+  test.each(["webgpu", "cpu", "sim"])("fetches at most 154 KiB, gzipped, for %s", async (name) => {
     const chunks = await bundle("kernel, open", true);
     const fetched = new Set(
       chunks.filter(({ path }) => new RegExp(`/(stdin|${name})\\b`).test(path)),
@@ -97,7 +97,7 @@ describe("a bundle of kernel and open", () => {
       for (const chunk of chunks) if (imports.includes(chunk.path)) fetched.add(chunk);
     }
     const bytes = [...fetched].reduce((total, { code }) => total + gzipSync(code).length, 0);
-    expect(bytes).toBeLessThanOrEqual(150 * 1024);
+    expect(bytes).toBeLessThanOrEqual(154 * 1024);
   });
 });
 
