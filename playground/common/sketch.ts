@@ -17,7 +17,7 @@ export const LANGUAGES: Readonly<Record<Language, string>> = {
   ir: "Heddle IR",
 };
 
-/** Every field is text as it was typed. An empty one takes its default. */
+/** Text is kept as it was typed. An empty field takes its default. */
 export interface Sketch {
   readonly source: string;
   readonly language: Language;
@@ -25,6 +25,7 @@ export interface Sketch {
   readonly defines: string;
   readonly types: string;
   readonly workgroupSize: string;
+  readonly mergeNames: boolean;
   readonly threads: string;
   readonly spec: Readonly<Record<string, string>>;
   readonly args: Readonly<Record<string, string>>;
@@ -41,6 +42,7 @@ export const BLANK: Sketch = {
   defines: "",
   types: "",
   workgroupSize: "",
+  mergeNames: false,
   threads: "",
   spec: {},
   args: {},

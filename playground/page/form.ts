@@ -1,5 +1,5 @@
 /** The launch's inputs, which follow the kernel's reflection. */
-import type { Field, Signature } from "../common/messages.js";
+import type { Field, Problem, Signature } from "../common/messages.js";
 import { type Sketch, textFor } from "../common/sketch.js";
 import { byId, html } from "./dom.js";
 
@@ -34,11 +34,15 @@ function fill(parent: HTMLElement, inputs: readonly Input[]): void {
 export class Form {
   private readonly fields = byId("fields");
   private readonly options = byId("options");
+  private readonly mergeNames = byId<HTMLInputElement>("merge-names");
+  private readonly more = byId<HTMLDetailsElement>("more");
 
   constructor(
     private readonly current: () => Sketch,
     private readonly edit: (changes: Partial<Sketch>) => void,
-  ) {}
+  ) {
+    this.mergeNames.onchange = () => edit({ mergeNames: this.mergeNames.checked });
+  }
 
   /** For another sketch, whose arguments are not known yet. */
   reset(): void {
@@ -47,7 +51,13 @@ export class Form {
       return { ...field, value: this.current()[key], set: (text) => this.edit({ [key]: text }) };
     });
     fill(this.options, inputs);
-    byId<HTMLDetailsElement>("more").open = inputs.some(({ value }) => value !== "");
+    this.mergeNames.checked = this.current().mergeNames;
+    this.more.open = this.mergeNames.checked || inputs.some(({ value }) => value !== "");
+  }
+
+  /** A hint that names one of the command's flags can be followed in these options. */
+  showOptionsFor({ hint = "" }: Problem): void {
+    if (/--[a-z]/.test(hint)) this.more.open = true;
   }
 
   show({ threads, spec, args }: Signature): void {

@@ -27,6 +27,7 @@ export class Results {
 
   reset(): void {
     this.picker.replaceChildren();
+    this.displays.choose("table");
     this.clearLog();
     this.show("Results", emptyView("Run the kernel to see its buffers, or check it for races."));
   }

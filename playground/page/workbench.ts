@@ -116,6 +116,7 @@ export class Workbench {
     const view = problem && problemView(problem, (span) => this.editor.reveal(span));
     if (!signature) {
       this.output.showBroken();
+      this.form.showOptionsFor(problem!);
       this.diagnose(view!, [problem!]);
       return;
     }

@@ -15,9 +15,13 @@ export interface Argument extends Field {
 /** How many buffers an array of them gets where it declares no length. */
 export const BUFFER_COUNT = 2;
 const LONGEST_LIST = 16;
+/** Along one axis. The smaller a workgroup is, the more each invocation tends to do. */
+const MOST_GROUPS = 16;
 
 function usualGrid({ workgroupSize: [x, y, z] }: Reflection): number[] {
-  const atLeast = (count: number, size: number): number => Math.ceil(count / size) * size;
+  const atLeast = (count: number, size: number): number => {
+    return Math.min(Math.ceil(count / size), MOST_GROUPS) * size;
+  };
   if (z > 1) return [atLeast(8, x), atLeast(8, y), atLeast(8, z)];
   return y > 1 ? [atLeast(32, x), atLeast(32, y)] : [atLeast(1024, x)];
 }

@@ -45,6 +45,7 @@ function readForeign(sketch: Sketch): Source {
       defines: assignments(sketch.defines),
       types: assignments(sketch.types),
       workgroupSize: extentOf(sketch.workgroupSize),
+      mergeNames: sketch.mergeNames,
       entry,
       spec,
     });
