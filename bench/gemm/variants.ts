@@ -86,8 +86,8 @@ const LOADING_SMALL = cooperativeTiles([
 ]);
 
 const BLOCKS = cacheBlocks([
-  [128, 256, 128, 8],
   [128, 256, 256, 8],
+  [128, 256, 128, 8],
   [256, 256, 128, 8],
   [256, 256, 256, 8],
   [128, 128, 256, 8],
@@ -116,7 +116,7 @@ const BY_COLUMNS = vectorShapes([
   [4, 32, 4, 8],
 ]);
 
-const ON_ONE_THREAD = vectorShapes([2, 4, 8, 16, 32].map((runs) => [1, 1, runs, 1]));
+const onOneThread = (...runs: number[]) => vectorShapes(runs.map((count) => [1, 1, count, 1]));
 
 export function variantsFor({ name, asyncCopies }: DeviceInfo): {
   [Role in keyof Shapes]: Shapes[Role][];
@@ -128,8 +128,8 @@ export function variantsFor({ name, asyncCopies }: DeviceInfo): {
     cooperativeSmall: asyncCopies ? COPYING_SMALL : LOADING_SMALL,
     blockLarge: BLOCKS,
     blockSmall: SMALL_BLOCKS,
-    byRows: name === "cpu" ? ON_ONE_THREAD : BY_ROWS,
-    byColumns: name === "cpu" ? ON_ONE_THREAD : BY_COLUMNS,
+    byRows: name === "cpu" ? onOneThread(8, 4, 2, 16) : BY_ROWS,
+    byColumns: name === "cpu" ? onOneThread(256, 64, 1024) : BY_COLUMNS,
   };
 }
 

@@ -1,5 +1,5 @@
 /** Every kernel of matmul under the checker, with those that only a GPU is given. */
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { compileWithNvrtc } from "../../src/devices/cuda/nvrtc.js";
 import { compile, open } from "../../src/index.js";
 import {
@@ -8,6 +8,7 @@ import {
   byMatrixVector,
   byRegisterTiles,
 } from "../../src/library/device/matmul/methods.js";
+import { unitOf } from "../../src/library/device/matmul/plan.js";
 import { shapesFor } from "../../src/library/tuning/matmul.js";
 import { isLong, lacks, sampleOf } from "../support/needs.js";
 import { runOnHost } from "../write/cuda/host.js";
@@ -68,7 +69,8 @@ describe("the checker finds nothing", () => {
   });
 
   it.each(["byRows", "byColumns"])("in a matrix times a vector, %s", async (role) => {
-    for (const shape of tabled([{ lines: 2, lanes: 4, runs: 2, occupancy: 1 }], role)) {
+    const brief = [1, 2].map((lines) => ({ lines, lanes: lines ** 2, runs: 2, occupancy: 1 }));
+    for (const shape of tabled(brief, role)) {
       const k = 9 * shape.lanes * shape.runs + 4;
       const options = { m: 44, n: 1, k, transposeA: role === "byColumns" };
       await expectClean(options, (problem) => byMatrixVector(problem, shape));
@@ -96,6 +98,19 @@ describe("the checker finds nothing", () => {
     const options = { type: "f16", transposeB: true, m: 25, n: 20, k: 40 };
     await expectClean(options, (problem) => byCooperativeTiles(problem, tile, unit));
   });
+});
+
+describe.skipIf(lacks("lavapipe"))("under Vulkan", () => {
+  it.each(sampleOf(LAYOUTS, 4, 2))(
+    "a driver's own cooperative matrices agree: %j",
+    async (layout) => {
+      const device = await open("vulkan", { adapter: "llvmpipe" });
+      onTestFinished(() => device.close());
+      const tile = { m: 16, n: 8, k: 16, rows: 8, columns: 8, stages: 2, occupancy: 1 };
+      const methodOf = (problem) => byCooperativeTiles(problem, tile, unitOf(device.info));
+      await expectExact(device, { type: "f16", m: 27, n: 20, k: 45, ...layout }, { methodOf });
+    },
+  );
 });
 
 describe.skipIf(lacks("nvrtc", "cxx"))("as CUDA", () => {

@@ -49,6 +49,7 @@ describeDevices((getDevice, name, isBrief) => {
     { m: 1, n: 1, k: 1 },
     { m: 3, n: 5, k: 7, batch: 50 },
     { m: 300, n: 2, k: 3 },
+    ...(name === "sim" ? [] : [{ m: 8, n: 8, k: 129, batch: 256 }]),
     { m: 3, n: 2, k: 5, batch: [2, 4], transposeA: true, transposeB: true, type: "f16" },
     { m: 40, n: 50, k: 0 },
     { m: 0, n: 5, k: 3 },

@@ -38,7 +38,7 @@ const SOFTWARE: Partial<Shapes> = {
 
 const CPU: Partial<Shapes> = {
   byRows: { lines: 1, lanes: 1, runs: 8, occupancy: 1 },
-  byColumns: { lines: 1, lanes: 1, runs: 32, occupancy: 1 },
+  byColumns: { lines: 1, lanes: 1, runs: 256, occupancy: 1 },
 };
 
 /** How many multiprocessors or cores to fill. No device tells, so these are of large ones. */

@@ -78,6 +78,38 @@ const byColumns = /* @__PURE__ */ deviceFunction(
   },
 );
 
+/** The same for one thread of `cpu`, which needs longer stretches of a row than registers can sum. */
+const byColumnsInMemory = /* @__PURE__ */ deviceFunction(
+  { uses: { quadLoader } },
+  (t, { quadLoader }, { c, m }: Inside, job: Job, { runs }: VectorShape): void => {
+    const { a, b, kStart, kEnd } = job;
+    const quad = t.vec4(t.f32);
+    const sums = t.workgroupArray(quad, runs, { zeroed: true });
+    const quads = t.min(t.idiv(m - a.first + 3, 4), runs);
+    const addRows = (first: number, count: number): void => {
+      const factors = t.range(count).map((next) => t.f32(b.array[b.start + first + next]!));
+      for (const own of t.range(quads)) {
+        const load = quadLoader(a, a.first + own * 4, 0, 1);
+        let sum = sums[own]!;
+        for (const next of t.range(count))
+          sum = sum.add(load(first + next)[0]!.mul(factors[next]!));
+        sums[own] = sum;
+      }
+    };
+    const wholeEnd = kEnd - ((kEnd - kStart) % 4);
+    for (const at of t.range(kStart, wholeEnd, 4)) addRows(at, 4);
+    for (const at of t.range(wholeEnd, kEnd)) addRows(at, 1);
+    for (const cell of t.range(t.min(m - a.first, runs * 4))) {
+      c[job.cStart + a.first + cell] = t.view(sums, t.f32)[cell]!;
+    }
+  },
+);
+
+function multiplierFor({ transposeA }: Form, { lanes, lines }: VectorShape): typeof byRows {
+  if (!transposeA) return byRows;
+  return lanes * lines === 1 ? byColumnsInMemory : byColumns;
+}
+
 export const matrixVectorKernel = /* @__PURE__ */ cached(
   ({ form, shape }: { form: Form; shape: VectorShape }) =>
     kernel(
@@ -90,7 +122,7 @@ export const matrixVectorKernel = /* @__PURE__ */ cached(
           shape,
           tile: vectorTile(form, shape),
           jobOf,
-          multiply: form.transposeA ? byColumns : byRows,
+          multiply: multiplierFor(form, shape),
         },
         unchecked: true,
       },

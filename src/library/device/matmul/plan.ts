@@ -25,6 +25,9 @@ const LONG_SLICE = 8;
 /** The share of the device that large tiles must fill to be worth taking. */
 const ENOUGH = 0.7;
 
+/** With an invocation for each, so many cells keep a device busy. */
+const MANY_CELLS = 2 ** 14;
+
 function tileCount({ m, n, batch }: Sizes, { tile }: Method): number {
   return Math.ceil(m / tile.m) * Math.ceil(n / tile.n) * batch;
 }
@@ -132,9 +135,10 @@ export async function multiplyBy(
   await call.run(sumSlicesKernel(undefined), sum, Math.ceil(cells / CELLS_PER_GROUP));
 }
 
-/** Whether tiles would be mostly empty, with sums too short to share among invocations. */
-function isSmall({ m, n, k }: Sizes): boolean {
-  return k === 0 || (m * n <= 256 && k <= 128) || (Math.min(m, n) <= 4 && k <= 16);
+/** Whether tiles would be mostly empty, and the sums are too short or too many to be worth sharing. */
+function isSmall({ m, n, k, batch }: Sizes): boolean {
+  if (k === 0 || (Math.min(m, n) <= 4 && k <= 16)) return true;
+  return m * n <= 256 && (k <= 128 || (n > 1 && batch * m * n >= MANY_CELLS));
 }
 
 /** The same product in the same place, as a matrix times a vector or as one tall product if it can be. */
