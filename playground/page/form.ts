@@ -11,7 +11,7 @@ interface Input extends Field {
 const READING_OPTIONS = [
   { key: "defines", name: "macros", type: "GLSL, OpenCL C", guess: "NAME=VALUE ..." },
   { key: "types", name: "types", type: "TIR, Slang IR", guess: "NAME=f32 ..." },
-  { key: "workgroupSize", name: "workgroup", type: "OpenCL C, Slang IR", guess: "64" },
+  { key: "workgroupSize", name: "workgroup", type: "OpenCL, Slang", guess: "64" },
 ] as const;
 
 function rowFor({ name, type, value, set }: Input): HTMLElement {
