@@ -36,9 +36,7 @@ describe.skipIf(lacks("npm", "chromium"))("the playground", () => {
   test("runs its examples in every format", async () => {
     const visitor = getVisitor();
     const titles = await visitor.page.locator("#examples option").allTextContents();
-    const chosen = isLong
-      ? titles.slice(2)
-      : titles.filter((title) => !title.includes("TypeScript"));
+    const chosen = titles.slice(2).filter((title) => isLong || !title.includes("TypeScript"));
     for (const label of chosen) {
       await visitor.page.selectOption("#examples", { label });
       await visitor.sees(
