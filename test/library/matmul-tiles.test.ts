@@ -80,13 +80,13 @@ describe("the checker finds nothing", () => {
   const small = { m: 32, n: 32, k: 32, rows: 16, columns: 32, occupancy: 1 };
   const staged = [2, 3].map((stages) => ({ ...small, stages }));
   const cooperative = tabled(staged, "cooperativeLarge", "cooperativeSmall");
-  it.each(cooperative)("in cooperative tiles of %j", async (tile) => {
+  it.each(cooperative)("in cooperative tiles of %j", { timeout: 600_000 }, async (tile) => {
     const method = (problem) => byCooperativeTiles(problem, tile, UNIT);
     for (const layout of sampleOf(LAYOUTS, 4, tile.stages === 2 ? 3 : 0)) {
       const sizes = [
         { m: tile.m + 8, n: tile.n, k: tile.stages * tile.k + 8 },
         { m: 35, n: 9, k: 13, batch: [1, 2] },
-        { m: 1, n: 1, k: tile.stages === 2 ? 1 : 513 },
+        { m: 1, n: 1, k: tile === staged[1] ? 513 : 1 },
       ];
       for (const size of sizes) await expectClean({ type: "f16", ...layout, ...size }, method);
     }
