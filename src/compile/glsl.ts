@@ -7,11 +7,11 @@ import { copyAtOnce } from "../passes/cooperative/copies.js";
 import { dce } from "../passes/dce.js";
 import { expandOps } from "../passes/expand.js";
 import { simplifyBitcasts } from "../passes/glsl/simplify-bitcasts.js";
-import { switchOnWords } from "../passes/glsl/switch-on-words.js";
 import { flattenExits } from "../passes/lower/flatten-exits.js";
 import { emulateFloatAtomics } from "../passes/lower/float-atomics.js";
 import { guardBoundsWith } from "../passes/lower/guard-bounds.js";
 import { narrowSubgroups } from "../passes/lower/narrow-subgroups.js";
+import { keepCasesTogether, switchOnWords } from "../passes/lower/switch-selectors.js";
 import { zeroWorkgroupMemory } from "../passes/lower/zero-workgroup.js";
 import { type Pass, runPasses } from "../passes/pass.js";
 import { scalarize } from "../passes/scalarize.js";
@@ -94,6 +94,7 @@ export function compileGlsl(module: Module, options: GlslOptions = {}): Compiled
       simplifyBitcasts,
     ]),
     branchOnMatrices,
+    keepCasesTogether,
     flattenExits,
     switchOnWords,
     dce,

@@ -9,6 +9,7 @@ import { flattenExits } from "../passes/lower/flatten-exits.js";
 import { emulateFloatAtomics } from "../passes/lower/float-atomics.js";
 import { guardBounds } from "../passes/lower/guard-bounds.js";
 import { narrowSubgroups } from "../passes/lower/narrow-subgroups.js";
+import { keepCasesTogether } from "../passes/lower/switch-selectors.js";
 import { zeroWorkgroupMemory } from "../passes/lower/zero-workgroup.js";
 import { boundLoops } from "../passes/msl/bound-loops.js";
 import { useSimdgroupMatrices } from "../passes/msl/simdgroup-matrices.js";
@@ -79,6 +80,7 @@ export function compileMsl(module: Module, options: TextOptions = {}): CompiledT
     expand,
     composeSubgroupOps(lacksSubgroupOp, SIMD_GROUP_SIZE),
     ...guardAndReduce([expand, scalarize(needsScalars)]),
+    keepCasesTogether,
     flattenExits,
     wrapSigned,
     dce,

@@ -11,6 +11,7 @@ import { flattenExits } from "../passes/lower/flatten-exits.js";
 import { emulateFloatAtomics } from "../passes/lower/float-atomics.js";
 import { guardBounds } from "../passes/lower/guard-bounds.js";
 import { splitBufferArrays } from "../passes/lower/split-buffer-arrays.js";
+import { keepCasesTogether } from "../passes/lower/switch-selectors.js";
 import { zeroWorkgroupMemory } from "../passes/lower/zero-workgroup.js";
 import { chooseSubgroups } from "../passes/opencl/choose-subgroups.js";
 import { runPasses } from "../passes/pass.js";
@@ -101,6 +102,7 @@ export function compileOpenCl(module: Module, options: OpenClOptions = {}): Comp
     ...guardAndReduce([expand, promoteHalves(needsPromoting), scalarize(needsScalars)], {
       floatToInt: true,
     }),
+    keepCasesTogether,
     flattenExits,
     wrapSigned,
     dce,

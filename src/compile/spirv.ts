@@ -12,6 +12,7 @@ import { emulateFloatAtomics } from "../passes/lower/float-atomics.js";
 import { guardBoundsWith } from "../passes/lower/guard-bounds.js";
 import { narrowSubgroups } from "../passes/lower/narrow-subgroups.js";
 import { resolvePointers } from "../passes/lower/resolve-pointers.js";
+import { keepCasesTogether } from "../passes/lower/switch-selectors.js";
 import { zeroWorkgroupMemory } from "../passes/lower/zero-workgroup.js";
 import { cleanUp, optimizeWith } from "../passes/optimize.js";
 import { type Pass, runPasses } from "../passes/pass.js";
@@ -116,7 +117,6 @@ function passes(
       ? [fitClusters(wanted), narrowSubgroups(native, wanted, { clustered })]
       : []),
     emulateFloatAtomics(isMissing),
-    saturateByCarry,
     expand,
     countBitsInWords,
     ...(options.guardAllIndices ? [distrustIndices] : []),
@@ -127,7 +127,9 @@ function passes(
     ...cleanUp,
     // Guards and folding may have made ops that SPIR-V lacks.
     expand,
+    saturateByCarry,
     branchOnMatrices,
+    keepCasesTogether,
     flattenExits,
   ];
 }

@@ -16,6 +16,7 @@ import { guardBoundsWith } from "../passes/lower/guard-bounds.js";
 import { narrowSubgroups } from "../passes/lower/narrow-subgroups.js";
 import { resolvePointers } from "../passes/lower/resolve-pointers.js";
 import { splitInt64 } from "../passes/lower/split-int64.js";
+import { keepCasesTogether } from "../passes/lower/switch-selectors.js";
 import { widenNarrowTypes } from "../passes/lower/widen-narrow.js";
 import { zeroWorkgroupMemory } from "../passes/lower/zero-workgroup.js";
 import { mem2reg } from "../passes/mem2reg.js";
@@ -142,6 +143,7 @@ export function compileWgsl(module: Module, options: WgslOptions = {}): Compiled
     emulateMatrices(subgroupSizeFor(module, options)),
     ...optimizeWith(options),
     tidyAfter(lowerings, tidying),
+    keepCasesTogether,
     ...flattening,
     makeBarriersUniform(uniformLoads, [dce, mem2reg, ...tidying, ...flattening]),
     hideConstants,

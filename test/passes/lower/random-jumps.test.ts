@@ -2,9 +2,11 @@
 import { expect, it } from "vitest";
 import { Builder } from "../../../src/ir/builder.js";
 import { TRUE } from "../../../src/ir/constants.js";
-import type { Instruction, Value } from "../../../src/ir/module.js";
+import type { Instruction, Module, Value } from "../../../src/ir/module.js";
+import { walk } from "../../../src/ir/rewrite.js";
 import { u32 } from "../../../src/ir/types.js";
 import { flattenExits } from "../../../src/passes/lower/flatten-exits.js";
+import { keepCasesTogether } from "../../../src/passes/lower/switch-selectors.js";
 import { useWarpOps } from "../../../src/passes/lower/warp-ops.js";
 import { runOn } from "../../conformance/harness.js";
 import { describeDevices } from "../../support/devices.js";
@@ -91,6 +93,27 @@ it("flattenExits and useWarpOps keep each lane's path and company", () => {
     expect(run(lowered(module, useWarpOps, flattenExits)), `warp ${seed}`).toEqual(expected);
   }
 });
+
+/** What NVIDIA's Vulkan driver makes of a switch: lanes part by the value of the selector. */
+function runSplittingCases(module: Module) {
+  walk(module.entry.region, (construct) => {
+    if (construct.op !== "switch") return;
+    const { regions, attributes } = construct;
+    const copies = attributes.cases.flatMap((values, index) => values.map(() => regions[index]));
+    construct.regions = [...copies, regions.at(-1)];
+    construct.attributes = { cases: attributes.cases.flat().map((value) => [value]) };
+  });
+  return run(module);
+}
+
+it.each([0, 3])(
+  "keepCasesTogether keeps program %i right on a driver that splits cases",
+  (seed) => {
+    const expected = run(jumpingKernel(seed));
+    expect(runSplittingCases(jumpingKernel(seed))).not.toEqual(expected);
+    expect(runSplittingCases(lowered(jumpingKernel(seed), keepCasesTogether))).toEqual(expected);
+  },
+);
 
 describeDevices((getDevice) => {
   it.each(seeds(4))("program %i keeps each lane's path and company", async (seed) => {
