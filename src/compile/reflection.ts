@@ -71,21 +71,24 @@ export type ParameterReflection =
   /** The push-constant block by value, padded to a multiple of 16 bytes and aligned to 16. */
   | { readonly kind: "push" };
 
+export const FEATURES = [
+  // Arithmetic on, and loads and stores of, the type.
+  "int8",
+  "int16",
+  "int64",
+  "f16",
+  "f64",
+  "int64-atomics",
+  "float-atomics",
+  "subgroups",
+  // Of any shape, in hardware or by emulation.
+  "cooperative-matrices",
+  "buffer-arrays",
+  "runtime-buffer-arrays",
+] as const;
+
 /** Something that a kernel may need and a device may lack. */
-export type Feature =
-  /** Arithmetic on, and loads and stores of, the type. */
-  | "int8"
-  | "int16"
-  | "int64"
-  | "f16"
-  | "f64"
-  | "int64-atomics"
-  | "float-atomics"
-  | "subgroups"
-  /** Of any shape, in hardware or by emulation. */
-  | "cooperative-matrices"
-  | "buffer-arrays"
-  | "runtime-buffer-arrays";
+export type Feature = (typeof FEATURES)[number];
 
 /** A product of cooperative matrices: `m` x `k` times `k` x `n`. */
 export interface CooperativeShape {

@@ -1,5 +1,6 @@
 /** The `cpu` device: kernels as WebAssembly SIMD, with workgroups spread over worker threads. */
 
+import { FEATURES } from "../../compile/reflection.js";
 import { compileWasm } from "../../compile/wasm.js";
 import { HeddleError } from "../../ir/error.js";
 import type { DeviceInfo, Dispatch, Driver, PipelineRequest } from "../driver.js";
@@ -35,19 +36,7 @@ function describe(subgroupSize: number, workers: number): DeviceInfo {
     gpu: false,
     subgroupSize,
     subgroupSizes: SUBGROUP_SIZES,
-    features: [
-      "int8",
-      "int16",
-      "int64",
-      "f16",
-      "f64",
-      "int64-atomics",
-      "float-atomics",
-      "subgroups",
-      "cooperative-matrices",
-      "buffer-arrays",
-      "runtime-buffer-arrays",
-    ],
+    features: FEATURES,
     cooperativeMatrices: [],
     asyncCopies: false,
     limits: {

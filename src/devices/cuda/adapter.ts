@@ -1,5 +1,6 @@
 /** Chooses a card and says what it can do. */
-import type { CooperativeShape, Feature } from "../../compile/reflection.js";
+import type { CooperativeShape } from "../../compile/reflection.js";
+import { FEATURES } from "../../compile/reflection.js";
 import { HeddleError } from "../../ir/error.js";
 import type { DeviceInfo, Dimensions } from "../driver.js";
 import { Attribute, type Cuda, check } from "./api.js";
@@ -28,20 +29,6 @@ const TENSOR_CORE_SHAPES = (["f32", "f16"] as const).flatMap((accumulator) => {
 
 /** Half of the 4 KiB that a kernel's parameters may take; buffers get the rest. */
 const PUSH_BYTES = 2048;
-
-const FEATURES: readonly Feature[] = [
-  "int8",
-  "int16",
-  "int64",
-  "f16",
-  "f64",
-  "int64-atomics",
-  "float-atomics",
-  "subgroups",
-  "cooperative-matrices",
-  "buffer-arrays",
-  "runtime-buffer-arrays",
-];
 
 /** `wanted` is part of a card's name. Without it, CUDA's first card is its fastest. */
 export function chooseAdapter(cuda: Cuda, wanted: string | undefined): Adapter {

@@ -1,4 +1,5 @@
 import type { Reflection } from "../../compile/reflection.js";
+import { FEATURES } from "../../compile/reflection.js";
 import { HeddleError } from "../../ir/error.js";
 import type { Global } from "../../ir/module.js";
 import type { DeviceInfo, Dispatch, Driver, PipelineRequest } from "../driver.js";
@@ -35,19 +36,7 @@ function describe(subgroupSize: number): DeviceInfo {
     gpu: false,
     subgroupSize,
     subgroupSizes: SUBGROUP_SIZES,
-    features: [
-      "int8",
-      "int16",
-      "int64",
-      "f16",
-      "f64",
-      "int64-atomics",
-      "float-atomics",
-      "subgroups",
-      "cooperative-matrices",
-      "buffer-arrays",
-      "runtime-buffer-arrays",
-    ],
+    features: FEATURES,
     cooperativeMatrices: [],
     asyncCopies: false,
     limits: {

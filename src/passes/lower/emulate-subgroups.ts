@@ -21,6 +21,7 @@ import { alignUp, arrayOf, laneType, pointerTo, u32 } from "../../ir/types.js";
 import type { Pass } from "../pass.js";
 import { analyzeUniformity } from "../uniformity.js";
 import { ballotOfWords } from "./lane-sets.js";
+import { placeByLocalIndex } from "./subgroup-place.js";
 import {
   concernsSubgroups,
   isSubgroupBarrier,
@@ -101,20 +102,9 @@ class Emulator {
         b.emit("fence", [], { scope, memory, order: "acquireRelease" });
       return [];
     }
-    switch (op) {
-      case "laneId":
-        return b.and(b.op("localIndex", []), size - 1);
-      case "subgroupId":
-        return b.shr(b.op("localIndex", []), Math.log2(size));
-      case "subgroupCount":
-        return constant(u32, Math.ceil(this.invocations / size));
-      case "subgroup.ballot":
-        return size === 1
-          ? ballotOfWords(b, [b.convert(args[0]!, u32)])
-          : this.ballot(b, args[0]!, together);
-      default:
-        return undefined;
-    }
+    if (op !== "subgroup.ballot") return placeByLocalIndex(b, op, size, this.invocations);
+    if (size === 1) return ballotOfWords(b, [b.convert(args[0]!, u32)]);
+    return this.ballot(b, args[0]!, together);
   }
 
   private shuffle(b: Builder, { op, args }: Instruction): Value {

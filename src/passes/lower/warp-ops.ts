@@ -13,6 +13,7 @@ import { resolve, rewrite, someInstruction } from "../../ir/rewrite.js";
 import { u32 } from "../../ir/types.js";
 import type { Pass } from "../pass.js";
 import { ballotOfWords } from "./lane-sets.js";
+import { placeByLocalIndex } from "./subgroup-place.js";
 import {
   concernsSubgroups,
   isSubgroupBarrier,
@@ -87,16 +88,6 @@ function toWarpOp(
     if (fenced) b.emit("fence", [], { scope, memory, order: "acquire" });
     return [];
   }
-  switch (op) {
-    case "laneId":
-      return b.and(b.op("localIndex", []), WARP_SIZE - 1);
-    case "subgroupId":
-      return b.shr(b.op("localIndex", []), Math.log2(WARP_SIZE));
-    case "subgroupCount":
-      return constant(u32, Math.ceil(invocations / WARP_SIZE));
-    case "subgroup.ballot":
-      return ballotOfWords(b, [args[0] === TRUE ? mask : b.op("warp.ballot", [mask, args[0]!])]);
-    default:
-      return undefined;
-  }
+  if (op !== "subgroup.ballot") return placeByLocalIndex(b, op, WARP_SIZE, invocations);
+  return ballotOfWords(b, [args[0] === TRUE ? mask : b.op("warp.ballot", [mask, args[0]!])]);
 }

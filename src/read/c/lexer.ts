@@ -1,6 +1,6 @@
 /** Cuts text into preprocessing tokens. Keywords are identifiers here. */
 import { LINE_BREAK, type Location, type Source, textSource } from "../../ir/location.js";
-import { invalid } from "./errors.js";
+import { invalid } from "../common/errors.js";
 
 export type TokenKind =
   | "identifier"

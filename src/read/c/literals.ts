@@ -1,5 +1,5 @@
 /** What number, character and string tokens stand for. Each language gives the suffixes a meaning. */
-import { invalid } from "./errors.js";
+import { invalid } from "../common/errors.js";
 import type { Token } from "./lexer.js";
 
 /** `suffix` is in lower case. */

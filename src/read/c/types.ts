@@ -15,7 +15,7 @@ import {
   type VectorType,
   vectorOf,
 } from "../../ir/types.js";
-import { invalid } from "./errors.js";
+import { invalid } from "../common/errors.js";
 
 export const VOID = { kind: "void" } as const;
 

@@ -2,7 +2,6 @@
 import type { Attributes } from "../../ir/attributes.js";
 import type { Builder } from "../../ir/builder.js";
 import { constant, zeroOf } from "../../ir/constants.js";
-import { HeddleError } from "../../ir/error.js";
 import { InvalidIr } from "../../ir/invalid.js";
 import type { Value } from "../../ir/module.js";
 import { isDenseArray } from "../../ir/ops/cooperative.js";
@@ -18,10 +17,7 @@ import {
   CooperativeMatrixOperands,
   Scope,
 } from "../../spirv/enums.generated.js";
-
-function unsupported(construct: string): HeddleError {
-  return new HeddleError("unsupported", `${construct} is not supported`);
-}
+import { unsupported } from "./errors.js";
 
 /** `numbers` are the scope, the rows, the columns and the use. */
 export function matrixType(component: Type, numbers: readonly number[]): CooperativeType {

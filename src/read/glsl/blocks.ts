@@ -16,7 +16,6 @@ import {
   u32,
   withLanes,
 } from "../../ir/types.js";
-import { invalid, unsupported } from "../c/errors.js";
 import { fieldOf, type LValue } from "../c/lower/operands.js";
 import {
   type Declaration,
@@ -25,6 +24,7 @@ import {
   type Specifiers,
 } from "../c/syntax.js";
 import { type CRecord, type CType, type Field, irType } from "../c/types.js";
+import { invalid, unsupported } from "../common/errors.js";
 import {
   aggregateAlignment,
   arrayFootprint,

@@ -1,9 +1,9 @@
 /** Calls, to the source's own functions and to built-in ones, which overload one another. */
 
-import { invalid, unsupported } from "../c/errors.js";
 import { callFunction, type SourceFunction } from "../c/lower/functions.js";
 import { NOTHING, type Operand } from "../c/lower/operands.js";
 import type { Expression, ExpressionOf } from "../c/syntax.js";
+import { invalid, unsupported } from "../common/errors.js";
 import { spirvInstruction } from "./builtins/integer.js";
 import { type BuiltIn, callBuiltIn, instancesOf } from "./builtins/signature.js";
 import { BUILT_INS } from "./builtins/table.js";

@@ -3,11 +3,11 @@
 import { zeroOf } from "../../ir/constants.js";
 import type { Value } from "../../ir/module.js";
 import { type MatrixType, scalarCount } from "../../ir/types.js";
-import { invalid } from "../c/errors.js";
 import { convertLanes, scalarsOf, spread } from "../c/lower/arithmetic.js";
 import type { RValue } from "../c/lower/operands.js";
 import type { Expression } from "../c/syntax.js";
 import { arrayType, type CType, irType, laneOf } from "../c/types.js";
+import { invalid } from "../common/errors.js";
 import { constructMatrix } from "./cooperative.js";
 import type { GlslFrontEnd } from "./front-end.js";
 import { describeType } from "./types.js";

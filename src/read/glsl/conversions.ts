@@ -1,8 +1,8 @@
 /** Implicit conversions, and the choice between overloads that rests on them. */
 import { f64, i32, type ScalarType } from "../../ir/types.js";
-import { invalid } from "../c/errors.js";
 import { withLane } from "../c/lower/arithmetic.js";
 import { type CType, laneOf } from "../c/types.js";
+import { invalid } from "../common/errors.js";
 import type { Profile } from "./profile.js";
 import { describeType } from "./types.js";
 

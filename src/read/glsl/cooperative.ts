@@ -3,7 +3,6 @@ import type { Builder } from "../../ir/builder.js";
 import { undefOf } from "../../ir/constants.js";
 import type { Value } from "../../ir/module.js";
 import { type CooperativeType, i32, type Type, u32 } from "../../ir/types.js";
-import { invalid } from "../c/errors.js";
 import { convertLanes } from "../c/lower/arithmetic.js";
 import { NOTHING, type Operand, type RValue, writable } from "../c/lower/operands.js";
 import type { Expression } from "../c/syntax.js";
@@ -16,6 +15,7 @@ import {
   scaleMatrix,
   splatMatrix,
 } from "../common/cooperative.js";
+import { invalid } from "../common/errors.js";
 import { elementPlace } from "../common/places.js";
 import type { GlslFrontEnd } from "./front-end.js";
 import { describeType } from "./types.js";

@@ -3,7 +3,6 @@ import { isConstant, scalarConstant } from "../../ir/constants.js";
 import type { HeddleError } from "../../ir/error.js";
 import type { Global } from "../../ir/module.js";
 import { isSized, pointerTo, u32 } from "../../ir/types.js";
-import { invalid, isRefusal, unsupported } from "../c/errors.js";
 import { declareFunction, defineFunction, type Parameter } from "../c/lower/functions.js";
 import type { Operand, RValue } from "../c/lower/operands.js";
 import {
@@ -18,6 +17,7 @@ import {
   type TypeName,
 } from "../c/syntax.js";
 import { type CType, irType, VOID } from "../c/types.js";
+import { invalid, isRefusal, unsupported } from "../common/errors.js";
 import { declareBlock, MAJORS, PACKINGS } from "./blocks.js";
 import { closeType, initialValue } from "./constructors.js";
 import type { GlslFrontEnd } from "./front-end.js";

@@ -16,7 +16,6 @@ import {
   u32,
   u64,
 } from "../../ir/types.js";
-import { invalid } from "../c/errors.js";
 import type { NumberLiteral } from "../c/literals.js";
 import { convertLanes } from "../c/lower/arithmetic.js";
 import { FrontEnd } from "../c/lower/front-end.js";
@@ -24,6 +23,7 @@ import type { SourceFunction } from "../c/lower/functions.js";
 import { type Operand, type RValue, swizzle } from "../c/lower/operands.js";
 import { type Declaration, type Expression, type ExpressionOf, hasQualifier } from "../c/syntax.js";
 import { type CType, laneOf, lanesIn } from "../c/types.js";
+import { invalid } from "../common/errors.js";
 import type { SpecValues } from "../common/spec-values.js";
 import type { BlockDefaults } from "./blocks.js";
 import { builtInVariable } from "./builtins/variables.js";

@@ -4,10 +4,10 @@ import { type Func, type Global, type Module, rootOf, type Value } from "../../i
 import { OPS } from "../../ir/ops/table.js";
 import { walk } from "../../ir/rewrite.js";
 import { isFloat } from "../../ir/types.js";
-import { invalid } from "../c/errors.js";
 import { functionsUsedBy } from "../c/lower/functions.js";
 import { VOID } from "../c/types.js";
 import { canShareBinding, slotOf } from "../common/bindings.js";
+import { invalid } from "../common/errors.js";
 import type { GlslFrontEnd } from "./front-end.js";
 
 export function finishModule(front: GlslFrontEnd, end: Location, isPrecise: boolean): Module {

@@ -1,7 +1,8 @@
 /** What `#version` and `#extension` say, and the macros that come with them. */
-import { invalid, unsupported } from "../c/errors.js";
+
 import type { Token } from "../c/lexer.js";
 import type { Defines, Directive, Preprocessor } from "../c/preprocess/preprocess.js";
+import { invalid, unsupported } from "../common/errors.js";
 
 function named(prefix: string, endings: string): string[] {
   return endings.split(/\s+/).map((ending) => prefix + ending);

@@ -1,5 +1,5 @@
-import { invalid } from "../c/errors.js";
 import type { Attribute, Specifiers } from "../c/syntax.js";
+import { invalid } from "../common/errors.js";
 import type { GlslFrontEnd } from "./front-end.js";
 
 const STORAGE = ["const", "in", "out", "inout", "uniform", "buffer", "shared"];

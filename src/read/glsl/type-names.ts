@@ -2,9 +2,9 @@
 
 import type { Location } from "../../ir/location.js";
 import { isSized, structOf } from "../../ir/types.js";
-import { invalid, unsupported } from "../c/errors.js";
 import type { Declarator, RecordSpecifier, Specifiers, TypeName } from "../c/syntax.js";
 import { type CRecord, type CType, irType, laneOf } from "../c/types.js";
+import { invalid, unsupported } from "../common/errors.js";
 import { closeType, type OpenType } from "./constructors.js";
 import { coopmatType } from "./cooperative.js";
 import type { GlslFrontEnd } from "./front-end.js";

@@ -17,11 +17,12 @@ import {
   u64,
   withLanes,
 } from "../../ir/types.js";
-import { invalid, unsupported } from "../c/errors.js";
 import type { NumberLiteral } from "../c/literals.js";
-import { convertLanes, mapLanes, spread } from "../c/lower/arithmetic.js";
+import { convertLanes, spread } from "../c/lower/arithmetic.js";
 import { NOTHING, type RValue } from "../c/lower/operands.js";
 import { type CType, irType, isVector, laneOf, lanesIn, lanesType, VOID } from "../c/types.js";
+import { invalid, unsupported } from "../common/errors.js";
+import { mapLanes } from "../common/lanes.js";
 import { describeType } from "./dialect.js";
 import type { OpenClFrontEnd } from "./front-end.js";
 import { convertPointer } from "./pointers.js";

@@ -2,10 +2,10 @@
 import { type Constant, isConstant } from "../../ir/constants.js";
 import type { Value } from "../../ir/module.js";
 import { isSized } from "../../ir/types.js";
-import { invalid, isRefusal } from "../c/errors.js";
 import type { LValue, RValue } from "../c/lower/operands.js";
 import { type Declaration, type Declarator, type Expression, parametersOf } from "../c/syntax.js";
 import { type CType, irType, pointerType } from "../c/types.js";
+import { invalid, isRefusal } from "../common/errors.js";
 import { FoldingBuilder } from "../common/folding.js";
 import type { OpenClFrontEnd } from "./front-end.js";
 import { initialValue } from "./initializers.js";

@@ -11,8 +11,8 @@ import {
   structOf,
   u32,
 } from "../../ir/types.js";
-import { invalid, unsupported } from "../c/errors.js";
 import { type CPointer, irType, VOID } from "../c/types.js";
+import { invalid, unsupported } from "../common/errors.js";
 import type { OpenClFrontEnd } from "./front-end.js";
 import type { ClParameter } from "./functions.js";
 import { alignmentOf, sizeOf } from "./layout.js";

@@ -2,12 +2,12 @@
 import { type Constant, constant, FALSE, TRUE } from "../../ir/constants.js";
 import type { Global, Module, Value } from "../../ir/module.js";
 import { bool, i32, pointerTo, type Space, type Type, u64 } from "../../ir/types.js";
-import { invalid } from "../c/errors.js";
 import type { NumberLiteral } from "../c/literals.js";
 import { FrontEnd } from "../c/lower/front-end.js";
 import type { LValue, Operand, RValue } from "../c/lower/operands.js";
 import type { Declaration, Expression, ExpressionOf, TypeName } from "../c/syntax.js";
 import { type CType, isVector, lanesIn, VOID } from "../c/types.js";
+import { invalid } from "../common/errors.js";
 import { callBuiltIn } from "./builtins/index.js";
 import {
   arithmeticType,

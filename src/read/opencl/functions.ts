@@ -1,5 +1,5 @@
 /** The source's functions. A body is lowered only once something needs it. */
-import { invalid } from "../c/errors.js";
+
 import {
   callFunction,
   declareFunction,
@@ -17,6 +17,7 @@ import {
   type TypeName,
 } from "../c/syntax.js";
 import { type CType, isVector } from "../c/types.js";
+import { invalid } from "../common/errors.js";
 import { Call } from "./builtins/call.js";
 import { findBuiltIn } from "./builtins/index.js";
 import { promoted } from "./conversions.js";

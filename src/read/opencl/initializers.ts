@@ -3,7 +3,6 @@ import { compositeConstant, constant, isConstant, zeroOf } from "../../ir/consta
 import { checkLimit } from "../../ir/limits.js";
 import type { Value } from "../../ir/module.js";
 import { i8, partCount, partType, type ScalarType } from "../../ir/types.js";
-import { invalid } from "../c/errors.js";
 import type { LValue, RValue } from "../c/lower/operands.js";
 import type { Expression, ListItem } from "../c/syntax.js";
 import {
@@ -15,6 +14,7 @@ import {
   isRecord,
   isVector,
 } from "../c/types.js";
+import { invalid } from "../common/errors.js";
 import { vectorLiteral } from "./conversions.js";
 import { describeType } from "./dialect.js";
 import type { OpenClFrontEnd } from "./front-end.js";

@@ -8,8 +8,8 @@ import {
   structOf,
   type Type,
 } from "../../ir/types.js";
-import { invalid, unsupported } from "../c/errors.js";
 import { type CRecord, type CType, type Field, irType, isRecord, isVector } from "../c/types.js";
+import { invalid, unsupported } from "../common/errors.js";
 
 export interface PlacedField extends Field {
   /** What an attribute asks for, in place of the type's own. */

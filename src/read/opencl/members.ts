@@ -1,7 +1,8 @@
 /** What follows a dot: a vector's components, or a member of a struct or union. */
-import { invalid } from "../c/errors.js";
+
 import { fieldOf, type Operand, swizzle } from "../c/lower/operands.js";
 import { type CRecord, type CType, irType, isRecord, isVector } from "../c/types.js";
+import { invalid } from "../common/errors.js";
 import { describeType, VECTOR_LENGTHS } from "./dialect.js";
 import type { OpenClFrontEnd } from "./front-end.js";
 import { viewAs } from "./pointers.js";

@@ -1,6 +1,5 @@
 /** Works out the type that specifiers and a declarator spell. */
 import { i32, type Space, u32 } from "../../ir/types.js";
-import { invalid, unsupported } from "../c/errors.js";
 import type { Token } from "../c/lexer.js";
 import type { Meaning } from "../c/lower/front-end.js";
 import type {
@@ -14,6 +13,7 @@ import type {
   TypeSpecifier,
 } from "../c/syntax.js";
 import { arrayType, type CRecord, type CType, isRecord, pointerType } from "../c/types.js";
+import { invalid, unsupported } from "../common/errors.js";
 import { type AddressSpace, NAMED_TYPES } from "./dialect.js";
 import type { OpenClFrontEnd } from "./front-end.js";
 import { alignmentOf, complete, type PlacedField } from "./layout.js";

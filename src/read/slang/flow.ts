@@ -1,5 +1,5 @@
 /** The graph of a function's blocks, from their terminators. */
-import { invalid, unsupported } from "../c/errors.js";
+import { invalid, unsupported } from "../common/errors.js";
 import type { FlowBlock } from "../common/flow-graph.js";
 import type { SlangFunction } from "./parse.js";
 

@@ -5,7 +5,7 @@ import { located } from "../../ir/invalid.js";
 import { checkLimit, LIMITS } from "../../ir/limits.js";
 import type { Func, Instruction, Value } from "../../ir/module.js";
 import { bool, f32, familyOf, i32, type Type, typeName } from "../../ir/types.js";
-import { invalid, unsupported } from "../c/errors.js";
+import { invalid, unsupported } from "../common/errors.js";
 import { carryEscapingValues } from "../common/escaping-values.js";
 import { type Construct, type Label, type Statement, structurize } from "../common/structurize.js";
 import { flowOf } from "./flow.js";

@@ -12,7 +12,7 @@ import {
   structOf,
   type Type,
 } from "../../ir/types.js";
-import { invalid, unsupported } from "../c/errors.js";
+import { invalid, unsupported } from "../common/errors.js";
 import type { Declared, Dump, Inst } from "./parse.js";
 import { type SlangTypes, wholeNumber } from "./types.js";
 

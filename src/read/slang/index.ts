@@ -6,8 +6,8 @@ import { type Func, type Module, newFunction, type Value } from "../../ir/module
 import type { OpName } from "../../ir/ops/table.js";
 import { isInt, laneCount, laneType, type Type, typeName } from "../../ir/types.js";
 import { verify } from "../../ir/verify.js";
-import { invalid } from "../c/errors.js";
 import { calleesOf } from "../common/call-graph.js";
+import { invalid } from "../common/errors.js";
 import { type Context, checkType, FunctionTranslator } from "./function.js";
 import { Globals } from "./globals.js";
 import {

@@ -16,7 +16,7 @@ import {
   u32,
   withLanes,
 } from "../../ir/types.js";
-import { invalid } from "../c/errors.js";
+import { invalid } from "../common/errors.js";
 import type { Term } from "./parse.js";
 import { wholeNumber } from "./types.js";
 

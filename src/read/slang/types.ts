@@ -11,7 +11,7 @@ import {
   type Type,
   vectorOf,
 } from "../../ir/types.js";
-import { invalid, unsupported } from "../c/errors.js";
+import { invalid, unsupported } from "../common/errors.js";
 import type { Dump, Term } from "./parse.js";
 
 export function wholeNumber({ text, location }: Term): number {

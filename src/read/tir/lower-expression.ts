@@ -17,7 +17,7 @@ import {
   typeName,
   u32,
 } from "../../ir/types.js";
-import { invalid, unsupported } from "../c/errors.js";
+import { invalid, unsupported } from "../common/errors.js";
 import type { Types } from "./infer.js";
 import { type Callee, calleeOf, type Intrinsic } from "./intrinsics.js";
 import type { Names } from "./names.js";

@@ -21,7 +21,7 @@ import {
   u8,
   u32,
 } from "../../ir/types.js";
-import { invalid, unsupported } from "../c/errors.js";
+import { invalid, unsupported } from "../common/errors.js";
 import { hostNumber } from "./host-values.js";
 import type { Types } from "./infer.js";
 import { ExpressionLowering } from "./lower-expression.js";

@@ -2,8 +2,8 @@
  * Links each use of a name to its declaration. TVM prints only a variable's name, which need not be
  * unique, so where two with one name are in scope, different programs print as the same text.
  */
-import { invalid } from "../c/errors.js";
-import { Scopes } from "../c/scopes.js";
+import { invalid } from "../common/errors.js";
+import { Scopes } from "../common/scopes.js";
 import type { Expression, Name, PrimFunc, Statement } from "./syntax.js";
 
 export interface Names {

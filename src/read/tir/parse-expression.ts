@@ -1,7 +1,7 @@
 import { HeddleError } from "../../ir/error.js";
 import type { Location } from "../../ir/location.js";
 import { f16, f32, f64, type ScalarType } from "../../ir/types.js";
-import { invalid, unsupported } from "../c/errors.js";
+import { invalid, unsupported } from "../common/errors.js";
 import { type Lexicon, Scanner, type Token } from "../common/scanner.js";
 import { type DataType, dataTypeNamed, type Expression, type Form, type Name } from "./syntax.js";
 

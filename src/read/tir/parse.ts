@@ -1,6 +1,6 @@
 import { checkLimit } from "../../ir/limits.js";
 import type { Location } from "../../ir/location.js";
-import { invalid, unsupported } from "../c/errors.js";
+import { invalid, unsupported } from "../common/errors.js";
 import type { Token } from "../common/scanner.js";
 import { ExpressionParser, node } from "./parse-expression.js";
 import type { Expression, PrimFunc, Statement } from "./syntax.js";

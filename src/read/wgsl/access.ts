@@ -1,7 +1,7 @@
 /** Reading and writing through references, and reaching the parts of references and values. */
 import { isConstant } from "../../ir/constants.js";
 import type { Value } from "../../ir/module.js";
-import { invalid } from "../c/errors.js";
+import { invalid } from "../common/errors.js";
 import {
   type Context,
   type Operand,

@@ -1,7 +1,7 @@
 /** WGSL's rule that no function may reach one variable in two ways and write to it. */
 import { type Func, type Instruction, rootOf, type Value } from "../../ir/module.js";
 import { walk } from "../../ir/rewrite.js";
-import { invalid } from "../c/errors.js";
+import { invalid } from "../common/errors.js";
 
 /** The variables and pointer parameters that a function uses, and whether it writes each. */
 type Uses = Map<Value, boolean>;

@@ -3,7 +3,7 @@ import { TRUE } from "../../ir/constants.js";
 import type { OpName } from "../../ir/ops/table.js";
 import { maxOf } from "../../ir/scalar.js";
 import { i8, u8 } from "../../ir/types.js";
-import { invalid } from "../c/errors.js";
+import { invalid } from "../common/errors.js";
 import { checkRange, constLanes } from "./conversions.js";
 import { constPairs, SIGNED } from "./operators.js";
 import {

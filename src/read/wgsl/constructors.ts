@@ -1,6 +1,6 @@
 /** Value constructors and `bitcast`. */
 import { zeroOf } from "../../ir/constants.js";
-import { invalid } from "../c/errors.js";
+import { invalid } from "../common/errors.js";
 import { type Context, stageOf, type Typed, typed } from "./context.js";
 import { checkFinite, constLanes, convert } from "./conversions.js";
 import {

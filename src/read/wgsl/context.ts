@@ -4,9 +4,9 @@ import type { HeddleError } from "../../ir/error.js";
 import type { Location } from "../../ir/location.js";
 import type { Func, Global, Value } from "../../ir/module.js";
 import { pointerTo } from "../../ir/types.js";
-import { invalid } from "../c/errors.js";
-import { Scopes } from "../c/scopes.js";
+import { invalid } from "../common/errors.js";
 import { FoldingBuilder, SpecExpressions } from "../common/folding.js";
+import { Scopes } from "../common/scopes.js";
 import type { Field, FunctionDeclaration } from "./syntax.js";
 import type { Pointer, Struct, Type } from "./types.js";
 

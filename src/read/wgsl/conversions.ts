@@ -4,7 +4,7 @@ import { checkLimit } from "../../ir/limits.js";
 import type { Value } from "../../ir/module.js";
 import { maxOf, minOf, type Scalar } from "../../ir/scalar.js";
 import { partCount, type ScalarType, scalarCount } from "../../ir/types.js";
-import { invalid } from "../c/errors.js";
+import { invalid } from "../common/errors.js";
 import { type Context, type Typed, typed } from "./context.js";
 import { abstractInt, concrete, converts, f16, laneOf, type Type } from "./types.js";
 

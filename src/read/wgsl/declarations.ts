@@ -2,7 +2,7 @@
 import { isConstant, zeroOf } from "../../ir/constants.js";
 import type { Global, Value } from "../../ir/module.js";
 import { isSized } from "../../ir/types.js";
-import { invalid } from "../c/errors.js";
+import { invalid } from "../common/errors.js";
 import type { Context, Reference } from "./context.js";
 import { lowerCount } from "./expressions.js";
 import { lowerInitializer } from "./statements.js";

@@ -1,7 +1,7 @@
 import { FALSE, TRUE } from "../../ir/constants.js";
 import type { Value } from "../../ir/module.js";
 import { OPS } from "../../ir/ops/table.js";
-import { invalid } from "../c/errors.js";
+import { invalid } from "../common/errors.js";
 import { addressOf, dereference, elementOf, followed, load, memberOf } from "./access.js";
 import { BUILTINS } from "./builtins.js";
 import { bitcast, construct, inferType } from "./constructors.js";

@@ -2,7 +2,7 @@
 import type { Builder } from "../../ir/builder.js";
 import { newFunction, type Value } from "../../ir/module.js";
 import type { OpName } from "../../ir/ops/table.js";
-import { invalid } from "../c/errors.js";
+import { invalid } from "../common/errors.js";
 import { type Callable, type Context, typed } from "./context.js";
 import { lowerStatements, NEXT } from "./statements.js";
 import type { Field, FunctionDeclaration, Name } from "./syntax.js";

@@ -1,6 +1,6 @@
 /** Splits WGSL into tokens, and tells the brackets of template lists from comparisons. */
 import { type Location, textSource } from "../../ir/location.js";
-import { checkSourceLimit, invalid } from "../c/errors.js";
+import { checkSourceLimit, invalid } from "../common/errors.js";
 
 export interface Token {
   readonly kind: "word" | "number" | "symbol" | "end";

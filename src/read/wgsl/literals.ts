@@ -1,7 +1,7 @@
 import { FALSE, scalarConstant, TRUE } from "../../ir/constants.js";
 import { compose } from "../../ir/ops/exact.js";
 import { maxOf } from "../../ir/scalar.js";
-import { invalid } from "../c/errors.js";
+import { invalid } from "../common/errors.js";
 import { type Context, type Typed, typed } from "./context.js";
 import { checkEnabled } from "./conversions.js";
 import * as types from "./types.js";

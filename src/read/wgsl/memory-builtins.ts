@@ -2,7 +2,7 @@
 import type { Attributes, MemoryClass, Scope } from "../../ir/attributes.js";
 import type { Value } from "../../ir/module.js";
 import type { OpName } from "../../ir/ops/table.js";
-import { invalid } from "../c/errors.js";
+import { invalid } from "../common/errors.js";
 import { type Context, type Typed, typed } from "./context.js";
 import { coerce } from "./conversions.js";
 import { bool, listTypes, type Pointer, resultStruct, u32 } from "./types.js";

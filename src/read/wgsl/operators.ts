@@ -1,7 +1,7 @@
 /** The overloads of WGSL's operators, but for `&&`, `||` and those on pointers. */
 import type { OpName } from "../../ir/ops/table.js";
 import { minOf } from "../../ir/scalar.js";
-import { mapLanes } from "../c/lower/arithmetic.js";
+import { mapLanes } from "../common/lanes.js";
 import type { Typed } from "./context.js";
 import { checkRange, constLanes } from "./conversions.js";
 import {

@@ -1,6 +1,6 @@
 /** A WGSL module may use a name before it declares it. */
 import type { Location } from "../../ir/location.js";
-import { invalid } from "../c/errors.js";
+import { invalid } from "../common/errors.js";
 import type { Declaration, Program } from "./syntax.js";
 
 interface Visit {

@@ -4,7 +4,7 @@ import type { Builder } from "../../ir/builder.js";
 import type { Value } from "../../ir/module.js";
 import type { Operands } from "../../ir/ops/row.js";
 import type { OpName } from "../../ir/ops/table.js";
-import { invalid } from "../c/errors.js";
+import { invalid } from "../common/errors.js";
 import { type Context, stageOf, type Typed, typed } from "./context.js";
 import { checkFinite, convert } from "./conversions.js";
 import { bool, converts, laneOf, listTypes, type Scalar, type Type, withLane } from "./types.js";

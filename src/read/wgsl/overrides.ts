@@ -1,7 +1,7 @@
 import { type ScalarConstant, scalarConstant } from "../../ir/constants.js";
 import { HeddleError } from "../../ir/error.js";
 import type { Override } from "../../ir/module.js";
-import { invalid } from "../c/errors.js";
+import { invalid } from "../common/errors.js";
 import { resolveSpecValues, type SpecValues } from "../common/spec-values.js";
 import { type Context, type Meaning, typed } from "./context.js";
 import { lowerCount } from "./expressions.js";

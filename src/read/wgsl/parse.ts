@@ -1,6 +1,6 @@
 /** Parses WGSL's directives, declarations and statements. */
 import type { Location } from "../../ir/location.js";
-import { invalid, unsupported } from "../c/errors.js";
+import { invalid, unsupported } from "../common/errors.js";
 import { tokenize } from "./lexer.js";
 import { COMPOUND_OPERATORS, ExpressionParser } from "./parse-expressions.js";
 import type {

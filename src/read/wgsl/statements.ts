@@ -3,7 +3,7 @@ import { type ScalarConstant, TRUE, zeroOf } from "../../ir/constants.js";
 import { HeddleError } from "../../ir/error.js";
 import type { Instruction, Value } from "../../ir/module.js";
 import type { Scalar } from "../../ir/scalar.js";
-import { invalid, unsupported } from "../c/errors.js";
+import { invalid, unsupported } from "../common/errors.js";
 import { load, store, writable } from "./access.js";
 import { type Context, type Meaning, type Typed, typed } from "./context.js";
 import { coerce, concretize } from "./conversions.js";

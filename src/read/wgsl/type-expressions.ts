@@ -1,7 +1,7 @@
 /** The types that expressions name, and the rules on where each type may lie. */
 import { HeddleError } from "../../ir/error.js";
 import { isSized } from "../../ir/types.js";
-import { invalid, unsupported } from "../c/errors.js";
+import { invalid, unsupported } from "../common/errors.js";
 import type { Context, Typed } from "./context.js";
 import { checkEnabled, concretize } from "./conversions.js";
 import { lowerValue } from "./expressions.js";

@@ -16,6 +16,7 @@ import {
   type Type,
   u32,
 } from "../../ir/types.js";
+import { plain } from "../text/c-family/literals.js";
 import {
   assignment,
   atom,
@@ -60,12 +61,6 @@ export function isVolatile(pointer: Value): boolean {
   const root = rootOf(pointer);
   if (root.kind !== "global") return false;
   return Boolean(root.volatile || (root.coherent && root.type.space === "storage"));
-}
-
-/** An index or a count, where a constant needs no suffix. */
-export function plain(value: Value, spelled: Expression): Expression {
-  const small = value.kind === "scalar" && value.value >= 0 && value.value < 2 ** 31;
-  return small ? atom(String(value.value)) : spelled;
 }
 
 /** A built-in variable, which has a vector type of CUDA's own. */

@@ -1,6 +1,7 @@
 /** Spellings of arithmetic on scalars. */
 import type { Instruction } from "../../ir/module.js";
 import { bool, f16, f32, i32, intType, type ScalarType, type Type, u32 } from "../../ir/types.js";
+import { plain } from "../text/c-family/literals.js";
 import {
   atom,
   call,
@@ -12,7 +13,6 @@ import {
   postfix,
   prefix,
 } from "../text/expression.js";
-import { plain } from "./access.js";
 import { type Context, type CudaSpelling, cast, helper, narrowed } from "./context.js";
 import { halfInstruction, halfToFloat, toHalf } from "./half.js";
 

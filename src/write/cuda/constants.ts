@@ -1,7 +1,8 @@
 /** Constants. Each has exactly its own C++ type, so no expression is ever silently widened. */
 import { type Constant, type ScalarConstant, zeroOf } from "../../ir/constants.js";
-import { minOf, shortestDecimal } from "../../ir/scalar.js";
+import { shortestDecimal } from "../../ir/scalar.js";
 import type { Type } from "../../ir/types.js";
+import { floatLiteral, integerLiteral } from "../text/c-family/literals.js";
 import { atom, type Expression, list } from "../text/expression.js";
 import type { Types } from "./types.js";
 
@@ -33,15 +34,13 @@ function spellScalar(types: Types, constant: ScalarConstant, isStatic: boolean):
   if (type.family === "bool") return value ? "true" : "false";
   if (type.family === "int") {
     if (type.bits < 32) return `${types.name(type)}(${value})`;
-    if (type.signed && BigInt(value) === minOf(type)) return `(${minOf(type) + 1n}${suffix} - 1)`;
-    const pattern = !type.signed && bits >= 0xffffn && bits % 1000n !== 0n;
-    return (pattern ? `0x${bits.toString(16)}` : String(value)) + suffix;
+    return integerLiteral(constant, suffix);
   }
   const finite = Number.isFinite(value);
   const decimal = finite ? shortestDecimal(type, value as number) : String(value);
   const hex = `0x${bits.toString(16)}`;
   if (type.bits === 16) return `${types.name(type)}{${hex} /* ${decimal} */}`;
-  if (finite) return (/[.e]/.test(decimal) ? decimal : `${decimal}.0`) + suffix;
+  if (finite) return floatLiteral(constant, suffix);
   const pattern = type.bits === 32 ? `${hex}u` : `${hex}ull`;
   if (isStatic) return `__builtin_bit_cast(${types.name(type)}, ${pattern})`;
   return `${type.bits === 32 ? "__uint_as_float" : "__longlong_as_double"}(${pattern})`;

@@ -1,6 +1,7 @@
 /** `print`, through the device's `printf`. */
 import { HeddleError } from "../../ir/error.js";
 import { f16, laneCount, laneType, type ScalarType } from "../../ir/types.js";
+import { escapeFormat } from "../text/c-family/literals.js";
 import { atom, call, conditional, type Expression, postfix } from "../text/expression.js";
 import type { Context, CudaSpelling } from "./context.js";
 import { halfToFloat } from "./half.js";
@@ -20,24 +21,13 @@ const FORMATS: Readonly<Record<string, string>> = {
   f64: "%.17g",
 };
 
-/** Any text as part of a format: only plain ASCII stands for itself, and `?` could be a trigraph. */
-function escapeText(text: string): string {
-  const bytes = new TextEncoder().encode(text.replaceAll("\0", " "));
-  return Array.from(bytes, (byte) => {
-    const character = String.fromCharCode(byte);
-    if (character === "%") return "%%";
-    if ('"\\?'.includes(character)) return `\\${character}`;
-    return byte >= 32 && byte < 127 ? character : `\\${byte.toString(8).padStart(3, "0")}`;
-  }).join("");
-}
-
 function argument(context: Context, type: ScalarType, value: Expression): Expression {
   if (type.family === "bool") return conditional(value, atom('"true"'), atom('"false"'));
   return type === f16 ? halfToFloat(context, value) : value;
 }
 
 export const spellPrint: CudaSpelling = (operands, { args, attributes, location }, context) => {
-  const pieces = attributes.text!.map(escapeText);
+  const pieces = attributes.text!.map(escapeFormat);
   const values: Expression[] = [];
   const formats = args.map(({ type }, index) => {
     const [lane, operand] = [laneType(type), operands[index]!];

@@ -3,7 +3,8 @@ import { type Attributes, NO_ATTRIBUTES, UNCHECKED } from "../../../ir/attribute
 import type { Builder } from "../../../ir/builder.js";
 import type { Value } from "../../../ir/module.js";
 import type { OpName } from "../../../ir/ops/table.js";
-import { arrayOf, matrixOf, type ScalarType, type Type, vectorOf } from "../../../ir/types.js";
+import { matrixOf, type ScalarType, type Type, vectorOf } from "../../../ir/types.js";
+import { mapLanes } from "../../common/lanes.js";
 import { type CType, irType, isVector, laneOf, lanesIn, lanesType } from "../types.js";
 import type { RValue } from "./operands.js";
 
@@ -25,26 +26,6 @@ export const BINARY_OPS: Readonly<Record<string, OpName>> = {
   ">": "gt",
   ">=": "ge",
 };
-
-/**
- * Applies `apply` to scalars and vectors as they are, to matrices column by column, and to wide
- * vectors lane by lane. The operands all have one shape.
- */
-export function mapLanes(
-  b: Builder,
-  args: readonly Value[],
-  apply: (args: Value[]) => Value,
-): Value {
-  const { type } = args[0]!;
-  if (type.kind !== "array" && type.kind !== "matrix") return apply([...args]);
-  const parts = Array.from({ length: type.length! }, (_, at) => {
-    return apply(args.map((arg) => b.extract(arg, at)));
-  });
-  return b.construct(
-    (type.kind === "array" ? arrayOf : matrixOf)(parts[0]!.type, parts.length),
-    parts,
-  );
-}
 
 export function lanewiseOp(
   b: Builder,

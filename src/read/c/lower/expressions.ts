@@ -1,7 +1,7 @@
 /** The expressions that both languages have. Operands are evaluated from left to right. */
 import { FALSE, TRUE } from "../../../ir/constants.js";
 import type { Region, Value } from "../../../ir/module.js";
-import { invalid } from "../errors.js";
+import { invalid } from "../../common/errors.js";
 import type { Expression, ExpressionOf } from "../syntax.js";
 import { isVector, VOID } from "../types.js";
 import type { FrontEnd } from "./front-end.js";

@@ -7,8 +7,8 @@ import { type Func, type Instruction, newFunction, type Value } from "../../../i
 import { walk } from "../../../ir/rewrite.js";
 import { pointerTo } from "../../../ir/types.js";
 import { calleesOf } from "../../common/call-graph.js";
+import { checkSourceLimit, invalid, isRefusal } from "../../common/errors.js";
 import { FoldingBuilder } from "../../common/folding.js";
-import { checkSourceLimit, invalid, isRefusal } from "../errors.js";
 import type { Statement } from "../syntax.js";
 import { type CType, irType, VOID } from "../types.js";
 import type { FrontEnd } from "./front-end.js";

@@ -3,7 +3,7 @@
  * the label, and a jump back repeats a loop that starts there.
  */
 import { checkLimit } from "../../../ir/limits.js";
-import { invalid, unsupported } from "../errors.js";
+import { invalid, unsupported } from "../../common/errors.js";
 import { type Statement, type StatementOf, statementsIn } from "../syntax.js";
 import { hoistingVariables, Target } from "./constructs.js";
 import type { FrontEnd } from "./front-end.js";

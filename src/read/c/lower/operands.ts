@@ -4,6 +4,7 @@ import type { Builder } from "../../../ir/builder.js";
 import { isConstant, zeroOf } from "../../../ir/constants.js";
 import type { Value } from "../../../ir/module.js";
 import { isAggregate, isSized, partType, pointeeOf, type Type, u32 } from "../../../ir/types.js";
+import { invalid } from "../../common/errors.js";
 import {
   checkCopySize,
   elementPlace,
@@ -11,7 +12,6 @@ import {
   type Place,
   storePlace,
 } from "../../common/places.js";
-import { invalid } from "../errors.js";
 import { type CType, type CVector, irType, isVector, lanesType, VOID } from "../types.js";
 import type { FrontEnd } from "./front-end.js";
 

@@ -1,4 +1,4 @@
-import { invalid, unsupported } from "../errors.js";
+import { invalid, unsupported } from "../../common/errors.js";
 import type { Attribute, Statement, StatementOf } from "../syntax.js";
 import { VOID } from "../types.js";
 import { Target, withState } from "./constructs.js";

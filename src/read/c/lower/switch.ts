@@ -3,7 +3,7 @@ import { checkLimit } from "../../../ir/limits.js";
 import type { Region } from "../../../ir/module.js";
 import { type Scalar, toScalar } from "../../../ir/scalar.js";
 import type { ScalarType } from "../../../ir/types.js";
-import { invalid } from "../errors.js";
+import { invalid } from "../../common/errors.js";
 import type { Statement, StatementOf } from "../syntax.js";
 import { hoistingVariables, Target, withState } from "./constructs.js";
 import type { FrontEnd } from "./front-end.js";

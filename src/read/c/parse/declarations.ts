@@ -1,4 +1,4 @@
-import { invalid, unsupported } from "../errors.js";
+import { invalid, unsupported } from "../../common/errors.js";
 import type { Token } from "../lexer.js";
 import {
   type Attribute,

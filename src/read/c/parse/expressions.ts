@@ -1,4 +1,4 @@
-import { invalid } from "../errors.js";
+import { invalid } from "../../common/errors.js";
 import { parseCharacter, parseNumber, unquote } from "../literals.js";
 import type { Expression, ListItem } from "../syntax.js";
 import { isVectorType, parseTypeName, startsType } from "./declarations.js";

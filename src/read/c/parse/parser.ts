@@ -1,8 +1,8 @@
 /** The parser's place among the tokens, and which names are types there. */
 import type { HeddleError } from "../../../ir/error.js";
-import { checkSourceLimit, invalid } from "../errors.js";
+import { checkSourceLimit, invalid } from "../../common/errors.js";
+import { Scopes } from "../../common/scopes.js";
 import type { Token } from "../lexer.js";
-import { Scopes } from "../scopes.js";
 import type { Declaration, Dialect, Expression, TypeKind } from "../syntax.js";
 import { parseDeclaration } from "./declarations.js";
 import { parseExpression } from "./expressions.js";

@@ -1,4 +1,4 @@
-import { invalid } from "../errors.js";
+import { invalid } from "../../common/errors.js";
 import type { Attribute, Declaration, Expression, Statement } from "../syntax.js";
 import { parseAttributes, pragmaAttributes } from "./attributes.js";
 import { parseDeclaration, startsType } from "./declarations.js";

@@ -1,5 +1,5 @@
 /** Evaluates the expression of an `#if`, in 64-bit integers. */
-import { invalid } from "../errors.js";
+import { invalid } from "../../common/errors.js";
 import type { Token } from "../lexer.js";
 import { Parser } from "../parse/parser.js";
 import type { Dialect, Expression } from "../syntax.js";

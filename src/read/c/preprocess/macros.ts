@@ -1,6 +1,6 @@
 /** Defines and expands macros by the rules of C99. */
 import type { Location } from "../../../ir/location.js";
-import { checkSourceLimit, invalid } from "../errors.js";
+import { checkSourceLimit, invalid } from "../../common/errors.js";
 import { scan, spell, type Token } from "../lexer.js";
 
 interface Macro {

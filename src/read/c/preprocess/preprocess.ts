@@ -1,7 +1,7 @@
 /** The preprocessor: turns a file and all that it includes into the tokens that the parser sees. */
 import { HeddleError } from "../../../ir/error.js";
 import { checkLimit } from "../../../ir/limits.js";
-import { checkSourceLimit, invalid } from "../errors.js";
+import { checkSourceLimit, invalid } from "../../common/errors.js";
 import { Lexer, spell, type Token } from "../lexer.js";
 import { unquote } from "../literals.js";
 import { isTrue } from "./condition.js";

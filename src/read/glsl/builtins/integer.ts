@@ -22,8 +22,8 @@ import {
   withLanes,
   withSign,
 } from "../../../ir/types.js";
-import { invalid, unsupported } from "../../c/errors.js";
 import { type CType, irType, lanesType } from "../../c/types.js";
+import { invalid, unsupported } from "../../common/errors.js";
 import { direct } from "./math.js";
 import {
   ANY,

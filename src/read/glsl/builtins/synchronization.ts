@@ -3,7 +3,7 @@ import type { Attributes, MemoryClass, Order, Scope } from "../../../ir/attribut
 import type { Value } from "../../../ir/module.js";
 import type { OpName } from "../../../ir/ops/table.js";
 import { pointeeOf } from "../../../ir/types.js";
-import { invalid, unsupported } from "../../c/errors.js";
+import { invalid, unsupported } from "../../common/errors.js";
 import type { FoldingBuilder } from "../../common/folding.js";
 import {
   type BuiltIn,

@@ -3,8 +3,8 @@
 import type { Value } from "../../../ir/module.js";
 import type { OpName } from "../../../ir/ops/table.js";
 import { bool, i32, u32, vectorOf } from "../../../ir/types.js";
-import { unsupported } from "../../c/errors.js";
 import type { RValue } from "../../c/lower/operands.js";
+import { unsupported } from "../../common/errors.js";
 import { COOPERATIVE_CONSTANTS } from "../cooperative.js";
 import type { GlslFrontEnd } from "../front-end.js";
 import { typed } from "../operators.js";

@@ -1,7 +1,8 @@
 /** Finds a built-in function by its name. */
-import { invalid, unsupported } from "../../c/errors.js";
+
 import type { RValue } from "../../c/lower/operands.js";
 import type { ExpressionOf } from "../../c/syntax.js";
+import { invalid, unsupported } from "../../common/errors.js";
 import type { OpenClFrontEnd } from "../front-end.js";
 import { type BuiltIn, Call } from "./call.js";
 import { findConversion } from "./convert.js";

@@ -2,11 +2,11 @@
 import { constant } from "../../../ir/constants.js";
 import type { Value } from "../../../ir/module.js";
 import { i32, intType } from "../../../ir/types.js";
-import { invalid, unsupported } from "../../c/errors.js";
 import { convertLanes, scalarsOf } from "../../c/lower/arithmetic.js";
 import type { RValue } from "../../c/lower/operands.js";
 import type { Expression, ExpressionOf } from "../../c/syntax.js";
 import { laneOf } from "../../c/types.js";
+import { invalid, unsupported } from "../../common/errors.js";
 import { numeric, promoted } from "../conversions.js";
 import type { OpenClFrontEnd } from "../front-end.js";
 
