@@ -2,7 +2,7 @@
 import * as heddle from "../../src/index.js";
 import { AFFINE, randomWords } from "../library/support.js";
 
-const { argsort, compact, merge, reduce, scan, sort, sortPairs, topK } = heddle;
+const { argsort, compact, matmul, merge, reduce, scan, sort, sortPairs, topK } = heddle;
 
 const floats = (length) => Float32Array.from(randomWords(length), (word) => word / 2 ** 20 - 2000);
 const longs = (length) => new BigUint64Array(randomWords(2 * length).buffer);
@@ -24,10 +24,12 @@ export const CALLS: Record<string, (device: heddle.Device, length: number) => Pr
     return argsort(device, bytes(n), { algorithm: "radix", offsets: segments(n) });
   },
   "mergepath in segments": (device, n) => {
-    const options = { algorithm: "mergepath", offsets: device.buffer(segments(n)) } as const;
-    return sort(device, device.buffer(bytes(n)), options).then((sorted) => sorted.read());
+    const keys = device.buffer(bytes(n));
+    const offsets = device.buffer(segments(n));
+    return sort(device, keys, { algorithm: "mergepath", offsets, out: keys });
   },
-  topK: (device) => topK(device, bytes(4099), 37),
+  topK: (device) => topK(device, Uint16Array.from(randomWords(4099)), 37),
+  matmul: (device) => matmul(device, floats(35 * 41), floats(41 * 37), { m: 35, n: 37, k: 41 }),
 };
 
 /** More types and options, for the long run. */

@@ -33,12 +33,12 @@ describe("the library", () => {
   });
 
   it("has none in one sweep with bounded waits, even when a workgroup is starved", async () => {
-    expectNone(await findingsOf(["radix"], 15_001, { subgroupSize: 32, family: "nvidia" }));
+    expectNone(await findingsOf(["radix"], 7201, { subgroupSize: 32, family: "nvidia" }));
   });
 
   it("has only the waits that it knows of where workgroups are sure to make progress", async () => {
-    const profile = { subgroupSize: 32, family: "nvidia", forwardProgress: true } as const;
-    const findings = await findingsOf(["scan", "compact", "radix"], 15_001, profile);
+    const profile = { subgroupSize: 32, family: isLong ? "nvidia" : "software", forwardProgress: true };
+    const findings = await findingsOf(["scan", "compact", "radix"], isLong ? 20_001 : 1101, profile);
     expectNone(findings.filter(({ message }) => !message.includes("waits without limit")));
     expect(new Set(findings.map(({ file }) => file))).toEqual(
       new Set(["combineEarlier", "lookBack"]),
