@@ -1,6 +1,19 @@
 /** What "the same bytes" means. */
 import { getFloat16 } from "@petamoriken/float16";
-import type { ScalarType } from "../../src/ir/types.js";
+import { isWrite } from "../../src/check/instructions.js";
+import { allocationOf } from "../../src/devices/sim/memory.js";
+import type { Emitter, Probe } from "../../src/devices/sim/program.js";
+import { pointerRows } from "../../src/devices/sim/steps/pointers.js";
+import type { Instruction } from "../../src/ir/module.js";
+import {
+  type IndexedType,
+  type PointerType,
+  partCount,
+  partOffset,
+  partType,
+  type ScalarType,
+  type Type,
+} from "../../src/ir/types.js";
 import type { Buffers } from "./inputs.js";
 
 /** By width: the difference allowed, relative to the larger of 1 and the expected magnitude. */
@@ -8,6 +21,34 @@ export const TOLERANCES: Readonly<Record<number, number>> = { 16: 1e-2, 32: 1e-4
 
 /** Laid out as `Buffers` are: where the kernel stored floats, by offset. */
 export type FloatPlaces = readonly (readonly ReadonlyMap<number, ScalarType>[])[];
+
+/** Notes, for each buffer, the floats that were stored last. */
+export class FloatProbe implements Probe {
+  readonly floats = new WeakMap<Uint8Array, Map<number, ScalarType>>();
+
+  before(instruction: Instruction, emitter: Emitter): void {
+    if (!isWrite(instruction)) return;
+    const { space, pointee } = instruction.args[0]!.type as PointerType;
+    if (space !== "storage") return;
+    const [tag, offset] = pointerRows(instruction.args[0]!, emitter);
+    emitter.emit(({ words, lanes, count, workgroup }): void => {
+      for (const lane of lanes.subarray(0, count)) {
+        const { bytes } = allocationOf(workgroup.memory, words[tag + lane]!);
+        if (!this.floats.has(bytes)) this.floats.set(bytes, new Map());
+        noteFloats(this.floats.get(bytes)!, words[offset + lane]!, pointee);
+      }
+    });
+  }
+}
+
+function noteFloats(floats: Map<number, ScalarType>, at: number, type: Type): void {
+  for (let part = 0; part < partCount(type); part++) {
+    noteFloats(floats, at + partOffset(type as IndexedType, part), partType(type, part));
+  }
+  if (type.kind !== "scalar") return;
+  if (type.family === "float") floats.set(at, type);
+  else floats.delete(at);
+}
 
 function floatAt(bytes: Uint8Array, at: number, { bits }: ScalarType): number {
   const view = new DataView(bytes.buffer, bytes.byteOffset);

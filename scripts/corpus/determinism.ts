@@ -1,23 +1,22 @@
-/**
- * Looks for inputs on which a kernel has one right result. Only the interpreter takes part, on the
- * module as it was read, so that no pass, writer or driver under test can have a module set aside.
- */
-import type { Reflection } from "../../src/compile/reflection.js";
-import { interpret } from "../../src/devices/sim/index.js";
-import type { ProgramOptions } from "../../src/devices/sim/program.js";
+/** Looks for inputs on which a kernel has one right result. No writer or driver takes part. */
+import { Checker } from "../../src/check/checker.js";
+import type { Details, Subject } from "../../src/check/findings.js";
+import { compileProgram } from "../../src/devices/sim/compile.js";
+import { gridOf } from "../../src/devices/sim/driver.js";
+import { launch } from "../../src/devices/sim/launch.js";
+import type { Program } from "../../src/devices/sim/program.js";
+import type { Grid } from "../../src/devices/sim/workgroup.js";
 import { cloneModule } from "../../src/ir/clone.js";
-import { compositeConstant, constant, constantPart } from "../../src/ir/constants.js";
 import { HeddleError } from "../../src/ir/error.js";
-import type { Module, Value } from "../../src/ir/module.js";
+import type { Module } from "../../src/ir/module.js";
 import { OPS, type OpName } from "../../src/ir/ops/table.js";
-import { rewriteModule, walkModule } from "../../src/ir/rewrite.js";
-import { isFloat, laneType, leavesOf, partCount } from "../../src/ir/types.js";
+import { rewriteModule } from "../../src/ir/rewrite.js";
+import { isFloat, laneType } from "../../src/ir/types.js";
 import type { Kernel } from "../../src/kernel/kernel.js";
 import { expandOps } from "../../src/passes/expand.js";
-import { type FloatPlaces, firstDifference } from "./compare.js";
-import { Hazard, type HazardKind, loopProbe, operationProbe } from "./hazards.js";
+import { type FloatPlaces, FloatProbe, firstDifference } from "./compare.js";
+import { Hazard, LoopProbe, operationProbe, withOrderAsRaces } from "./hazards.js";
 import { type Buffers, candidateInputs, copyOf, type Inputs } from "./inputs.js";
-import { MemoryWatch } from "./memory-watch.js";
 
 export interface Trial extends Inputs {
   readonly floats: FloatPlaces;
@@ -30,52 +29,11 @@ export type Verdict =
 export const IDLE = "changes no buffer";
 
 const MOST_TRIALS = 3;
-/** For the runs without a probe, which junk or rounding may send down another path. */
+/** Rounding may send a run down another path, which has no probe to stop it. */
 const STEP_LIMIT = 2 ** 22;
-/** Each reads as a moderate float of any width, and they differ in every way that a test might. */
-const JUNK_BYTES = [0x3d, 0xc2];
 /** By width, the relative error given to approximate ops: a few units in the last place. */
 const NUDGES: Readonly<Record<number, number>> = { 16: 2 ** -10, 32: 2 ** -21, 64: 2 ** -50 };
 const EXACT_ARITHMETIC: readonly OpName[] = ["add", "sub", "mul", "neg"];
-
-function run(
-  module: Module,
-  reflection: Reflection,
-  inputs: Inputs,
-  options: ProgramOptions,
-): Buffers {
-  const results = copyOf(inputs.buffers);
-  const named = reflection.buffers.map(({ set, binding }, at) => [
-    `${set}.${binding}`,
-    results[at],
-  ]);
-  const launch = { ...inputs, buffers: Object.fromEntries(named), stepLimit: STEP_LIMIT };
-  try {
-    interpret(module, { ...launch, ...options, print: () => {} });
-  } catch (error) {
-    if (error instanceof HeddleError && error.code === "limit") throw new Hazard("endless loop");
-    throw error;
-  }
-  return results;
-}
-
-/** The interpreter would take `undef` as zero. */
-function withJunk(value: Value): Value {
-  if (value.kind !== "undef" && value.kind !== "composite") return value;
-  const { type } = value;
-  if ([...leavesOf(type)].some((leaf) => leaf.kind === "pointer")) return value;
-  if (type.kind === "scalar") return constant(type, type.family === "bool" ? 1 : 3);
-  const parts = Array.from({ length: partCount(type) }, (_, at) => constantPart(value, at));
-  return compositeConstant(type, parts.map(withJunk) as typeof parts);
-}
-
-function withJunkForUndef(original: Module): Module {
-  const module = cloneModule(original);
-  walkModule(module, (instruction) => {
-    instruction.args = instruction.args.map(withJunk);
-  });
-  return module;
-}
 
 /**
  * A copy in which every op that devices only approximate errs a little in one direction, and every
@@ -96,58 +54,73 @@ function withRoundingErrors(original: Module, direction: 1 | -1): Module {
   return module;
 }
 
-/** Another way in which a device may rightly run the kernel, and what it means if that shows. */
-interface Variant {
-  readonly hazard: HazardKind;
-  readonly module: Module;
-  readonly undefinedByte?: number;
+function toEnd(running: Generator<unknown, unknown>): void {
+  while (!running.next().done);
 }
 
-function variantsOf(module: Module): Variant[] {
-  const junky = withJunkForUndef(module);
-  return [
-    ...JUNK_BYTES.map((undefinedByte): Variant => {
-      return { hazard: "uninitialised value", module: junky, undefinedByte };
-    }),
-    { hazard: "sensitive to rounding", module: withRoundingErrors(module, 1) },
-    { hazard: "sensitive to rounding", module: withRoundingErrors(module, -1) },
-  ];
+function onFault({ kind, severity, message, location }: Subject & Details): void {
+  if (severity === "note") return;
+  const isAtomic = kind === "race" && message.includes("atomic");
+  throw new Hazard(isAtomic ? "order-dependent atomics" : kind, `line ${location?.line}: ${message}`);
 }
 
-/** Throws a `Hazard` unless the result is sure. Gives undefined if the kernel changes nothing. */
-function attempt(
-  { module, reflection }: Kernel,
-  variants: readonly Variant[],
-  inputs: Inputs,
-  subgroupSize: number,
-): Trial | undefined {
-  const watch = new MemoryWatch(module);
-  const probes = [operationProbe, watch.probe, loopProbe()];
-  const results = run(module, reflection, inputs, {
-    subgroupSize,
-    probes: probes.map((before) => ({ before })),
-  });
-  watch.checkBarriers();
-  const floats = results.map((bound) => {
-    return bound.map(({ buffer }) => watch.floats.get(buffer) ?? new Map());
-  });
-  const differs = (other: Buffers): boolean => !!firstDifference(other, results, floats);
-  if (!differs(inputs.buffers)) return undefined;
-  for (const { hazard, module, undefinedByte } of variants) {
-    if (differs(run(module, reflection, inputs, { subgroupSize, undefinedByte }))) {
-      throw new Hazard(hazard);
-    }
+class Examiner {
+  private readonly loops = new LoopProbe();
+  private readonly stores = new FloatProbe();
+  private readonly checker: Checker;
+  private rounders: Program[] | undefined;
+
+  constructor(
+    private readonly kernel: Kernel,
+    private readonly subgroupSize: number,
+  ) {
+    const probes = [operationProbe, this.loops, this.stores];
+    this.checker = new Checker(withOrderAsRaces(kernel.module), { subgroupSize, probes, onFault });
   }
-  return { ...inputs, floats };
+
+  /** Throws a `Hazard` unless the result is sure. Gives undefined if the kernel changes nothing. */
+  attempt(inputs: Inputs): Trial | undefined {
+    const results = copyOf(inputs.buffers);
+    this.loops.turns = 0;
+    toEnd(this.checker.launch(this.gridOn(inputs, results)));
+    const floats = results.map((bound) => {
+      return bound.map((bytes) => this.stores.floats.get(bytes) ?? new Map());
+    });
+    const differs = (other: Buffers): boolean => !!firstDifference(other, results, floats);
+    if (!differs(inputs.buffers)) return undefined;
+    const { kernel, subgroupSize } = this;
+    this.rounders ??= ([1, -1] as const).map((direction) => {
+      return compileProgram(withRoundingErrors(kernel.module, direction), { subgroupSize });
+    });
+    if (this.rounders.some((program) => differs(this.run(program, inputs)))) {
+      throw new Hazard("sensitive to rounding");
+    }
+    return { ...inputs, floats };
+  }
+
+  private gridOn({ push, groups }: Inputs, buffers: Buffers): Grid {
+    return { ...gridOf(this.kernel.reflection, { buffers, push, groups }), print(): void {} };
+  }
+
+  private run(program: Program, inputs: Inputs): Buffers {
+    const results = copyOf(inputs.buffers);
+    try {
+      toEnd(launch(program, this.gridOn(inputs, results), STEP_LIMIT));
+    } catch (error) {
+      if (error instanceof HeddleError && error.code === "limit") throw new Hazard("hang");
+      throw error;
+    }
+    return results;
+  }
 }
 
 export function findTrials(kernel: Kernel, subgroupSize: number): Verdict {
   const trials: Trial[] = [];
   const hazards: Hazard[] = [];
-  const variants = variantsOf(kernel.module);
+  const examiner = new Examiner(kernel, subgroupSize);
   for (const inputs of candidateInputs(kernel.reflection)) {
     try {
-      const trial = attempt(kernel, variants, inputs, subgroupSize);
+      const trial = examiner.attempt(inputs);
       if (trial && trials.push(trial) === MOST_TRIALS) break;
     } catch (error) {
       if (!(error instanceof Hazard)) throw error;

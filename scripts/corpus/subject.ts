@@ -34,7 +34,7 @@ export const lavapipe: () => VulkanDriver = once(() => openVulkan({ adapter: "ll
 const BETWEEN_INVOCATIONS: readonly string[] = [
   "race",
   "order-dependent atomics",
-  "divergent barrier",
+  "divergent-barrier",
 ] satisfies HazardKind[];
 
 async function launch(driver: Driver, pipeline: unknown, inputs: Inputs): Promise<Buffers> {

@@ -12,7 +12,7 @@ import { Findings } from "./findings.js";
 import { SWEPT_SIZES } from "./format.js";
 import { Outputs } from "./outputs.js";
 import { type Prepared, prepare } from "./prepare.js";
-import type { Run } from "./run.js";
+import type { Results, Run } from "./run.js";
 import { type Running, Scheduler } from "./schedule.js";
 import { checkStatically } from "./static/walk.js";
 import { type Traits, traitsOf } from "./traits.js";
@@ -29,6 +29,7 @@ export interface CheckerOptions {
   readonly stepLimit?: number | undefined;
   /** More to watch for. */
   readonly probes?: Probe[] | undefined;
+  readonly onFault?: Results["onFault"];
 }
 
 /** The kernel as it runs at some subgroup sizes. */
@@ -119,14 +120,14 @@ export class Checker {
 
   private *pass(sizes: readonly number[], grid: Grid, session: Session): Running<void> {
     const { findings, outputs, fresh } = session;
-    const { stepLimit = DEFAULT_STEP_LIMIT, probes } = this.options;
+    const { stepLimit = DEFAULT_STEP_LIMIT, probes, onFault } = this.options;
     const subgroupSize = sizes[0]!;
     const { prepared, traits } = this.variants.get(subgroupSize)!;
     const scheduler =
       this.schedulers.get(subgroupSize) ?? new Scheduler(prepared, traits, subgroupSize, probes);
     this.schedulers.set(subgroupSize, scheduler);
     const reached = new Set<Instruction>();
-    const begin = (on: Grid): Run => scheduler.begin(on, { findings, reached }, stepLimit);
+    const begin = (on: Grid): Run => scheduler.begin(on, { findings, reached, onFault }, stepLimit);
     const share = traits.polls.size === 0 ? 1 : 0.5;
 
     const run = begin(grid);

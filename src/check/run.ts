@@ -37,6 +37,8 @@ export interface Results {
   readonly findings: Findings;
   /** The instructions that ran, of those that the static check asks about. */
   readonly reached: Set<Instruction>;
+  /** Hears of what the probes find as they find it. It may end the check by throwing. */
+  readonly onFault?: ((fault: Subject & Details) => void) | undefined;
 }
 
 export class Run {
@@ -53,10 +55,10 @@ export class Run {
     readonly program: Program,
     readonly traits: Traits,
     readonly grid: Grid,
-    { findings, reached }: Results,
+    private readonly results: Results,
   ) {
-    this.findings = findings;
-    this.reached = reached;
+    this.findings = results.findings;
+    this.reached = results.reached;
     const [x, y, z] = grid.groups;
     this.timeline = new Timeline(x * y * z, invocationCount(program.module), program.subgroupSize);
     for (const global of traits.written.filter(({ binding }) => binding)) {
@@ -77,6 +79,7 @@ export class Run {
   }
 
   report(instruction: Instruction, key: unknown, subject: Subject, describe: () => Details): void {
+    this.results.onFault?.({ ...subject, ...describe() });
     if (!this.tallies.has(instruction)) this.tallies.set(instruction, new Map());
     this.tallies.get(instruction)!.set(key, this.findings.report(subject, describe));
   }

@@ -37,8 +37,16 @@ describe("the library", () => {
   });
 
   it("has only the waits that it knows of where workgroups are sure to make progress", async () => {
-    const profile = { subgroupSize: 32, family: isLong ? "nvidia" : "software", forwardProgress: true };
-    const findings = await findingsOf(["scan", "compact", "radix"], isLong ? 20_001 : 1101, profile);
+    const profile = {
+      subgroupSize: 32,
+      family: isLong ? "nvidia" : "software",
+      forwardProgress: true,
+    };
+    const findings = await findingsOf(
+      ["scan", "compact", "radix"],
+      isLong ? 20_001 : 1101,
+      profile,
+    );
     expectNone(findings.filter(({ message }) => !message.includes("waits without limit")));
     expect(new Set(findings.map(({ file }) => file))).toEqual(
       new Set(["combineEarlier", "lookBack"]),

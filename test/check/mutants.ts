@@ -3,7 +3,6 @@ import { Device } from "../../src/devices/device.js";
 import { compileProgram } from "../../src/devices/sim/compile.js";
 import { openSim } from "../../src/devices/sim/index.js";
 import { allocationOf } from "../../src/devices/sim/memory.js";
-import { isAccess } from "../../src/passes/lower/pointers.js";
 import { open } from "../../src/index.js";
 import { cloneModule } from "../../src/ir/clone.js";
 import { FALSE, TRUE } from "../../src/ir/constants.js";
@@ -11,6 +10,7 @@ import type { Instruction, Value } from "../../src/ir/module.js";
 import { rewriteModule, walkModule } from "../../src/ir/rewrite.js";
 import { Kernel } from "../../src/kernel/kernel.js";
 import { forceProfile, type Profile } from "../../src/library/common/profile.js";
+import { isAccess } from "../../src/passes/lower/pointers.js";
 import type { Recorded } from "./example-launches.js";
 
 /** Each launch has copies of its buffers as it found them. */
@@ -43,7 +43,8 @@ function textOf({ location: { source, line, column, length } }: Instruction): st
 }
 
 /** A test against the end of something, or a cap at its last element. */
-const GUARD = /^[^(].* (<|>=) [\w.]*(length|count|end|stored|width|height|\b[mnk])$|^t.min\(.* - 1\)$/i;
+const GUARD =
+  /^[^(].* (<|>=) [\w.]*(length|count|end|stored|width|height|\b[mnk])$|^t.min\(.* - 1\)$/i;
 
 /** Names a barrier or a bounds guard, whichever of its inlined copies this is. */
 function safeguardAt(instruction: Instruction): string | undefined {

@@ -197,7 +197,7 @@ class Site {
 
   private report(cause: Cause, time: number, who: number): void {
     const { context, access } = this;
-    const key = `${cause} ${siteOf(who)}`;
+    const key = cause === "same-value" ? ~siteOf(who) : siteOf(who);
     if (context.run.repeats(access, key)) return;
     reportRace(context, key, {
       cause,
