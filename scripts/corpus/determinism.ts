@@ -61,7 +61,10 @@ function toEnd(running: Generator<unknown, unknown>): void {
 function onFault({ kind, severity, message, location }: Subject & Details): void {
   if (severity === "note") return;
   const isAtomic = kind === "race" && message.includes("atomic");
-  throw new Hazard(isAtomic ? "order-dependent atomics" : kind, `line ${location?.line}: ${message}`);
+  throw new Hazard(
+    isAtomic ? "order-dependent atomics" : kind,
+    `line ${location?.line}: ${message}`,
+  );
 }
 
 class Examiner {
