@@ -53,7 +53,7 @@ function refuseErrors(findings: Finding[]): void {
   const errors = findings.filter(({ severity }) => severity === "error");
   if (errors.length === 0) return;
   const reason = ["the launch failed its check", ...errors.map(formatFinding)].join("\n");
-  throw Object.assign(new HeddleError("check", reason), { findings });
+  throw new HeddleError("check", reason);
 }
 
 export function openChecking(check: true | ((findings: Finding[]) => void)): CheckingDriver {

@@ -63,9 +63,22 @@ export class Findings {
 
   /** Errors come first, and each severity in the order of discovery, which puts causes early. */
   list(): Finding[] {
-    const all = [...this.entries.values()].map(toFinding);
+    const entries = [...this.entries.values()];
+    const races = entries.filter(({ subject }) => subject.kind === "race" && !subject.severity);
+    const all = entries
+      .filter((entry) => !races.some((race) => explains(race, entry)))
+      .map(toFinding);
     return all.sort((a, b) => Number(a.severity === "note") - Number(b.severity === "note"));
   }
+}
+
+/** Whether a racing read found memory unwritten only depends on who ran first. */
+function explains(race: Entry, { subject, details, sizes }: Entry): boolean {
+  if (subject.kind !== "uninitialized" || details.variable !== race.details.variable) return false;
+  const read = subject.other && describeLocation(subject.other);
+  const accesses = [race.subject.location, race.subject.other];
+  const isRacing = accesses.some((access) => access && describeLocation(access) === read);
+  return isRacing && [...sizes].every((size) => race.sizes.has(size));
 }
 
 function keyOf({ kind, severity, location, other, topic }: Subject): string {

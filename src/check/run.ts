@@ -26,8 +26,8 @@ export interface Context {
 /** The records of one variable or buffer that is written. */
 export interface Watched {
   readonly history: History;
-  /** By offset: one for each of `ORDERED_SPACES`. */
-  readonly mailboxes: Map<number, Mailbox[]>;
+  /** By offset: one for each of `ORDERED_SPACES` that anything has been released for. */
+  readonly mailboxes: Map<number, (Mailbox | undefined)[]>;
 }
 
 export const ORDERED_SPACES = ["workgroup", "storage"] as const;
@@ -125,11 +125,11 @@ export class Group {
   }
 
   start(index: number): void {
-    const { timeline, grid, program } = this.run;
+    const { timeline, grid, program, traits } = this.run;
     this.index = index;
     timeline.switchTo(index);
     this.workgroup.start(placeIn(grid.groups, index));
-    this.orderings = ORDERED_SPACES.map(() => new Ordering(timeline));
+    this.orderings = ORDERED_SPACES.map(() => new Ordering(timeline, traits.narrowestScope));
     this.meetings = new Meetings(timeline.subgroups);
     for (const [at, { image }] of program.roots.entries()) {
       const tag = at + 1;

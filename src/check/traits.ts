@@ -17,6 +17,8 @@ export interface Traits {
   readonly mayWait: boolean;
   /** Whether atomics can order plain accesses, by themselves or with fences. */
   readonly signals: boolean;
+  /** Of its atomics and fences, as an index into `SCOPES`. */
+  readonly narrowestScope: number;
   /** Whether anything but whole workgroups' barriers orders accesses. */
   readonly ordersFinely: boolean;
   /** Whether some atomic's scope leaves out others who can reach its memory. */
@@ -42,6 +44,11 @@ export function traitsOf(module: Module): Traits {
     announcements: new Set(visible.filter(isWrite).filter(isOnBuffer)),
     mayWait: [...looped].some(isOnBuffer),
     signals: fences && all.some(isAtomic),
+    narrowestScope: SCOPES.findIndex((scope) => {
+      return all.some(
+        (one) => one.attributes.scope === scope && (isAtomic(one) || actsAsFence(one)),
+      );
+    }),
     ordersFinely: fences || all.some(({ attributes }) => attributes.execution === "subgroup"),
     hasNarrowAtomics: all.filter(isAtomic).some((atomic) => {
       const { scope } = atomic.attributes;

@@ -55,6 +55,7 @@ describe("races", () => {
   cases(checkBody, [
     ["", "tile[l] = i; t.barrier(); x[i] = tile[15 - l];"],
     ["race", "tile[l] = i; x[i] = tile[l ^ 1];"],
+    ["race", "x[i] = tile[l ^ 1]; tile[l] = i;"],
     ["", "tile[l] = i; t.subgroup.barrier(); x[i] = tile[l ^ 1];"],
     ["race", "tile[l] = i; t.subgroup.shuffleXor(i, 1); x[i] = tile[l ^ 1];"],
     ["race", `x[i] = i; t.barrier({ scope: "subgroup" }); flags[i] = x[i ^ 8] & 0;`],

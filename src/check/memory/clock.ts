@@ -6,7 +6,7 @@
 /** A leaf is a time. `undefined` is a clock, or a part of one, whose times are all 0. */
 export type Clock = readonly Clock[] | number | undefined;
 
-const FANOUT = 16;
+const FANOUT = 8;
 
 /** Makes and reads the clocks of one launch, whose keys lie below `keys`. */
 export class Clocks {
@@ -41,13 +41,15 @@ export function join(a: Clock, b: Clock): Clock {
   if (a === b || b === undefined) return a;
   if (a === undefined) return b;
   if (typeof a === "number" || typeof b === "number") return a > b ? a : b;
-  let [isA, isB] = [true, true];
-  const joined = a.map((child, at) => {
-    const later = join(child, b[at]);
-    isA &&= later === child;
+  let joined: Clock[] | undefined;
+  let isB = true;
+  for (let at = 0; at < FANOUT; at++) {
+    const later = join(a[at], b[at]);
     isB &&= later === b[at];
-    return later;
-  });
-  if (isA) return a;
+    if (later === a[at]) continue;
+    joined ??= a.slice();
+    joined[at] = later;
+  }
+  if (!joined) return a;
   return isB ? b : joined;
 }

@@ -58,7 +58,9 @@ export function nameAt(
   if (!root) return undefined;
   const element = workgroup.memory[holder]?.elements.indexOf(tag) ?? 0;
   const { size: bytes } = allocationOf(workgroup.memory, tag);
-  return nameIn(root, element, { offset, bytes, type: pointeeOf(pointer.type) });
+  const named = nameIn(root, element, { offset, bytes, type: pointeeOf(pointer.type) });
+  // A pointer whose offset has overflowed no longer says how large its buffer is.
+  return tag === 0 ? { ...named, length: undefined } : named;
 }
 
 interface Spot {

@@ -39,7 +39,14 @@ export class Ordering {
   private readonly fenceTimes: number[][];
   private fencedSinceBarrier = false;
 
-  constructor(private readonly timeline: Timeline) {
+  /** The lanes of a subgroup mostly release the same, apart from their own entries. */
+  private shared: { release: Release; subgroup: number; clock: Clock } | undefined;
+
+  /** No fence or atomic has a scope below `narrowest`, so atomics pass nothing on there. */
+  constructor(
+    private readonly timeline: Timeline,
+    private readonly narrowest: number,
+  ) {
     const bySubgroup = (): number[] => Array(timeline.subgroups).fill(0);
     this.barrierTime = timeline.now;
     this.subgroupTimes = bySubgroup();
@@ -134,7 +141,7 @@ export class Ordering {
 
   /** The read of an atomic. */
   receive(invocation: number, mailbox: Mailbox, scope: number, acquires: boolean): void {
-    for (let within = SUBGROUP; within <= scope; within++) {
+    for (let within = this.narrowest; within <= scope; within++) {
       const clock = mailbox.get(this.timeline.domain(within, invocation));
       const seen = this.seen[within]!;
       if (acquires) this.learn(invocation, clock);
@@ -142,16 +149,25 @@ export class Ordering {
     }
   }
 
-  /** The write of an atomic. */
-  publish(invocation: number, mailbox: Mailbox, scope: number, releases: boolean): void {
+  /** The write of an atomic. It gives the mailbox, which it makes once there is something to put in. */
+  publish(
+    invocation: number,
+    known: Mailbox | undefined,
+    scope: number,
+    releases: boolean,
+  ): Mailbox | undefined {
+    let mailbox = known;
     if (releases) this.timeline.tick();
     const own = releases ? this.snapshot(invocation) : undefined;
-    for (let within = SUBGROUP; within <= scope; within++) {
+    for (let within = this.narrowest; within <= scope; within++) {
       const release = own ?? this.fenced[within]![invocation];
       const clock = join(this.clockOf(release, invocation), this.fencedByAll);
       const domain = this.timeline.domain(within, invocation);
-      if (clock !== undefined) mailbox.set(domain, join(clock, mailbox.get(domain)));
+      if (clock === undefined) continue;
+      mailbox ??= new Map();
+      mailbox.set(domain, join(clock, mailbox.get(domain)));
     }
+    return mailbox;
   }
 
   private learn(invocation: number, clock: Clock): void {
@@ -186,10 +202,26 @@ export class Ordering {
   private clockOf(release: Release | undefined, invocation: number): Clock {
     if (!release || release.clock !== undefined) return release?.clock;
     const { timeline } = this;
-    const { clocks, group } = timeline;
-    let clock = clocks.raised(release.known, timeline.groupKey(group), release.barrierTime);
-    clock = clocks.raised(clock, timeline.subgroupKey(group, invocation), release.subgroupTime);
-    release.clock = clocks.raised(clock, timeline.invocationKey(group, invocation), release.time);
+    const key = timeline.invocationKey(timeline.group, invocation);
+    release.clock = timeline.clocks.raised(this.sharedPart(release, invocation), key, release.time);
     return release.clock;
+  }
+
+  private sharedPart(release: Release, invocation: number): Clock {
+    const { timeline, shared } = this;
+    const { known, barrierTime, subgroupTime } = release;
+    const subgroup = timeline.subgroupOf(invocation);
+    if (shared?.subgroup === subgroup && shared.release.known === known) {
+      const last = shared.release;
+      if (last.barrierTime === barrierTime && last.subgroupTime === subgroupTime)
+        return shared.clock;
+    }
+    const { clocks, group } = timeline;
+    let clock = clocks.raised(known, timeline.groupKey(group), barrierTime);
+    if (subgroupTime > barrierTime) {
+      clock = clocks.raised(clock, timeline.subgroupKey(group, invocation), subgroupTime);
+    }
+    this.shared = { release, subgroup, clock };
+    return clock;
   }
 }

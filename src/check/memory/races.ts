@@ -9,7 +9,7 @@ import type { Instruction } from "../../ir/module.js";
 import { extent, pointeeOf } from "../../ir/types.js";
 import { isAccess, isAtomic, isWrite, spaceOf } from "../instructions.js";
 import { type Context, ORDERED_SPACES, type Watched } from "../run.js";
-import { isVisible } from "../traits.js";
+import { isVisible, type Traits } from "../traits.js";
 import {
   ATOMIC_READ,
   ATOMIC_WRITE,
@@ -22,7 +22,7 @@ import {
   WRITE,
 } from "./history.js";
 import { isCollective, type Named, nameAt, originOf } from "./names.js";
-import type { Mailbox, Ordering } from "./ordering.js";
+import type { Ordering } from "./ordering.js";
 import { type Cause, reportCaching, reportRace } from "./race-report.js";
 import { ANYONE } from "./timeline.js";
 
@@ -40,6 +40,27 @@ const CONFLICTS_BY_SCOPE = [
   [READ, WRITE, ATOMIC_READ, ATOMIC_WRITE],
 ];
 
+/** What an atomic does for one of `ORDERED_SPACES`. */
+interface Channel {
+  readonly space: number;
+  readonly acquires: boolean;
+  readonly releases: boolean;
+}
+
+/** Memory that nobody writes needs no order. */
+function channelsOf({ attributes }: Instruction, { written }: Traits): Channel[] {
+  const { order = "relaxed", memory = "all" } = attributes;
+  return ORDERED_SPACES.flatMap((name, space) => {
+    if (!written.some(({ type }) => type.space === name)) return [];
+    const orders = order !== "relaxed" && ordersMemory(memory, name);
+    return {
+      space,
+      acquires: orders && order !== "release",
+      releases: orders && order !== "acquire",
+    };
+  });
+}
+
 /** One load, store or atomic. Its fields from `subgroup` on describe the lane in hand. */
 class Site {
   private readonly number: number;
@@ -54,6 +75,8 @@ class Site {
   private readonly found: Rows | undefined;
   private readonly mayBeCached: boolean;
   private readonly isCollective: boolean;
+  private readonly scope: number;
+  private readonly channels: readonly Channel[];
   private subgroup!: Subgroup;
   private lane = 0;
   private invocation = 0;
@@ -77,6 +100,8 @@ class Site {
     this.conflicts = context.traits.hasNarrowAtomics ? CONFLICTS_BY_SCOPE : CONFLICTS;
     this.mayBeCached = !isVisible(access) && originOf(args[0]!).kind === "global";
     this.isCollective = isCollective(args[0]!);
+    this.scope = SCOPES.indexOf(access.attributes.scope!);
+    this.channels = isAtomic(access) ? channelsOf(access, context.traits) : [];
     this.operand = args[1] ? emitter.rowsOf(args[1]) : [];
     this.found = op === "atomic.compareExchange" ? emitter.rowsOf(access.result) : undefined;
   }
@@ -112,25 +137,18 @@ class Site {
 
   /** An atomic follows what it acquires, and is part of what it releases. */
   private signal({ history, mailboxes }: Watched, at: number, kind: number, own: Ordering): void {
-    const { op, attributes } = this.access;
-    const { order, memory } = attributes;
-    const scope = SCOPES.indexOf(attributes.scope!);
+    const { invocation, scope } = this;
     const { orderings } = this.context.group;
-    const known = op === "atomic.store" ? undefined : mailboxes.get(at);
-    const boxes = known ?? ORDERED_SPACES.map((): Mailbox => new Map());
-    const orders = (space: number, oneWay: string): boolean => {
-      const isOrdered = order === oneWay || order === "acquireRelease";
-      return isOrdered && ordersMemory(memory ?? "all", ORDERED_SPACES[space]!);
-    };
-    for (const [space, box] of boxes.entries()) {
-      orderings[space]!.receive(this.invocation, box, scope, orders(space, "acquire"));
+    const boxes = (this.access.op !== "atomic.store" && mailboxes.get(at)) || [];
+    for (const { space, acquires } of this.channels) {
+      if (boxes[space]) orderings[space]!.receive(invocation, boxes[space], scope, acquires);
     }
     this.record(history, at, kind, own);
     if (kind !== ATOMIC_WRITE) return;
-    for (const [space, box] of boxes.entries()) {
-      orderings[space]!.publish(this.invocation, box, scope, orders(space, "release"));
+    for (const { space, releases } of this.channels) {
+      boxes[space] = orderings[space]!.publish(invocation, boxes[space], scope, releases);
     }
-    if (boxes.some(({ size }) => size > 0)) mailboxes.set(at, boxes);
+    if (boxes.some((box) => box)) mailboxes.set(at, boxes);
     else mailboxes.delete(at);
   }
 

@@ -96,10 +96,14 @@ export class Tracker {
   }
 }
 
-export function uninitializedUse({ at, what }: Origin, how: string): Omit<Details, "hint"> {
+export function uninitializedUse(
+  { at, what, variable }: Origin,
+  how: string,
+): Omit<Details, "hint"> {
+  const made = variable === undefined ? "it becomes undefined here" : "it is declared here";
   return {
     message: `a value that comes from uninitialised ${what} is ${how}`,
-    label: at.op === "select" ? "it is declared here" : "it is read here",
+    label: at.op === "select" ? made : "it is read here",
   };
 }
 
