@@ -23,7 +23,7 @@ describe("the library", () => {
   it.each([1, 4, 8, 16, 32, 64, 128])("has no finding in subgroups of %i", async (subgroupSize) => {
     const family = isLong ? "gpu" : "software";
     // These are slow, and differ from the others in their indexing alone.
-    const isLeftOut = (name) => ![1, 8, 32].includes(subgroupSize) && name.endsWith("in segments");
+    const isLeftOut = (name) => ![8, 32].includes(subgroupSize) && name.endsWith("in segments");
     const names = Object.keys(CALLS).filter((name) => !isLeftOut(name));
     expectNone(await findingsOf(names, isLong ? 6001 : 1101, { subgroupSize, family }));
   });

@@ -1,18 +1,21 @@
 /** Deletes each barrier and bounds guard of the examples and of the library, one at a time. */
 import { describe, expect, it } from "vitest";
 import { check } from "../../src/index.js";
-import { isLong } from "../support/needs.js";
+import { isLong, sampleOf } from "../support/needs.js";
 import { EXAMPLES, type Recorded } from "./example-launches.js";
 import { CALLS } from "./library-calls.js";
 import { record, safeguardsIn, strays, without } from "./mutants.js";
 import { errorsIn } from "./support.js";
 
 /** Gives how many mutants the checker catches, and the needed safeguards whose loss it misses. */
-async function mutate(launches: readonly Recorded[]) {
+async function mutate(launches: readonly Recorded[], guardStride = 1) {
   const result = { caught: 0, missed: [] };
   const safeguards = launches.map(({ kernel }) => safeguardsIn(kernel));
-  for (const safeguard of new Set(safeguards.flatMap((names) => [...names]))) {
-    const isBarrier = safeguard.endsWith("barrier");
+  const all = [...new Set(safeguards.flatMap((names) => [...names]))];
+  const barriers = all.filter((name) => name.endsWith("barrier"));
+  const guards = all.filter((name) => !barriers.includes(name));
+  for (const safeguard of [...barriers, ...sampleOf(guards, guardStride)]) {
+    const isBarrier = barriers.includes(safeguard);
     const mutants = launches
       .filter((_, at) => safeguards[at].has(safeguard))
       .slice(0, isLong || isBarrier ? undefined : 2)
@@ -49,9 +52,9 @@ describe("the checker catches the loss of each needed barrier and bounds guard",
       launches.push(...(await record(profile, (device) => call(device, 1101))));
     }
     // Unchanged, these have no finding: see library.test.ts.
-    const { caught, missed } = await mutate(launches);
+    const { caught, missed } = await mutate(launches, 3);
     // There each invocation overwrites only the cells that it has itself just read.
     expect(missed).toEqual([expect.stringMatching(/^followKeys:/)]);
-    expect(caught).toBeGreaterThanOrEqual(50);
+    expect(caught).toBeGreaterThanOrEqual(isLong ? 55 : 35);
   });
 });

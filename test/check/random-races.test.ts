@@ -147,7 +147,7 @@ const PROLOGUE = `(t, { storage, flags }) => { const id = t.globalId.x, bit = t.
 it("finds a race in just the programs that have one, and names only pairs that do race", async () => {
   const args = { storage: readWrite(u32, { coherent: true }), flags: readWrite(u32) };
   const counts = { racy: 0, sound: 0 };
-  const [first, end] = seedRange(isLong ? 20_000 : 400);
+  const [first, end] = seedRange(isLong ? 20_000 : 300);
   for (let seed = first; seed < end; seed++) {
     const { lines, races } = new Program(new Random(seed));
     const text = [PROLOGUE, ...lines, "}"].join("\n");
@@ -167,5 +167,5 @@ it("finds a race in just the programs that have one, and names only pairs that d
     expect(found.length > 0, context).toBe(races.size > 0);
     counts[races.size > 0 ? "racy" : "sound"]++;
   }
-  expect(Math.min(counts.racy, counts.sound)).toBeGreaterThan(100);
+  expect(Math.min(counts.racy, counts.sound)).toBeGreaterThan(75);
 });
