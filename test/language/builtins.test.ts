@@ -5,8 +5,8 @@ import { walk } from "../../src/ir/rewrite.js";
 import { verify } from "../../src/ir/verify.js";
 import { BUILTINS } from "../../src/read/typescript/builtins/index.js";
 import { GLOBALS } from "../../src/read/typescript/builtins/javascript.js";
-import { Callable, Namespace } from "../../src/read/typescript/stage/values.js";
 import { trials } from "../support/needs.js";
+import { pathsIn } from "./paths.js";
 
 const args = {
   n: u32,
@@ -18,12 +18,6 @@ const args = {
 
 function compile(statements: string) {
   return kernel({ workgroupSize: 8, args }, `(t, { n, a, x, w, p }) => { ${statements} }`);
-}
-
-function pathsIn(path: string, value: unknown): string[] {
-  const namespace = value instanceof Callable ? value.statics : value;
-  const members = namespace instanceof Namespace ? Object.entries(namespace.members) : [];
-  return [path, ...members.flatMap(([name, member]) => pathsIn(`${path}.${name}`, member))];
 }
 
 const PATHS = [
