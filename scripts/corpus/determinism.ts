@@ -54,12 +54,15 @@ function withRoundingErrors(original: Module, direction: 1 | -1): Module {
   return module;
 }
 
-function toEnd(running: Generator<unknown, unknown>): void {
-  while (!running.next().done);
+function toEnd<Result>(running: Generator<unknown, Result>): Result {
+  let step = running.next();
+  while (!step.done) step = running.next();
+  return step.value;
 }
 
+/** An uninitialised read may yet turn out to be part of a race. */
 function onFault({ kind, severity, message, location }: Subject & Details): void {
-  if (severity === "note") return;
+  if (severity === "note" || kind === "uninitialized") return;
   const isAtomic = kind === "race" && message.includes("atomic");
   throw new Hazard(
     isAtomic ? "order-dependent atomics" : kind,
@@ -85,7 +88,9 @@ class Examiner {
   attempt(inputs: Inputs): Trial | undefined {
     const results = copyOf(inputs.buffers);
     this.loops.turns = 0;
-    toEnd(this.checker.launch(this.gridOn(inputs, results)));
+    const findings = toEnd(this.checker.launch(this.gridOn(inputs, results)));
+    const error = findings.find(({ severity, count }) => severity === "error" && count > 0);
+    if (error) throw new Hazard(error.kind, `line ${error.line}: ${error.message}`);
     const floats = results.map((bound) => {
       return bound.map((bytes) => this.stores.floats.get(bytes) ?? new Map());
     });
