@@ -32,7 +32,8 @@ export abstract class HostDriver<Pipeline> implements Driver<HostMemory, Pipelin
       uniformBufferBytes: 65536,
     } as const;
     const subgroups = { subgroupSize: 32, subgroupSizes: [1, 2, 4, 8, 16, 32] };
-    this.info = { name: "cpu", description, gpu: false, features, limits, ...subgroups };
+    const hardware = { gpu: false, cooperativeMatrices: [], asyncCopies: false };
+    this.info = { name: "cpu", description, features, limits, ...subgroups, ...hardware };
   }
 
   abstract createPipeline(request: PipelineRequest): Pipeline;
