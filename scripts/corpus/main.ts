@@ -53,6 +53,8 @@ const results = await runJobs(jobs, {
     ...toolEnvironment(),
     // Subgroups of 8 on any processor, so that the counts are the same everywhere.
     LP_NATIVE_VECTOR_WIDTH: "256",
+    // Compiling takes lavapipe longer than running.
+    ...(options.quick && { GALLIVM_PERF: "nopt" }),
   },
   processes: Math.min(availableParallelism(), MOST_PROCESSES),
   timeoutSeconds: 300,

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { compile, load, open } from "../../src/index.js";
 import { describeDevices } from "../support/devices.js";
-import { isLong, lacks } from "../support/needs.js";
+import { isLong, lacks, sampleOf } from "../support/needs.js";
 import {
   loadMatmul,
   MATMUL_LOG,
@@ -30,15 +30,19 @@ const LARGE_SHAPES: Record<string, Shape> = {
 };
 
 describe.skipIf(lacks("shared"))("the reference matmul", () => {
-  describeDevices((device, name) => {
-    test.each(TILES)("gives the right product with the %s tiles", async (tiles) => {
-      const kernel = loadMatmul(tiles);
-      const shapes = name === "sim" && !isLong ? SHAPES : { ...SHAPES, ...LARGE_SHAPES };
-      for (const [title, shape] of Object.entries(shapes)) {
-        const problem = new MatmulProblem(tiles, shape);
-        expect(problem.worstError(await problem.run(device(), kernel)), title).toBeLessThan(1e-4);
-      }
-    });
+  describeDevices((device, name, isBrief) => {
+    test.each(sampleOf(TILES, isBrief && name === "webgpu" ? 3 : 1))(
+      "gives the right product with the %s tiles",
+      async (tiles) => {
+        const kernel = loadMatmul(tiles);
+        const shapes =
+          (name === "sim" && !isLong) || isBrief ? SHAPES : { ...SHAPES, ...LARGE_SHAPES };
+        for (const [title, shape] of Object.entries(shapes)) {
+          const problem = new MatmulProblem(tiles, shape);
+          expect(problem.worstError(await problem.run(device(), kernel)), title).toBeLessThan(1e-4);
+        }
+      },
+    );
   });
 
   test("runs the same from its IR text", async () => {

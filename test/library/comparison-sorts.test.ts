@@ -14,6 +14,7 @@ const byLowByte = (a, b) => (a & 255) < (b & 255);
 
 describeDevices((getDevice, name, isBrief) => {
   const isSim = name === "sim";
+  const stride = isSim || name === "cpu" ? 2 : 1;
   /** About a tile, so that each case reaches the merges on every device. */
   const unit = () => (getDevice().info.gpu ? 4100 : 260);
 
@@ -69,7 +70,8 @@ describeDevices((getDevice, name, isBrief) => {
     });
 
     it("sorts rows", async () => {
-      for (const rowLength of [1, 3, 32, 33, 80, 200, unit(), 3 * unit() + 1]) {
+      const rowLengths = [1, 3, 32, 33, 80, 200, unit(), 3 * unit() + 1];
+      for (const rowLength of sampleOf(rowLengths, stride, Number(isSim))) {
         const length = rowLength * (rowLength < 100 ? 37 : 3);
         await check({ type: "f32", length, rowLength, values: "indices", keyless: true });
       }

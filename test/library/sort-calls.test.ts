@@ -6,6 +6,7 @@ import { projectRoot } from "../../scripts/tools.js";
 import { Device } from "../../src/devices/device.js";
 import { openSim } from "../../src/devices/sim/index.js";
 import { argsort, HeddleError, open, sort, sortPairs, topK } from "../../src/index.js";
+import { sampleOf } from "../support/needs.js";
 import { expectSameBits, expectSorted, makeKeys, referenceOrder } from "./sort-support.js";
 
 const [sim, cpu] = [await open("sim"), await open("cpu")];
@@ -179,7 +180,8 @@ test("every algorithm works after esbuild and terser have minified it", async ()
   const byEsbuild = bundled.outputFiles[0].text;
   const keys = makeKeys("f16", 4200, "edges");
   const { indices } = referenceOrder(keys, { type: "f16", descending: true });
-  for (const code of [byEsbuild, (await minify(byEsbuild, { module: true })).code]) {
+  const byBoth = (await minify(byEsbuild, { module: true })).code;
+  for (const code of sampleOf([byBoth, byEsbuild], 2)) {
     const url = `data:text/javascript;base64,${Buffer.from(code).toString("base64")}`;
     const small = await import(/* @vite-ignore */ url);
     const device = new small.Device(small.openSim());

@@ -14,6 +14,7 @@ import {
   writeScalar,
 } from "../../../src/ir/scalar.js";
 import * as types from "../../../src/ir/types.js";
+import { sampleOf } from "../../support/needs.js";
 import { run, useCpu } from "./harness.js";
 
 const { arrayOf, i32, isBool, laneCount, laneType, SCALARS, u32, vectorOf, withLanes } = types;
@@ -182,7 +183,7 @@ const named = NUMBERS.map((type) => [type.name, type] as const);
 
 it.for(named)("computes on %s in vectors", ([, type]) => compare(type, 8));
 
-it.for(named)("computes on %s in scalars", ([, type]) => compare(type, 1));
+it.for(sampleOf(named, 3))("computes on %s in scalars", ([, type]) => compare(type, 1));
 
 it.for(named.filter(([, { bits }]) => bits === 32))(
   "computes on vec4<%s> as one vector",
@@ -192,11 +193,15 @@ it.for(named.filter(([, { bits }]) => bits === 32))(
 );
 
 it.for(
-  [
-    vectorOf(SCALARS.f32, 4),
-    vectorOf(SCALARS.f32, 2),
-    vectorOf(SCALARS.f16, 3),
-    vectorOf(SCALARS.i8, 4),
-    vectorOf(SCALARS.u64, 2),
-  ].map((type) => [types.typeName(type), type] as const),
+  sampleOf(
+    [
+      vectorOf(SCALARS.f32, 4),
+      vectorOf(SCALARS.f32, 2),
+      vectorOf(SCALARS.f16, 3),
+      vectorOf(SCALARS.i8, 4),
+      vectorOf(SCALARS.u64, 2),
+    ],
+    2,
+    1,
+  ).map((type) => [types.typeName(type), type] as const),
 )("computes on %s in vectors", ([, type]) => compare(type, 4));

@@ -3,7 +3,8 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import koffi, { type LibraryHandle } from "koffi";
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it, vi } from "vitest";
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from "vitest";
+import { projectRoot } from "../../../scripts/tools.js";
 import { reflect } from "../../../src/compile/reflect.js";
 import { type CudaDriver, openCuda } from "../../../src/devices/cuda/index.js";
 import { cloneModule } from "../../../src/ir/clone.js";
@@ -131,13 +132,16 @@ describe.skipIf(lacks("nvrtc", "cxx"))("the cuda driver, on a mock of libcuda", 
     await expect(driver.finish()).rejects.toThrow(/lost: a kernel read or wrote outside/);
   });
 
-  it("says how to get NVRTC where it does not load", async () => {
-    vi.resetModules();
-    vi.stubEnv("HEDDLE_NVRTC", join(folder, "absent.so"));
-    const fresh = await import("../../../src/devices/cuda/index.js");
-    expect(() => fresh.openCuda()).toThrow(
-      expect.objectContaining({ code: "device", hint: expect.stringContaining("CUDA toolkit") }),
-    );
-    vi.unstubAllEnvs();
+  it("says how to get NVRTC where it does not load", () => {
+    const script = `import { open } from "./.built/index.js";
+      await open("cuda").catch(({ code, hint }) => console.log(code, hint));`;
+    const env = {
+      ...process.env,
+      LD_LIBRARY_PATH: folder,
+      HEDDLE_NVRTC: join(folder, "absent.so"),
+    };
+    const args = ["--input-type=module", "--eval", script];
+    const printed = execFileSync(process.execPath, args, { cwd: projectRoot, env });
+    expect(String(printed)).toMatch(/^device .*CUDA toolkit/);
   });
 });

@@ -34,7 +34,7 @@ beforeAll(() => {
 });
 afterAll(() => rmSync(folder, { recursive: true }));
 
-async function bundle(names: string, splitting: boolean, external: string[] = []) {
+async function bundle(names: string, splitting: boolean) {
   const { outputFiles, metafile } = await build({
     stdin: { contents: `export { ${names} } from "heddle";`, resolveDir: folder },
     absWorkingDir: folder,
@@ -42,7 +42,6 @@ async function bundle(names: string, splitting: boolean, external: string[] = []
     bundle: true,
     minify: true,
     splitting,
-    external,
     format: "esm",
     platform: "browser",
     metafile: true,
@@ -57,8 +56,14 @@ async function bundle(names: string, splitting: boolean, external: string[] = []
 }
 
 describe("a bundle of kernel and open", () => {
-  test("has no foreign reader and no Node code", async () => {
-    const { code, files } = (await bundle("kernel, open", false))[0]!;
+  let [whole, chunks] = [undefined, []];
+  beforeAll(async () => {
+    [whole] = await bundle("kernel, open", false);
+    chunks = await bundle("kernel, open", true);
+  });
+
+  test("has no foreign reader and no Node code", () => {
+    const { code, files } = whole;
     expect(files.some((path) => path.endsWith("devices/webgpu/gpu.browser.js"))).toBe(true);
     const foreign = /dist\/(read\/(?!typescript|common)|spirv\/|cli\/|devices\/(cuda|vulkan))/;
     expect(files.filter((path) => foreign.test(path) || /\.node\.js$|koffi/.test(path))).toEqual(
@@ -68,27 +73,24 @@ describe("a bundle of kernel and open", () => {
   });
 
   // The aim is 150 KiB. The JavaScript parser alone takes 35 of them.
-  test("is at most 190 KiB, gzipped, as one file with all three devices", async () => {
-    const { code } = (await bundle("kernel, open", false, ["*/check/driver.js"]))[0]!;
-    expect(gzipSync(code).length).toBeLessThanOrEqual(190 * 1024);
+  test("is at most 212 KiB, gzipped, as one file with three devices and the checker", () => {
+    expect(gzipSync(whole.code).length).toBeLessThanOrEqual(212 * 1024);
   });
 
-  test("has the checker in a chunk of its own, of at most 24 KiB, gzipped", async () => {
-    const chunks = await bundle("kernel, open", true);
+  test("has the checker in a chunk of its own, of at most 24 KiB, gzipped", () => {
     const { path, code } = chunks.find(({ files }) => /check\/checker\.js/.test(`${files}`))!;
     expect(chunks.filter(({ imports }) => imports.includes(path))).toEqual([]);
     expect(gzipSync(code).length).toBeLessThanOrEqual(24 * 1024);
   });
 
-  test("has nothing that only load, compile or the library needs", async () => {
-    const { files } = (await bundle("kernel, open", false))[0]!;
+  test("has nothing that only load, compile or the library needs", () => {
+    const { files } = whole;
     const unneeded = /dist\/(library|ir\/text|write\/(?!text|wgsl|wasm)|write\/text\/c-family)/;
     expect(files.filter((path) => unneeded.test(path))).toEqual([]);
   });
 
   // Each device is a dynamic import, so a bundler that splits code leaves out the other two.
-  test.each(["webgpu", "cpu", "sim"])("fetches at most 154 KiB, gzipped, for %s", async (name) => {
-    const chunks = await bundle("kernel, open", true);
+  test.each(["webgpu", "cpu", "sim"])("fetches at most 154 KiB, gzipped, for %s", (name) => {
     const fetched = new Set(
       chunks.filter(({ path }) => new RegExp(`/(stdin|${name})\\b`).test(path)),
     );

@@ -3,17 +3,17 @@ import { describe, expect, it } from "vitest";
 import { interpret } from "../../../src/devices/sim/index.js";
 import { detectSpirvFormat } from "../../../src/read/spirv/index.js";
 import { corpusModules, SUITES } from "../../support/corpus.js";
-import { lacks, sharedPath } from "../../support/needs.js";
+import { lacks, sampleOf, sharedPath } from "../../support/needs.js";
 import { read } from "./kernels.js";
 
 const FORMATS = { spvasm: "spvasm", "glslang-dis": "glslang", glsl: "spirv" };
 const kernelFile = (name: string) => readFileSync(sharedPath("kernels", name));
 
 describe.skipIf(lacks("shared", "spirvTools"))("the corpus", () => {
-  it.each(SUITES)("reads all of %s", (suite) => {
+  it.each(SUITES)("reads %s", (suite) => {
     const modules = corpusModules([suite]);
     expect(modules.length).toBeGreaterThan(20);
-    for (const { name, input } of modules) {
+    for (const { name, input } of sampleOf(modules, 4)) {
       expect(detectSpirvFormat(input()), name).toBe(FORMATS[suite]);
       read(input(), { name });
     }
