@@ -6,25 +6,28 @@ import { corpusModules } from "../../test/support/corpus.js";
 import { sharedRoot, toolEnvironment } from "../tools.js";
 import { runJobs } from "./pool.js";
 import {
+  belowFloors,
+  belowTargets,
   countsOf,
   describeResult,
   type Floors,
   failures,
   formatTable,
   formatTimes,
-  shortfalls,
 } from "./report.js";
 import { checksOf, ROWS, type RowName } from "./table.js";
 
 const FLOORS = new URL("floors.json", import.meta.url);
 const MOST_PROCESSES = 8;
 const SLOW = /\.peer$|^(msl|opencl|vulkan)\.runs$/;
+/** With --quick these take every third module, and must pass on it but have no floor. */
+const SAMPLED = /^(msl|glsl|opencl)\.|^(wgsl|readGlsl)\.runs$/;
 const ROW_NAMES = Object.keys(ROWS) as RowName[];
 
 const command = new Command("npm run corpus --")
   .argument("[names...]", "only the modules whose names contain one of these; floors do not apply")
   .addOption(new Option("--rows <rows...>", "only these rows").choices(ROW_NAMES))
-  .option("--quick", "leave out the peers and the slowest runs, none of which has a target")
+  .option("--quick", "leave out the peers and the slowest runs, and sample the slow judges")
   .option("--verbose", "say why each module was refused or set aside")
   .option("--update-floors", "record the counts as the floors, if nothing failed")
   .parse();
@@ -42,8 +45,11 @@ const verbose = options.verbose || !whole;
 const modules = corpusModules().filter(({ name }) => whole || names.some((n) => name.includes(n)));
 if (modules.length === 0) command.error(`no such module in ${sharedRoot}/corpus`, { exitCode: 2 });
 
-const jobs = modules.map(({ name, suite }) => {
-  const checks = checksOf(rows, suite).filter((check) => !(options.quick && SLOW.test(check)));
+const jobs = modules.map(({ name, suite }, index) => {
+  const isLeftOut = (check: string): boolean => {
+    return SLOW.test(check) || (SAMPLED.test(check) && index % 3 !== 0);
+  };
+  const checks = checksOf(rows, suite).filter((check) => !(options.quick && isLeftOut(check)));
   return { module: name, checks };
 });
 const results = await runJobs(jobs, {
@@ -69,10 +75,14 @@ console.log(formatTable(rows, results));
 const problems = failures(results);
 if (whole) {
   const floors: Floors = JSON.parse(readFileSync(FLOORS, "utf8"));
+  const complete = results.filter(({ check }) => !(options.quick && SAMPLED.test(check)));
   if (options.updateFloors && problems.length === 0) {
-    writeFileSync(FLOORS, `${JSON.stringify(Object.assign(floors, countsOf(results)), null, 2)}\n`);
+    writeFileSync(
+      FLOORS,
+      `${JSON.stringify(Object.assign(floors, countsOf(complete)), null, 2)}\n`,
+    );
   }
-  problems.push(...shortfalls(rows, results, floors));
+  problems.push(...belowFloors(complete, floors), ...belowTargets(rows, results));
 }
 if (problems.length > 0) {
   console.error(["", ...problems].join("\n"));

@@ -109,21 +109,19 @@ export function countsOf(results: readonly Result[]): Floors {
 }
 
 /** It means something only for results over the whole corpus. */
-export function shortfalls(
-  rows: readonly RowName[],
-  results: readonly Result[],
-  floors: Floors,
-): string[] {
-  const belowFloor = Object.entries(countsOf(results)).flatMap(([check, passed]) => {
+export function belowFloors(results: readonly Result[], floors: Floors): string[] {
+  return Object.entries(countsOf(results)).flatMap(([check, passed]) => {
     const floor = floors[check as CheckName];
     if (floor === undefined) return [`${check} has no floor`];
     return passed < floor ? [`${check}: ${passed} pass, below the floor of ${floor}`] : [];
   });
-  const belowTarget = rows.flatMap((name) => {
+}
+
+export function belowTargets(rows: readonly RowName[], results: readonly Result[]): string[] {
+  return rows.flatMap((name) => {
     const { target = 0 } = (ROWS[name] as Row).accepted ?? {};
     const { passed, total } = tally(results, `${name}.accepted`);
     if (passed >= target * total) return [];
     return [`${name}.accepted: ${passed} of ${total} pass, below ${Math.round(target * 100)}%`];
   });
-  return [...belowFloor, ...belowTarget];
 }

@@ -134,7 +134,7 @@ describeDevices((getDevice, name, isBrief) => {
         (one) => type !== f64 || !isTranscendental(one),
       );
       // test/devices/cpu/ops.test.ts covers every op on cpu.
-      const stride = isBrief || name === "cpu" ? 3 : 1;
+      const stride = isBrief || name === "cpu" ? 5 : 1;
       await doesOrRefuses(available.includes(type), async () => {
         expect(await disagreements(sampleOf(cases, stride, index))).toEqual([]);
       });

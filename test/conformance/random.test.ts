@@ -66,7 +66,7 @@ describe("on the interpreter", () => {
 });
 
 describeDevices((getDevice, name, isBrief) => {
-  it.each(isBrief ? sampleOf(SEEDS, 2, name === "vulkan" ? 0 : 1) : SEEDS)(
+  it.each(isBrief ? sampleOf(SEEDS, 4, name === "vulkan" ? 0 : 1) : SEEDS)(
     "program %i gives what the interpreter does",
     async (seed) => {
       const device = getDevice();

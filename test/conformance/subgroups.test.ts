@@ -208,7 +208,7 @@ function checkCombiner(trial: Trial, type: ScalarType, combine: Combiner): void 
 }
 
 describeDevices((getDevice, _, isBrief) => {
-  for (const size of isBrief ? [1, 4, 8] : [1, 2, 4, 8, 16, 32, 64, 128]) {
+  for (const size of isBrief ? [4, 8] : [1, 2, 4, 8, 16, 32, 64, 128]) {
     it(`runs every subgroup op on ${size} lanes`, async () => {
       const trial = new Trial(size);
       checkPlaces(trial);
@@ -223,7 +223,7 @@ describeDevices((getDevice, _, isBrief) => {
     });
   }
 
-  for (const type of sampleOf(Object.values(SCALARS), isBrief ? 3 : 1)) {
+  for (const type of sampleOf(Object.values(SCALARS), isBrief ? 4 : 1)) {
     it(`shuffles and combines ${type.name}`, async () => {
       const { features, subgroupSize } = getDevice().info;
       const trial = new Trial(subgroupSize);

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { firstDifference } from "../../scripts/corpus/compare.js";
 import { runJobs } from "../../scripts/corpus/pool.js";
-import { failures, formatTable, shortfalls } from "../../scripts/corpus/report.js";
+import { belowFloors, belowTargets, failures, formatTable } from "../../scripts/corpus/report.js";
 import { f32 } from "../../src/ir/types.js";
 
 function resultsOf(check, ...kinds) {
@@ -24,17 +24,16 @@ it("counts a refusal against a row, and leaves out what is set aside", () => {
   const results = resultsOf("cuda.accepted", "passed", "refused", "setAside");
   expect(formatTable(["cuda"], results)).toMatch(/CUDA +1\/2 +NVRTC.*1 race/s);
   expect(failures(results)).toEqual([]);
-  expect(shortfalls(["cuda"], results, { "cuda.accepted": 1 })).toEqual([
-    "cuda.accepted: 1 of 2 pass, below 95%",
-  ]);
+  expect(belowFloors(results, { "cuda.accepted": 1 })).toEqual([]);
+  expect(belowTargets(["cuda"], results)).toEqual(["cuda.accepted: 1 of 2 pass, below 95%"]);
 });
 
 it("objects to a failure, to a fall, and to a check without a floor", () => {
   const results = resultsOf("sim.runs", "passed", "failed");
   expect(failures(results)).toEqual(["m1: sim.runs: failed: why"]);
-  expect(shortfalls(["sim"], results, { "sim.runs": 1 })).toEqual([]);
-  expect(shortfalls(["sim"], results, { "sim.runs": 2 })[0]).toMatch(/below the floor of 2/);
-  expect(shortfalls(["sim"], results, {})).toEqual(["sim.runs has no floor"]);
+  expect(belowFloors(results, { "sim.runs": 1 })).toEqual([]);
+  expect(belowFloors(results, { "sim.runs": 2 })[0]).toMatch(/below the floor of 2/);
+  expect(belowFloors(results, {})).toEqual(["sim.runs has no floor"]);
 });
 
 it("loses only one check to a crash or a hang", async () => {

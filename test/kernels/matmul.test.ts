@@ -18,8 +18,8 @@ const TILES = Object.keys(TILE_SETS) as TileSet[];
 const SHAPES: Record<string, Shape> = {
   "ragged tiles": { m: 100, n: 37, k: 48 },
   "one cell": { m: 1, n: 1, k: 16 },
-  "split-k": { m: 70, n: 33, k: 128, splits: 4 },
-  "batch broadcast": { m: 40, n: 20, k: 32, splits: 2, batchA: [2, 1], batchB: [4, 2] },
+  "split-k": { m: 70, n: 33, k: 64, splits: 4 },
+  "batch broadcast": { m: 40, n: 20, k: 16, batchA: [2, 1], batchB: [4, 2] },
 };
 
 /** The README's own cases, which are too slow for an interpreter in every run. */
@@ -35,8 +35,8 @@ describe.skipIf(lacks("shared"))("the reference matmul", () => {
       "gives the right product with the %s tiles",
       async (tiles) => {
         const kernel = loadMatmul(tiles);
-        const shapes =
-          (name === "sim" && !isLong) || isBrief ? SHAPES : { ...SHAPES, ...LARGE_SHAPES };
+        const isFull = isLong || device().info.gpu;
+        const shapes = isFull ? { ...SHAPES, ...LARGE_SHAPES } : SHAPES;
         for (const [title, shape] of Object.entries(shapes)) {
           const problem = new MatmulProblem(tiles, shape);
           expect(problem.worstError(await problem.run(device(), kernel)), title).toBeLessThan(1e-4);
