@@ -1,4 +1,6 @@
 /** What the runtime adds: saxpy against a device copy, and a launch against the bare driver call. */
+import { CudaDriver } from "../src/devices/cuda/index.js";
+import type { CudaMemory } from "../src/devices/cuda/memory.js";
 import { Device } from "../src/devices/device.js";
 import type { Driver } from "../src/devices/driver.js";
 import { openNative } from "../src/devices/native.node.js";
@@ -26,13 +28,28 @@ const wideSaxpy = kernel(
   },
 );
 
+/** Vulkan's own copy command reaches a third of the bandwidth that this does. */
+const copyKernel = kernel(
+  {
+    workgroupSize: 256,
+    unchecked: true,
+    args: { from: read(vec4(f32)), to: readWrite(vec4(f32)) },
+  },
+  (t, { from, to }) => {
+    to[t.globalId.x] = from[t.globalId.x];
+  },
+);
+
 async function* bandwidth(driver: Driver, device: Device): AsyncGenerator<Row> {
   const input = new Float32Array(LENGTH).map((_, index) => index % 1000);
   const [x, y] = [device.buffer(input), device.buffer(LENGTH, { type: "f32" })];
   const spare = device.buffer(LENGTH, { type: "f32" });
   const args = { a: 2, x, y };
   const work = [
-    (): void => driver.copy(x.memory, 0, spare.memory, 0, x.byteLength),
+    driver instanceof CudaDriver
+      ? (): void => driver.copy(x.memory as CudaMemory, 0, spare.memory as CudaMemory)
+      : (): Promise<void> =>
+          device.run(copyKernel, { from: x, to: spare }, { threads: LENGTH / 4 }),
     (): Promise<void> => device.run(saxpy, args, { threads: LENGTH }),
     (): Promise<void> => device.run(wideSaxpy, args, { threads: LENGTH / 4 }),
   ];

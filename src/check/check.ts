@@ -1,7 +1,7 @@
+import { describeValue } from "../devices/describe-value.js";
 import { Device } from "../devices/device.js";
 import { elementTypeOf } from "../devices/element-types.js";
 import { checkFits } from "../devices/launch.js";
-import { describeValue } from "../devices/push-constants.js";
 import { checkSubgroupSize } from "../devices/sim/options.js";
 import { HeddleError } from "../ir/error.js";
 import {

@@ -6,10 +6,11 @@ import type { Global } from "../ir/module.js";
 import { leavesOf, type ScalarType } from "../ir/types.js";
 import type { Kernel } from "../kernel/kernel.js";
 import { DeviceBuffer } from "./buffer.js";
+import { describeValue } from "./describe-value.js";
 import type { DeviceLimits } from "./driver.js";
 import { type ElementType, holds } from "./element-types.js";
 import type { Memories } from "./memories.js";
-import { blockPacker, describeValue, type Packer, packerFor } from "./push-constants.js";
+import { blockPacker, type Packer, packerFor } from "./push-constants.js";
 
 interface BufferSlot {
   readonly kind: "buffer";
@@ -118,8 +119,9 @@ export class Binder {
     if (slot.reflection.count === undefined) {
       this.place(slot, name, value, into, 0);
     } else if (Array.isArray(value)) {
-      for (const [at, buffer] of value.entries())
+      for (const [at, buffer] of value.entries()) {
         this.place(slot, `${name}[${at}]`, buffer, into, at);
+      }
     } else {
       const hint = `give an array, or each one as "${name}[0]" and so on`;
       throw invalid(`argument "${name}" is an array of buffers`, hint);

@@ -8,6 +8,7 @@ import {
 } from "../kernel/kernel.js";
 import { Binder } from "./arguments.js";
 import { DeviceBuffer } from "./buffer.js";
+import { describeValue } from "./describe-value.js";
 import type { DeviceInfo, DeviceName, Driver } from "./driver.js";
 import {
   ARRAY_TYPES,
@@ -20,7 +21,6 @@ import {
 } from "./element-types.js";
 import { checkFits, checkSubgroupSize, groupsOf, type Launch } from "./launch.js";
 import { Memories } from "./memories.js";
-import { describeValue } from "./push-constants.js";
 
 interface Prepared {
   readonly binder: Binder;

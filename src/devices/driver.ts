@@ -72,7 +72,6 @@ export interface Driver<Memory = unknown, Pipeline = unknown> {
   write(memory: Memory, offset: number, data: Uint8Array): void;
   /** Resolves to a fresh array that starts its own `ArrayBuffer`. */
   read(memory: Memory, offset: number, bytes: number): Promise<Uint8Array>;
-  copy(from: Memory, fromOffset: number, to: Memory, toOffset: number, bytes: number): void;
   createPipeline(request: PipelineRequest): Pipeline;
   dispatch(pipeline: Pipeline, dispatch: Dispatch<Memory>): void;
   finish(): Promise<void>;

@@ -2,8 +2,8 @@
 import { firstUseOf } from "../compile/features.js";
 import { HeddleError } from "../ir/error.js";
 import { checkWorkgroupSize, type Grid, type Kernel } from "../kernel/kernel.js";
+import { describeValue } from "./describe-value.js";
 import type { DeviceInfo, Dimensions } from "./driver.js";
-import { describeValue } from "./push-constants.js";
 
 export interface Launch extends Grid {
   /** One of `device.info.subgroupSizes`. */
@@ -18,8 +18,9 @@ const AXES = ["x", "y", "z"] as const;
 
 export function groupsOf(grid: Grid, workgroupSize: Dimensions, info: DeviceInfo): Dimensions {
   const { groups, threads } = grid;
-  if (grid.offset !== undefined || grid.workgroupSize !== undefined)
+  if (grid.offset !== undefined || grid.workgroupSize !== undefined) {
     checkFixed(grid, workgroupSize);
+  }
   if ((groups === undefined) === (threads === undefined)) {
     throw new HeddleError("argument", "a launch takes either groups or threads");
   }

@@ -3,16 +3,8 @@ import type { Layout, MemberLayout } from "../compile/reflection.js";
 import { HeddleError } from "../ir/error.js";
 import { maxOf, minOf, writeScalar } from "../ir/scalar.js";
 import { SCALARS, type ScalarType } from "../ir/types.js";
+import { describeValue } from "./describe-value.js";
 import { bytesOf, type ElementType, elementTypeOf, holds } from "./element-types.js";
-
-export function describeValue(value: unknown): string {
-  if (typeof value === "string") return JSON.stringify(value.slice(0, 40));
-  if (Array.isArray(value)) return `an array of ${value.length}`;
-  if (typeof value === "function") return "a function";
-  if (typeof value !== "object" || value === null) return String(value);
-  const kind = value.constructor?.name ?? "Object";
-  return kind === "Object" ? "an object" : `a ${kind}`;
-}
 
 function mismatch(name: string, wanted: string, value: unknown): HeddleError {
   const reason = `argument "${name}" takes ${wanted}, not ${describeValue(value)}`;

@@ -55,10 +55,6 @@ export abstract class HostDriver<Pipeline> implements Driver<HostMemory, Pipelin
     return memory.bytes.slice(offset, offset + bytes);
   }
 
-  copy(from: HostMemory, fromOffset: number, to: HostMemory, toOffset: number, bytes: number) {
-    to.bytes.set(from.bytes.subarray(fromOffset, fromOffset + bytes), toOffset);
-  }
-
   async finish() {}
 
   startTimer() {

@@ -3,6 +3,7 @@
 import { ZERO_BYTES } from "../../compile/wasm.js";
 import { HeddleError } from "../../ir/error.js";
 import { alignUp } from "../../ir/types.js";
+import { FreeList } from "../free-list.js";
 import { engine, type WasmMemory } from "./engine.js";
 
 export interface Block {
@@ -22,12 +23,9 @@ function footprint(bytes: number): number {
 
 export class Heap {
   readonly memory: WasmMemory;
-  /** In order of address, none touching another or `top`. */
-  private readonly holes: Block[] = [];
-  /** Where the last block ends. */
-  private top = footprint(ZERO_BYTES);
+  private readonly freeList = new FreeList(MAX_PAGES * PAGE_BYTES);
   /** From here up, memory has never been used. */
-  private untouched = this.top;
+  private untouched = 0;
 
   constructor(readonly shared: boolean) {
     try {
@@ -35,6 +33,8 @@ export class Heap {
     } catch (cause) {
       throw new HeddleError("out-of-memory", "the cpu device cannot reserve its memory", { cause });
     }
+    // Kernels count on zeros at address 0.
+    this.allocate(ZERO_BYTES);
   }
 
   /** The view is good until the next allocation. */
@@ -43,51 +43,38 @@ export class Heap {
   }
 
   allocate(bytes: number, zeroed = false): Block {
-    const { untouched } = this;
-    const address = this.takeHole(footprint(bytes)) ?? this.extend(bytes);
-    if (zeroed && address < untouched) {
+    const address = this.freeList.take(footprint(bytes));
+    if (address === undefined) throw this.noRoomFor(bytes);
+    const block = { address, bytes };
+    const end = address + footprint(bytes);
+    try {
+      this.growTo(end);
+    } catch (cause) {
+      this.free(block);
+      throw this.noRoomFor(bytes, cause);
+    }
+    if (zeroed && address < this.untouched) {
       // Shared memory is filled one element at a time, so the elements should be wide.
-      const words = Math.min(footprint(bytes), untouched - address) / 8;
+      const words = (Math.min(end, this.untouched) - address) / 8;
       new BigUint64Array(this.memory.buffer, address, words).fill(0n);
     }
-    return { address, bytes };
-  }
-
-  free(block: Block): void {
-    let [start, end] = [block.address, block.address + footprint(block.bytes)];
-    let index = this.holes.findLastIndex(({ address }) => address < start) + 1;
-    if (this.holes[index]?.address === end) end += this.holes.splice(index, 1)[0]!.bytes;
-    const before = this.holes[index - 1];
-    if (before && before.address + before.bytes === start) {
-      start = this.holes.splice(--index, 1)[0]!.address;
-    }
-    if (end === this.top) this.top = start;
-    else this.holes.splice(index, 0, { address: start, bytes: end - start });
-  }
-
-  private takeHole(bytes: number): number | undefined {
-    const index = this.holes.findIndex((hole) => hole.bytes >= bytes);
-    const hole = this.holes[index];
-    if (!hole) return undefined;
-    if (hole.bytes === bytes) this.holes.splice(index, 1);
-    else this.holes[index] = { address: hole.address + bytes, bytes: hole.bytes - bytes };
-    return hole.address;
-  }
-
-  private extend(bytes: number): number {
-    const address = this.top;
-    const end = address + footprint(bytes);
-    const missing = Math.ceil((end - this.memory.buffer.byteLength) / PAGE_BYTES);
-    try {
-      if (missing > 0) this.memory.grow(missing);
-    } catch (cause) {
-      const used = this.holes.reduce((rest, hole) => rest - hole.bytes, address);
-      const reason = `the cpu device has no room for ${bytes} more bytes, with ${used} in use`;
-      const hint = "it has at most 4 GiB in all; destroy buffers that are no longer needed";
-      throw new HeddleError("out-of-memory", reason, { hint, cause });
-    }
-    this.top = end;
     this.untouched = Math.max(this.untouched, end);
-    return address;
+    return block;
+  }
+
+  free({ address, bytes }: Block): void {
+    this.freeList.giveBack(address, footprint(bytes));
+  }
+
+  private growTo(end: number): void {
+    const missing = Math.ceil((end - this.memory.buffer.byteLength) / PAGE_BYTES);
+    if (missing > 0) this.memory.grow(missing);
+  }
+
+  private noRoomFor(bytes: number, cause?: unknown): HeddleError {
+    const { used } = this.freeList;
+    const reason = `the cpu device has no room for ${bytes} more bytes, with ${used} in use`;
+    const hint = "it has at most 4 GiB in all; destroy buffers that are no longer needed";
+    return new HeddleError("out-of-memory", reason, { hint, cause });
   }
 }

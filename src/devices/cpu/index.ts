@@ -1,9 +1,9 @@
 /** The `cpu` device: kernels as WebAssembly SIMD, with workgroups spread over worker threads. */
 
-import { FEATURES } from "../../compile/reflection.js";
 import { compileWasm } from "../../compile/wasm.js";
 import { HeddleError } from "../../ir/error.js";
 import type { DeviceInfo, Dispatch, Driver, PipelineRequest } from "../driver.js";
+import { hostInfo } from "../host/info.js";
 import { engine } from "./engine.js";
 import { type Block, Heap } from "./heap.js";
 import { Launcher, type Pipeline } from "./launcher.js";
@@ -11,8 +11,6 @@ import { Queue } from "./queue.js";
 import { availableThreads } from "./threads.node.js";
 
 export interface CpuOptions {
-  /** A power of two from 4 to 64. The default is 16. */
-  readonly subgroupSize?: number | undefined;
   /**
    * The most worker threads to use; the default is one for each core. With 0, or on a page that is
    * not cross-origin isolated, kernels run on the calling thread and stop only between workgroups.
@@ -20,36 +18,12 @@ export interface CpuOptions {
   readonly workers?: number | undefined;
 }
 
-const SUBGROUP_SIZES = [4, 8, 16, 32, 64];
+const SUBGROUPS = { subgroupSize: 16, subgroupSizes: [4, 8, 16, 32, 64] };
+const WORKGROUP_BYTES = 2 ** 20;
 const MAX_WORKERS = 256;
-
-/** Lengths are then never negative as i32. */
-const MAX_BUFFER_BYTES = 2 ** 31 - 1;
 
 /** How long work may go on after `close`, so that a last read can finish and an endless loop cannot. */
 const CLOSING_MS = 1000;
-
-function describe(subgroupSize: number, workers: number): DeviceInfo {
-  return {
-    name: "cpu",
-    description: `WebAssembly SIMD on ${workers > 1 ? `${workers} threads` : "1 thread"}`,
-    gpu: false,
-    subgroupSize,
-    subgroupSizes: SUBGROUP_SIZES,
-    features: FEATURES,
-    cooperativeMatrices: [],
-    asyncCopies: false,
-    limits: {
-      workgroupSize: [1024, 1024, 1024],
-      workgroupInvocations: 1024,
-      groups: [2 ** 31 - 1, 65_535, 65_535],
-      workgroupBytes: 2 ** 20,
-      pushBytes: 4096,
-      storageBufferBytes: MAX_BUFFER_BYTES,
-      uniformBufferBytes: MAX_BUFFER_BYTES,
-    },
-  };
-}
 
 export class CpuDriver implements Driver<Block, Pipeline> {
   readonly info: DeviceInfo;
@@ -57,8 +31,9 @@ export class CpuDriver implements Driver<Block, Pipeline> {
   private launcher: Launcher | undefined;
   private readonly queue = new Queue();
 
-  constructor(subgroupSize: number, workers: number) {
-    this.info = describe(subgroupSize, workers);
+  constructor(workers: number) {
+    const description = `WebAssembly SIMD on ${workers > 1 ? `${workers} threads` : "1 thread"}`;
+    this.info = hostInfo({ name: "cpu", description, ...SUBGROUPS }, WORKGROUP_BYTES);
     this.launcher = new Launcher(new Heap(workers > 0), workers);
   }
 
@@ -84,14 +59,6 @@ export class CpuDriver implements Driver<Block, Pipeline> {
 
   read({ address }: Block, offset: number, bytes: number): Promise<Uint8Array> {
     return this.queue.result(() => this.heap.view(address + offset, bytes).slice());
-  }
-
-  copy(from: Block, fromOffset: number, to: Block, toOffset: number, bytes: number): void {
-    this.queue.push(() => {
-      this.heap
-        .view(to.address + toOffset, bytes)
-        .set(this.heap.view(from.address + fromOffset, bytes));
-    });
   }
 
   createPipeline({ module, reflection, subgroupSize, bufferCounts }: PipelineRequest): Pipeline {
@@ -147,26 +114,18 @@ export class CpuDriver implements Driver<Block, Pipeline> {
   }
 }
 
-export async function openCpu({ subgroupSize = 16, workers }: CpuOptions = {}): Promise<CpuDriver> {
+function checkWorkers(workers: number): void {
+  if (Number.isInteger(workers) && workers >= 0 && workers <= MAX_WORKERS) return;
+  const reason = `workers must be a whole number from 0 to ${MAX_WORKERS}, not ${workers}`;
+  throw new HeddleError("argument", reason);
+}
+
+export async function openCpu({ workers }: CpuOptions = {}): Promise<CpuDriver> {
   if (!engine) {
-    throw new HeddleError("device", "the cpu device needs WebAssembly", {
-      hint: 'use the "sim" device',
-    });
+    const hint = 'use the "sim" device';
+    throw new HeddleError("device", "the cpu device needs WebAssembly", { hint });
   }
-  if (!SUBGROUP_SIZES.includes(subgroupSize)) {
-    throw new HeddleError("argument", `the cpu device has no subgroups of ${subgroupSize} lanes`, {
-      hint: "use a power of two from 4 to 64",
-    });
-  }
-  if (
-    workers !== undefined &&
-    !(Number.isInteger(workers) && workers >= 0 && workers <= MAX_WORKERS)
-  ) {
-    throw new HeddleError(
-      "argument",
-      `workers must be a whole number from 0 to ${MAX_WORKERS}, not ${workers}`,
-    );
-  }
+  if (workers !== undefined) checkWorkers(workers);
   const available = Math.min(availableThreads(), MAX_WORKERS);
-  return new CpuDriver(subgroupSize, available === 0 ? 0 : (workers ?? available));
+  return new CpuDriver(available === 0 ? 0 : (workers ?? available));
 }

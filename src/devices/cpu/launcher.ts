@@ -76,22 +76,16 @@ export class Launcher {
     const useful = kernel.hasLoops ? count : Math.ceil((count * kernel.groupFuel) / THREAD_FUEL);
     const threads = Math.min(this.workers, count, useful);
     const [job, frames] = this.prepare(launch, count, threads, REFILL_FUEL);
-    return this.pool.run(
-      pipeline.module,
-      frames.map((frame) => [job, frame, REFILL_FUEL, ALL_CHUNKS]),
-      print,
-    );
+    const calls = frames.map((frame) => [job, frame, REFILL_FUEL, ALL_CHUNKS]);
+    return this.pool.run(pipeline.module, calls, print);
   }
 
   /** Makes the running launch, if there is one, end soon. */
   stop(): void {
     this.stopped = true;
     if (!this.scratch) return;
-    Atomics.store(
-      new Int32Array(this.heap.memory.buffer, this.scratch.address + JOB.refill, 1),
-      0,
-      0,
-    );
+    const refill = new Int32Array(this.heap.memory.buffer, this.scratch.address + JOB.refill, 1);
+    Atomics.store(refill, 0, 0);
   }
 
   close(): void {
@@ -165,10 +159,8 @@ export class Launcher {
     const table = launch.buffers.flat().flatMap(({ address, bytes }) => [address, bytes]);
     parameters.set(table, PARAMETERS.buffers / 4);
     this.heap.view(job + JOB.parameters + kernel.pushOffset, launch.push.length).set(launch.push);
-    return [
-      job,
-      Array.from({ length: threads }, (_, index) => job + jobBytes + index * frameBytes),
-    ];
+    const frames = Array.from({ length: threads }, (_, at) => job + jobBytes + at * frameBytes);
+    return [job, frames];
   }
 
   private reserve(bytes: number): number {

@@ -1,18 +1,17 @@
 /** Runs steps in order, each at once if nothing is ahead of it. */
+import { Waiters } from "../host/waiters.js";
 
 interface Step {
   /** Returns a promise if it goes on in the background. */
   readonly run: () => unknown;
-  /** What `cancel` does in place of `run`. */
-  readonly cancel?: ((error: unknown) => void) | undefined;
+  readonly survivesCancel: boolean;
 }
 
 export class Queue {
   private steps: Step[] = [];
   private head = 0;
   private busy = false;
-  /** Goes to the next caller who waits. */
-  private failure: { error: unknown } | undefined;
+  private readonly waiters = new Waiters((step) => this.push(step));
 
   get idle(): boolean {
     return !this.busy;
@@ -20,38 +19,24 @@ export class Queue {
 
   /** Work that `cancel` drops. */
   push(run: () => unknown): void {
-    this.add({ run, cancel: (): void => {} });
+    this.add({ run, survivesCancel: false });
   }
 
   /** Housekeeping, which `cancel` leaves in the queue. */
   always(run: () => void): void {
-    this.add({ run });
+    this.add({ run, survivesCancel: true });
   }
 
   /** Resolves to what `compute` gives after all the work so far. */
   result<T>(compute: () => T): Promise<T> {
-    return new Promise<T>((resolve, reject) => {
-      const run = (): void => {
-        const { failure } = this;
-        this.failure = undefined;
-        try {
-          if (failure) throw failure.error;
-          resolve(compute());
-        } catch (error) {
-          reject(error);
-        }
-      };
-      this.add({ run, cancel: reject });
-    });
+    return this.waiters.wait(compute);
   }
 
   /** Drops the steps that have not started, and rejects their promises. */
-  cancel(error: unknown): void {
-    const waiting = this.steps.splice(this.head);
-    for (const step of waiting) {
-      if (step.cancel) step.cancel(error);
-      else this.steps.push(step);
-    }
+  cancel(error: Error): void {
+    this.steps = this.steps.slice(this.head).filter(({ survivesCancel }) => survivesCancel);
+    this.head = 0;
+    this.waiters.rejectAll(error);
   }
 
   private add(step: Step): void {
@@ -70,7 +55,7 @@ export class Queue {
         const outcome = run();
         if (outcome instanceof Promise) await outcome;
       } catch (error) {
-        this.failure ??= { error };
+        this.waiters.fail(error);
       }
     }
     this.busy = false;

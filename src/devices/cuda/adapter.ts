@@ -1,6 +1,5 @@
 /** Chooses a card and says what it can do. */
-import type { CooperativeShape } from "../../compile/reflection.js";
-import { FEATURES } from "../../compile/reflection.js";
+import { type CooperativeShape, FEATURES } from "../../compile/reflection.js";
 import { HeddleError } from "../../ir/error.js";
 import type { DeviceInfo, Dimensions } from "../driver.js";
 import { Attribute, type Cuda, check } from "./api.js";
@@ -13,6 +12,7 @@ export interface Adapter {
   readonly memoryBytes: number;
   /** What NVRTC compiles for. */
   readonly arch: string;
+  readonly tensorCores: boolean;
 }
 
 /** Scoped atomics and the `_sync` warp functions on divergent lanes need Volta. */
@@ -84,7 +84,7 @@ function describe(cuda: Cuda, device: number, name: string): Adapter {
       uniformBufferBytes: memoryBytes,
     },
   };
-  return { device, info, memoryBytes, arch };
+  return { device, info, memoryBytes, arch, tensorCores };
 }
 
 function chooseArch(name: string, capability: number, driverMajor: number): string {

@@ -82,7 +82,7 @@ export class CudaDriver implements Driver<CudaMemory, CudaPipeline> {
       return this.download(memory, offset, bytes);
     }
     try {
-      this.copy(memory, offset, snapshot, 0, bytes);
+      this.copy(memory, offset, snapshot);
       await stream.finish();
       stream.enter();
       return this.download(snapshot, 0, bytes);
@@ -91,27 +91,21 @@ export class CudaDriver implements Driver<CudaMemory, CudaPipeline> {
     }
   }
 
-  copy(
-    from: CudaMemory,
-    fromOffset: number,
-    to: CudaMemory,
-    toOffset: number,
-    bytes: number,
-  ): void {
-    if (bytes === 0) return;
+  /** Copies part of `from` over the whole of `to`. */
+  copy(from: CudaMemory, offset: number, to: CudaMemory): void {
+    if (to.bytes === 0n) return;
     const { stream } = this;
     stream.enter();
-    const source = from.address + BigInt(fromOffset);
-    const target = to.address + BigInt(toOffset);
-    const status = this.cuda.cuMemcpyDtoDAsync_v2(target, source, bytes, stream.handle);
+    const source = from.address + BigInt(offset);
+    const status = this.cuda.cuMemcpyDtoDAsync_v2(to.address, source, to.bytes, stream.handle);
     stream.check(status, "copy a buffer");
   }
 
   createPipeline({ module, subgroupSize, bufferCounts }: PipelineRequest): CudaPipeline {
     const { cuda, stream } = this;
-    const tensorCores = this.info.asyncCopies;
+    const { tensorCores, arch } = this.adapter;
     const { code, reflection } = compileCuda(module, { subgroupSize, tensorCores });
-    const image = compileWithNvrtc(code, { arch: this.adapter.arch });
+    const image = compileWithNvrtc(code, { arch });
     stream.enter();
     const loaded = (status: number): void => stream.check(status, "load the kernel");
     const handle = outHandle((out) => loaded(cuda.cuModuleLoadData(out, image)));

@@ -57,9 +57,9 @@ export class MemoryPool {
   }
 
   free(memory: CudaMemory): void {
+    if (!this.live.delete(memory)) return;
     // A lost device fails this too. The next wait reports that, and cleaning up should not throw.
-    if (this.live.delete(memory))
-      this.stream.cuda.cuMemFreeAsync(memory.address, this.stream.handle);
+    this.stream.cuda.cuMemFreeAsync(memory.address, this.stream.handle);
   }
 
   destroy(): void {

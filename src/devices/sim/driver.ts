@@ -1,8 +1,8 @@
 import type { Reflection } from "../../compile/reflection.js";
-import { FEATURES } from "../../compile/reflection.js";
 import { HeddleError } from "../../ir/error.js";
 import type { Global } from "../../ir/module.js";
 import type { DeviceInfo, Dispatch, Driver, PipelineRequest } from "../driver.js";
+import { hostInfo } from "../host/info.js";
 import { compileProgram } from "./compile.js";
 import { allocating, launch, type Starvation } from "./launch.js";
 import { bindingKey } from "./memory.js";
@@ -26,30 +26,7 @@ interface Pipeline {
   readonly reflection: Reflection;
 }
 
-/** Pointers hold signed 32-bit offsets. */
-const MAX_BYTES = 2 ** 31 - 1;
-
-function describe(subgroupSize: number): DeviceInfo {
-  return {
-    name: "sim",
-    description: "Heddle's reference interpreter",
-    gpu: false,
-    subgroupSize,
-    subgroupSizes: SUBGROUP_SIZES,
-    features: FEATURES,
-    cooperativeMatrices: [],
-    asyncCopies: false,
-    limits: {
-      workgroupSize: [1024, 1024, 1024],
-      workgroupInvocations: 1024,
-      groups: [2 ** 31 - 1, 65_535, 65_535],
-      workgroupBytes: 256 * 1024,
-      pushBytes: 4096,
-      storageBufferBytes: MAX_BYTES,
-      uniformBufferBytes: MAX_BYTES,
-    },
-  };
-}
+const WORKGROUP_BYTES = 256 * 1024;
 
 /** Memory and the queue. What a pipeline is, and how it runs, is left to `sim` and the checker. */
 export abstract class HostDriver<Pipeline> implements Driver<Uint8Array, Pipeline> {
@@ -57,7 +34,9 @@ export abstract class HostDriver<Pipeline> implements Driver<Uint8Array, Pipelin
   protected readonly queue = new Queue();
 
   constructor(subgroupSize?: number) {
-    this.info = describe(checkSubgroupSize(subgroupSize));
+    const description = "Heddle's reference interpreter";
+    const sizes = { subgroupSize: checkSubgroupSize(subgroupSize), subgroupSizes: SUBGROUP_SIZES };
+    this.info = hostInfo({ name: "sim", description, ...sizes }, WORKGROUP_BYTES);
   }
 
   abstract createPipeline(request: PipelineRequest): Pipeline;
@@ -77,16 +56,6 @@ export abstract class HostDriver<Pipeline> implements Driver<Uint8Array, Pipelin
 
   read(memory: Uint8Array, offset: number, bytes: number): Promise<Uint8Array> {
     return this.queue.result(() => memory.slice(offset, offset + bytes));
-  }
-
-  copy(
-    from: Uint8Array,
-    fromOffset: number,
-    to: Uint8Array,
-    toOffset: number,
-    bytes: number,
-  ): void {
-    this.queue.after(() => to.set(from.subarray(fromOffset, fromOffset + bytes), toOffset));
   }
 
   finish(): Promise<void> {

@@ -1,3 +1,5 @@
+import { Waiters } from "../host/waiters.js";
+
 /** Work that pauses by yielding. */
 export type Job = Iterator<void>;
 
@@ -9,9 +11,7 @@ export class Queue {
   private jobs: Job[] = [];
   private head = 0;
   private scheduled = false;
-  private failure: { error: unknown } | undefined;
-  /** How to reject each promise that is still waiting. */
-  private readonly waiters = new Set<(error: unknown) => void>();
+  private readonly waiters = new Waiters((step) => this.after(step));
   /** The milliseconds spent in jobs. */
   clock = 0;
 
@@ -34,29 +34,14 @@ export class Queue {
 
   /** Resolves to what `compute` gives after all the work so far. */
   result<T>(compute: () => T): Promise<T> {
-    return new Promise<T>((resolve, reject) => {
-      this.waiters.add(reject);
-      this.after(() => {
-        this.waiters.delete(reject);
-        const { failure } = this;
-        this.failure = undefined;
-        try {
-          if (failure) throw failure.error;
-          resolve(compute());
-        } catch (error) {
-          reject(error);
-        }
-      });
-    });
+    return this.waiters.wait(compute);
   }
 
   /** Drops all the work, and rejects the promises that wait for it. */
   cancel(error: Error): void {
     this.jobs = [];
     this.head = 0;
-    this.failure = undefined;
-    for (const reject of this.waiters) reject(error);
-    this.waiters.clear();
+    this.waiters.rejectAll(error);
   }
 
   drain(): void {
@@ -86,7 +71,7 @@ export class Queue {
     try {
       return job.next().done === true;
     } catch (error) {
-      this.failure ??= { error };
+      this.waiters.fail(error);
       return true;
     }
   }

@@ -2,6 +2,7 @@
 
 import type { CooperativeShape, Feature } from "../../compile/reflection.js";
 import { HeddleError } from "../../ir/error.js";
+import { SUBGROUP_SIZES } from "../../ir/verify-declarations.js";
 import type { DeviceInfo, Dimensions } from "../driver.js";
 import { VK } from "./api.generated.js";
 import { type Commands, check, describeVersion } from "./api.js";
@@ -12,7 +13,7 @@ import { chain, enumerate, type Handle, pack, type Unpacked, unpack } from "./st
 
 type Properties = Unpacked<"VkPhysicalDeviceProperties">;
 
-export interface SubgroupSizes {
+interface SubgroupSizes {
   /** What a pipeline gets that requires none. */
   readonly preferred: number;
   /** The sizes that a pipeline may require, smallest first. Empty where it may require none. */
@@ -67,8 +68,6 @@ const REQUIREMENTS: Readonly<Record<Feature, readonly string[]>> = {
   // Each pipeline is compiled for the count that its launch binds.
   "runtime-buffer-arrays": ["shaderStorageBufferArrayDynamicIndexing"],
 };
-
-const POWERS_OF_TWO = [1, 2, 4, 8, 16, 32, 64, 128];
 
 function listCandidates({ vk, handle: instance }: Instance): Candidate[] {
   const count = new Uint32Array(1);
@@ -165,7 +164,7 @@ function examine(vk: Commands, candidate: Candidate): Adapter {
     (sizes.requiredSubgroupSizeStages & VK.SHADER_STAGE_COMPUTE_BIT) !== 0;
   const subgroups = {
     preferred: core11.subgroupSize,
-    selectable: POWERS_OF_TWO.filter((size) => {
+    selectable: SUBGROUP_SIZES.filter((size) => {
       return canRequire && size >= sizes.minSubgroupSize && size <= sizes.maxSubgroupSize;
     }),
     perWorkgroup: sizes.maxComputeWorkgroupSubgroups,
@@ -206,7 +205,7 @@ function describe(
     description: `${deviceName}, ${driver}, Vulkan ${describeVersion(apiVersion)}`,
     gpu: deviceType !== VK.PHYSICAL_DEVICE_TYPE_CPU,
     subgroupSize: preferred,
-    subgroupSizes: POWERS_OF_TWO.filter((size) => size <= Math.max(preferred, ...selectable)),
+    subgroupSizes: SUBGROUP_SIZES.filter((size) => size <= Math.max(preferred, ...selectable)),
     features,
     cooperativeMatrices,
     asyncCopies: false,

@@ -81,7 +81,7 @@ export function deviceCommands(instance: Commands, device: Handle): Commands {
   return bind((name) => instance.vkGetDeviceProcAddr(device, name));
 }
 
-export function isOutOfMemory(result: number): boolean {
+function isOutOfMemory(result: number): boolean {
   return result === VK.ERROR_OUT_OF_DEVICE_MEMORY || result === VK.ERROR_OUT_OF_HOST_MEMORY;
 }
 

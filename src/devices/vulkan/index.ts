@@ -3,7 +3,6 @@ import type { Reflection } from "../../compile/reflection.js";
 import type { DeviceInfo, Dispatch, Driver, PipelineRequest } from "../driver.js";
 import { VK } from "./api.generated.js";
 import { type Context, openContext } from "./context.js";
-import { copyKernel, planCopy, slice } from "./copy-kernel.js";
 import { Allocator, type VulkanMemory } from "./memory.js";
 import { checkLengths, Pipelines, type RawOptions, type VulkanPipeline } from "./pipelines.js";
 import { Queue } from "./queue.js";
@@ -30,7 +29,6 @@ export class VulkanDriver implements Driver<VulkanMemory, VulkanPipeline> {
   private readonly allocator: Allocator;
   private readonly transfers: Transfers;
   private readonly pipelines: Pipelines;
-  private copier: VulkanPipeline | undefined;
   private closed = false;
 
   constructor(private readonly context: Context) {
@@ -66,27 +64,6 @@ export class VulkanDriver implements Driver<VulkanMemory, VulkanPipeline> {
   async read(memory: VulkanMemory, offset: number, bytes: number): Promise<Uint8Array> {
     this.queue.throwIfBroken();
     return this.transfers.download(memory, offset, bytes);
-  }
-
-  copy(
-    from: VulkanMemory,
-    fromOffset: number,
-    to: VulkanMemory,
-    toOffset: number,
-    bytes: number,
-  ): void {
-    this.queue.throwIfBroken();
-    if (bytes === 0) return;
-    const [source, target] = [slice(from, fromOffset, bytes), slice(to, toOffset, bytes)];
-    if (from !== to || Math.abs(fromOffset - toOffset) >= bytes) {
-      this.copyApart(source, target);
-      return;
-    }
-    // Vulkan forbids a copy between ranges that overlap.
-    const between = this.allocator.allocate(bytes);
-    this.copyApart(source, between);
-    this.copyApart(between, target);
-    this.allocator.free(between);
   }
 
   createPipeline(request: PipelineRequest): VulkanPipeline {
@@ -139,14 +116,5 @@ export class VulkanDriver implements Driver<VulkanMemory, VulkanPipeline> {
     vk.vkDestroyDevice(device, null);
     instance.destroy();
     instance.throwReports();
-  }
-
-  private copyApart(from: VulkanMemory, to: VulkanMemory): void {
-    const { dispatches, bytes: done } = planCopy(this.context.adapter, from, to);
-    for (const dispatch of dispatches) {
-      this.copier ??= this.createPipeline(copyKernel());
-      this.dispatch(this.copier, dispatch);
-    }
-    if (done < from.bytes) this.transfers.copy(from, done, to, done, from.bytes - done);
   }
 }

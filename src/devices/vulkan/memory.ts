@@ -2,6 +2,7 @@
 import koffi from "koffi";
 import { HeddleError } from "../../ir/error.js";
 import { alignUp } from "../../ir/types.js";
+import { FreeList } from "../free-list.js";
 import { VK } from "./api.generated.js";
 import { check, create } from "./api.js";
 import type { Context } from "./context.js";
@@ -26,19 +27,13 @@ const KINDS = {
   },
 } as const;
 
-interface Range {
-  start: number;
-  end: number;
-}
-
 export interface Block {
   readonly buffer: Handle;
   readonly memory: Handle;
   readonly bytes: number;
   /** Staging memory only. */
   readonly mapped: Uint8Array | undefined;
-  /** In order, and never adjacent. */
-  readonly free: Range[];
+  readonly freeList: FreeList;
 }
 
 export interface VulkanMemory {
@@ -49,27 +44,13 @@ export interface VulkanMemory {
   readonly reserved: number;
 }
 
-function isEmpty({ free, bytes }: Block): boolean {
-  return free[0]?.start === 0 && free[0].end === bytes;
+function isEmpty({ freeList }: Block): boolean {
+  return freeList.used === 0;
 }
 
 function take(block: Block, bytes: number, reserved: number): VulkanMemory | undefined {
-  const index = block.free.findIndex(({ start, end }) => end - start >= reserved);
-  const range = block.free[index];
-  if (!range) return undefined;
-  const offset = range.start;
-  range.start += reserved;
-  if (range.start === range.end) block.free.splice(index, 1);
-  return { block, offset, bytes, reserved };
-}
-
-function giveBack({ block: { free }, offset, reserved }: VulkanMemory): void {
-  const index = free.findLastIndex(({ start }) => start < offset) + 1;
-  const [before, after] = [free[index - 1], free[index]];
-  const range = { start: offset, end: offset + reserved };
-  if (after?.start === range.end) range.end = free.splice(index, 1)[0]!.end;
-  if (before?.end === range.start) before.end = range.end;
-  else free.splice(index, 0, range);
+  const offset = block.freeList.take(reserved);
+  return offset === undefined ? undefined : { block, offset, bytes, reserved };
 }
 
 export class Allocator {
@@ -104,9 +85,9 @@ export class Allocator {
   }
 
   /** The range may be handed out again at once, which is safe for steps of the one queue. */
-  free(memory: VulkanMemory): void {
-    giveBack(memory);
-    if (isEmpty(memory.block)) this.trim(this.cacheBytes);
+  free({ block, offset, reserved }: VulkanMemory): void {
+    block.freeList.giveBack(offset, reserved);
+    if (isEmpty(block)) this.trim(this.cacheBytes);
   }
 
   destroy(): void {
@@ -147,7 +128,7 @@ export class Allocator {
     const out = new BigUint64Array(1);
     const action = `allocate ${least} bytes on the vulkan device`;
     check(vk.vkCreateBuffer(device, info, null, out), action);
-    const block = { buffer: out[0]!, memory: 0n, bytes, free: [{ start: 0, end: bytes }] };
+    const block = { buffer: out[0]!, memory: 0n, bytes, freeList: new FreeList(bytes) };
     try {
       check(vk.vkAllocateMemory(device, this.allocationInfo(block.buffer), null, out), action);
       block.memory = out[0]!;

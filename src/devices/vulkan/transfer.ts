@@ -29,23 +29,6 @@ export class Transfers {
     this.context.vk.vkCmdFillBuffer(this.queue.step().commands, block.buffer, offset, reserved, 0);
   }
 
-  copy(
-    from: VulkanMemory,
-    fromOffset: number,
-    to: VulkanMemory,
-    toOffset: number,
-    size: number,
-  ): Batch {
-    const region = pack("VkBufferCopy", {
-      srcOffset: from.offset + fromOffset,
-      dstOffset: to.offset + toOffset,
-      size,
-    });
-    const batch = this.queue.step();
-    this.context.vk.vkCmdCopyBuffer(batch.commands, from.block.buffer, to.block.buffer, 1, region);
-    return batch;
-  }
-
   upload(to: VulkanMemory, offset: number, data: Uint8Array): void {
     const { queue, staging } = this;
     const hasRoom = (): boolean => this.uploading < MAX_UPLOADING_BYTES;
@@ -84,5 +67,22 @@ export class Transfers {
 
   destroy(): void {
     this.staging.destroy();
+  }
+
+  private copy(
+    from: VulkanMemory,
+    fromOffset: number,
+    to: VulkanMemory,
+    toOffset: number,
+    size: number,
+  ): Batch {
+    const region = pack("VkBufferCopy", {
+      srcOffset: from.offset + fromOffset,
+      dstOffset: to.offset + toOffset,
+      size,
+    });
+    const batch = this.queue.step();
+    this.context.vk.vkCmdCopyBuffer(batch.commands, from.block.buffer, to.block.buffer, 1, region);
+    return batch;
   }
 }

@@ -33,7 +33,7 @@ export async function openWebGpu(options: WebGpuOptions = {}): Promise<Driver> {
   return new WebGpuDriver(device, { ...targetOf(device, gpu), zeroesWorkgroupMemory }, false);
 }
 
-export class WebGpuDriver implements Driver<WebGpuMemory, WebGpuPipeline> {
+class WebGpuDriver implements Driver<WebGpuMemory, WebGpuPipeline> {
   readonly info: DeviceInfo;
   private readonly errors: Errors;
   private readonly queue: Queue;
@@ -85,11 +85,6 @@ export class WebGpuDriver implements Driver<WebGpuMemory, WebGpuPipeline> {
 
   read(memory: WebGpuMemory, offset: number, bytes: number): Promise<Uint8Array> {
     return this.track(this.transfers.read(memory, offset, bytes));
-  }
-
-  copy(from: WebGpuMemory, start: number, to: WebGpuMemory, offset: number, bytes: number): void {
-    this.errors.throwIfLost();
-    if (bytes > 0) this.transfers.copy(from, start, to, offset, bytes);
   }
 
   createPipeline(request: PipelineRequest): WebGpuPipeline {

@@ -21,6 +21,16 @@ interface StandIn {
   readonly written: boolean;
 }
 
+/** A launch, with all that was chosen for it. */
+interface Plan {
+  readonly launch: Dispatch<WebGpuMemory>;
+  readonly variant: Variant;
+  readonly parts: readonly GridPart[];
+  /** One for each binding but the argument block. */
+  readonly memories: readonly WebGpuMemory[];
+  readonly standIns: readonly StandIn[];
+}
+
 function fillBlock(
   block: WgslArguments,
   launch: Dispatch<WebGpuMemory>,
@@ -58,11 +68,9 @@ export class Launcher {
     const parts = this.split(launch.groups);
     const variant = kernel.variantFor(launch.buffers, parts.length > 1);
     if (variant.failure) throw variant.failure;
-    const standIns: StandIn[] = [];
-    const memories = this.memoriesOf(variant, launch, standIns);
-    const encoder = launch.encoder as GPUCommandEncoder | undefined;
-    if (encoder) this.launchInto(encoder, variant, launch, parts, memories, standIns);
-    else this.launchInBatch(variant, launch, parts, memories, standIns);
+    const plan = { launch, variant, parts, ...this.chooseMemories(variant, launch) };
+    if (launch.encoder) this.launchInto(launch.encoder as GPUCommandEncoder, plan);
+    else this.launchInBatch(plan);
   }
 
   private split(groups: Dimensions): GridPart[] {
@@ -72,19 +80,18 @@ export class Launcher {
     throw new HeddleError("limit", `${reason}, past the limit of ${MOST_DISPATCHES}`);
   }
 
-  /** One for each binding but the argument block. */
-  private memoriesOf(
+  private chooseMemories(
     { bindings }: Variant,
     { buffers }: Dispatch<WebGpuMemory>,
-    standIns: StandIn[],
-  ): WebGpuMemory[] {
+  ): Pick<Plan, "memories" | "standIns"> {
+    const standIns: StandIn[] = [];
     const own = bindings.filter(({ buffer }) => buffer !== "arguments");
     const isWritten = ({ buffer }: WebGpuMemory): boolean => {
       return own.some(
         (other) => other.type === "storage" && memoryFor(buffers, other).buffer === buffer,
       );
     };
-    return own.map((binding) => {
+    const memories = own.map((binding) => {
       const original = memoryFor(buffers, binding);
       const uniform = binding.type === "uniform";
       original.checkUsage(uniform ? "UNIFORM" : "STORAGE");
@@ -97,15 +104,10 @@ export class Launcher {
       standIns.push({ original, copy, written });
       return copy;
     });
+    return { memories, standIns };
   }
 
-  private launchInBatch(
-    variant: Variant,
-    launch: Dispatch<WebGpuMemory>,
-    parts: readonly GridPart[],
-    memories: readonly WebGpuMemory[],
-    standIns: readonly StandIn[],
-  ): void {
+  private launchInBatch({ launch, variant, parts, memories, standIns }: Plan): void {
     const { queue } = this;
     const { block, bindGroups } = variant;
     const key = memories.map(({ id }) => id).join();
@@ -131,14 +133,8 @@ export class Launcher {
   }
 
   /** Nobody knows when the caller will submit, so all that the commands use is left to the collector. */
-  private launchInto(
-    encoder: GPUCommandEncoder,
-    variant: Variant,
-    launch: Dispatch<WebGpuMemory>,
-    parts: readonly GridPart[],
-    memories: readonly WebGpuMemory[],
-    standIns: readonly StandIn[],
-  ): void {
+  private launchInto(encoder: GPUCommandEncoder, plan: Plan): void {
+    const { launch, variant, parts, memories, standIns } = plan;
     if (typeof encoder.beginComputePass !== "function") {
       throw new HeddleError("argument", "the launch's encoder must be a GPUCommandEncoder");
     }
@@ -154,17 +150,14 @@ export class Launcher {
       dispatch(pass, variant, bindGroup, buffer ? [0] : [], bytes, part);
     }
     pass.end();
-    for (const { original, copy, written } of standIns)
+    for (const { original, copy, written } of standIns) {
       if (written) copyAll(encoder, copy, original);
+    }
   }
 
   private upload(bytes: Uint8Array): GPUBuffer {
-    const memory = createMemory(
-      this.device,
-      this.errors,
-      bytes.length,
-      USAGE.UNIFORM | USAGE.COPY_DST,
-    );
+    const usage = USAGE.UNIFORM | USAGE.COPY_DST;
+    const memory = createMemory(this.device, this.errors, bytes.length, usage);
     this.queue.write(memory, 0, bytes);
     return memory.buffer;
   }

@@ -3,7 +3,7 @@ import { alignUp } from "../../ir/types.js";
 import type { Errors } from "./errors.js";
 import { USAGE } from "./flags.js";
 
-export const ANY_USE = USAGE.STORAGE | USAGE.UNIFORM | USAGE.COPY_SRC | USAGE.COPY_DST;
+const ANY_USE = USAGE.STORAGE | USAGE.UNIFORM | USAGE.COPY_SRC | USAGE.COPY_DST;
 
 let nextId = 0;
 

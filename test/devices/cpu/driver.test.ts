@@ -80,15 +80,15 @@ const ATOMICS = `
 describe.for([0, 3])("with %i workers", (workers) => {
   const driver = useCpu({ workers });
 
-  it("keeps the order of writes, launches, copies and reads", async () => {
-    const [data, copy] = [driver().allocate(4), driver().allocate(4)];
+  it("keeps the order of writes, launches and reads", async () => {
+    const data = driver().allocate(4);
     const five = Uint32Array.of(5);
     start(driver(), ir(SUM_IDS), [[data]], { groups: 20_000 });
-    driver().copy(data, 0, copy, 0, 4);
+    const earlier = driver().read(data, 0, 4);
     driver().write(data, 0, bytesOf(five));
     five.fill(0);
     start(driver(), ir(SUM_IDS), [[data]]);
-    const reads = [driver().read(data, 0, 4), driver().read(copy, 0, 4)];
+    const reads = [driver().read(data, 0, 4), earlier];
     driver().free(data);
     const reused = driver().allocate(4, bytesOf(Uint32Array.of(77)));
     expect((await Promise.all(reads)).flatMap(words)).toEqual([5 + sumOfIds(1), sumOfIds(20_000)]);
@@ -186,7 +186,6 @@ describe("memory", () => {
 });
 
 it("refuses options that it cannot meet", async () => {
-  await expect(openCpu({ subgroupSize: 2 })).rejects.toThrow(/no subgroups of 2 lanes/);
   for (const workers of [-1, 1.5, 1e6])
     await expect(openCpu({ workers })).rejects.toThrow(/workers must be/);
 });

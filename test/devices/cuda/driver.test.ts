@@ -67,10 +67,11 @@ describe.skipIf(lacks("nvrtc", "cxx"))("the cuda driver, on a mock of libcuda", 
   });
 
   it("clears, writes, copies and reads memory", async () => {
-    const [from, to] = [driver.allocate(4, Uint8Array.of(1, 2, 3, 4)), driver.allocate(6)];
+    const [from, to] = [driver.allocate(4, Uint8Array.of(1, 2, 3, 4)), driver.allocate(3)];
+    expect([...(await driver.read(to, 0, 3))]).toEqual([0, 0, 0]);
     driver.write(from, 1, Uint8Array.of(7, 8, 9).subarray(2));
-    driver.copy(from, 1, to, 2, 3);
-    expect([...(await driver.read(to, 0, 6))]).toEqual([0, 0, 9, 3, 4, 0]);
+    driver.copy(from, 1, to);
+    expect([...(await driver.read(to, 0, 3))]).toEqual([9, 3, 4]);
     expect(await driver.read(driver.allocate(0), 0, 0)).toHaveLength(0);
   });
 

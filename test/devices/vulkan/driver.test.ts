@@ -63,21 +63,21 @@ it.skipIf(lacks("vulkanRegistry"))("has tables that match the registry", () => {
 });
 
 onEachAdapter((driver) => {
-  it("keeps memory as a model does, through any run of allocations, writes and copies", async () => {
+  it("keeps memory as a model does, through any run of allocations, writes and reads", async () => {
     const number = fc.nat(2 ** 20);
-    const step = fc.tuple(fc.nat(4), number, number, number, number);
+    const step = fc.tuple(fc.nat(3), number, number, number, number);
     const property = fc.asyncProperty(fc.array(step, { minLength: 40 }), async (steps) => {
       const live: { memory: VulkanMemory; model: Uint8Array }[] = [];
       const reads: [Promise<Uint8Array>, Uint8Array][] = [];
       for (const [kind, a, b, c, d] of steps) {
-        const [first, second] = [live[a % live.length], live[b % live.length]];
-        if (kind === 0 || !first || !second) {
+        const first = live[a % live.length];
+        if (kind === 0 || !first) {
           const model = new Uint8Array(c % 1500).fill(d % 2 ? d : 0);
           live.push({ memory: driver().allocate(model.length, d % 2 ? model : undefined), model });
           continue;
         }
-        const [from, to] = [c % (first.model.length + 1), d % (second.model.length + 1)];
-        const length = Math.min(first.model.length - from, second.model.length - to);
+        const from = c % (first.model.length + 1);
+        const length = b % (first.model.length - from + 1);
         if (kind === 1) {
           driver().free(live.splice(live.indexOf(first), 1)[0]!.memory);
         } else if (kind === 2) {
@@ -85,9 +85,6 @@ onEachAdapter((driver) => {
           driver().write(first.memory, from, data);
           first.model.set(data, from);
           data.fill(0);
-        } else if (kind === 3) {
-          driver().copy(first.memory, from, second.memory, to, length);
-          second.model.set(first.model.slice(from, from + length), to);
         } else {
           const expected = first.model.slice(from, from + length);
           reads.push([driver().read(first.memory, from, length), expected]);
@@ -114,25 +111,6 @@ onEachAdapter((driver) => {
     const data = bytesOf(new Uint32Array(10_000_001).map((_, index) => index));
     const memory = driver().allocate(data.length, data);
     expect(Buffer.compare(await driver().read(memory, 0, data.length), data)).toBe(0);
-    driver().free(memory);
-  });
-
-  it.for([
-    [0, 256],
-    [512, 4],
-    [4096, 0],
-  ])("copies megabytes within a buffer, from offset %i to %i", async ([from, to]) => {
-    // Only a GPU copies with a kernel, so lavapipe poses as one, with room for few workgroups.
-    const { info } = driver();
-    const before = { ...info };
-    Object.assign(info, { gpu: true, limits: { ...info.limits, groups: [100, 1, 1] } });
-    const model = bytesOf(new Uint32Array(300_000).map((_, index) => index));
-    const memory = driver().allocate(model.length, model);
-    const length = 2 ** 20 + 5003;
-    driver().copy(memory, from!, memory, to!, length);
-    Object.assign(info, before);
-    model.copyWithin(to!, from!, from! + length);
-    expect(Buffer.compare(await driver().read(memory, 0, model.length), model)).toBe(0);
     driver().free(memory);
   });
 

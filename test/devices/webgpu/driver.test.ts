@@ -2,7 +2,6 @@ import { execFileSync } from "node:child_process";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { projectRoot } from "../../../scripts/tools.js";
 import { USAGE } from "../../../src/devices/webgpu/flags.js";
-import { openWebGpu } from "../../../src/devices/webgpu/index.js";
 import { type Device, kernel, load, open, read, readWrite, u32 } from "../../../src/index.js";
 import { dawnDevice } from "../../support/dawn.js";
 import { kernelText } from "../../support/ir.js";
@@ -138,14 +137,16 @@ for (const { label, adapter, skip } of ADAPTERS) {
     });
 
     test("reads and writes bytes at any offset", async () => {
-      const expected = Uint8Array.from({ length: 23 }, (_, i) => i);
+      const expected = Uint8Array.from({ length: 523 }, (_, i) => i);
       const buffer = device.buffer(expected);
       for (const [start, length] of [
         [1, 1],
         [2, 9],
         [4, 3],
         [7, 16],
-        [20, 3],
+        [255, 3],
+        [513, 2],
+        [520, 3],
         [5, 0],
       ] as const) {
         const data = new Uint8Array(length).fill(100 + start);
@@ -154,23 +155,6 @@ for (const { label, adapter, skip } of ADAPTERS) {
         expect(await buffer.read()).toEqual(expected);
         expect(await buffer.read(start, start + length)).toEqual(data);
       }
-    });
-
-    test("copies bytes at any offset, also within one buffer", async () => {
-      const driver = await openWebGpu({ adapter });
-      const expected = Uint8Array.from({ length: 1001 }, (_, i) => i * 7);
-      const memory = driver.allocate(expected.length, expected);
-      for (const [from, to, bytes] of [
-        [0, 4, 400],
-        [3, 301, 700],
-        [600, 2, 5],
-        [8, 0, 993],
-      ] as const) {
-        driver.copy(memory, from, memory, to, bytes);
-        expected.copyWithin(to, from, from + bytes);
-      }
-      expect(await driver.read(memory, 0, expected.length)).toEqual(expected);
-      driver.close();
     });
 
     test("runs a grid past 65,535", async () => {
