@@ -1,5 +1,4 @@
 import type { Device } from "../../src/devices/device.js";
-import { interpret } from "../../src/devices/sim/index.js";
 import { Builder } from "../../src/ir/builder.js";
 import { type Global, type Module, newFunction, type Value } from "../../src/ir/module.js";
 import { bitsOf, fromBits, type Scalar, toScalar } from "../../src/ir/scalar.js";
@@ -15,6 +14,7 @@ import {
 } from "../../src/ir/types.js";
 import { verify } from "../../src/ir/verify.js";
 import { Kernel } from "../../src/kernel/kernel.js";
+import { interpret } from "../support/interpret.js";
 
 export interface Launch {
   readonly groups?: readonly [number, number, number];

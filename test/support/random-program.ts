@@ -7,7 +7,7 @@
  *   runPasses(lowered, passes);
  *   expect(simulate(program, lowered)).toEqual(simulate(program));
  */
-import { interpret } from "../../src/devices/sim/index.js";
+
 import { type ScalarConstant, zeroOf } from "../../src/ir/constants.js";
 import {
   type Func,
@@ -17,6 +17,7 @@ import {
   type Override,
 } from "../../src/ir/module.js";
 import { arrayOf, bool, i32, pointerTo, type Type, u32 } from "../../src/ir/types.js";
+import { interpret } from "./interpret.js";
 import {
   COUNTER_OPS,
   Context,

@@ -12,7 +12,7 @@ import { Queue } from "./queue.js";
 import { DEFAULT_STEP_LIMIT } from "./watchdog.js";
 import type { Grid } from "./workgroup.js";
 
-export interface SimOptions {
+interface SimOptions {
   /** A power of two from 1 to 128. The default is 32. */
   readonly subgroupSize?: number | undefined;
   /** How much one workgroup may do, roughly in instructions run by single invocations. */

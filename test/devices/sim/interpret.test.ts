@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { type InterpretOptions, interpret } from "../../../src/devices/sim/index.js";
 import { InternalError } from "../../../src/ir/error.js";
 import { parseModule } from "../../../src/ir/text/parse.js";
+import { type InterpretOptions, interpret } from "../../support/interpret.js";
 
 interface Setting extends InterpretOptions {
   readonly declarations?: string;

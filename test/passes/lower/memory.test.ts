@@ -1,5 +1,4 @@
 import { describe, expect, it } from "vitest";
-import { interpret } from "../../../src/devices/sim/index.js";
 import type { Builder } from "../../../src/ir/builder.js";
 import { constant } from "../../../src/ir/constants.js";
 import { typeName, u32, vectorOf } from "../../../src/ir/types.js";
@@ -12,6 +11,7 @@ import {
   splitBufferArrays,
 } from "../../../src/passes/lower/split-buffer-arrays.js";
 import { cleanUp } from "../../../src/passes/optimize.js";
+import { interpret } from "../../support/interpret.js";
 import { bodyOf, count, expectSameMeaning, kernel, lowered, run } from "./support.js";
 
 const ramp = (words: number) => () => [

@@ -1,7 +1,6 @@
 /** Each op, on awkward operands that are loaded from a buffer, before and after a lowering. */
 import { f16round } from "@petamoriken/float16";
 import { describe, expect, it } from "vitest";
-import { interpret } from "../../../src/devices/sim/index.js";
 import { UNCHECKED } from "../../../src/ir/attributes.js";
 import { Builder } from "../../../src/ir/builder.js";
 import { type Constant, isConstant, scalarConstant } from "../../../src/ir/constants.js";
@@ -13,6 +12,7 @@ import * as types from "../../../src/ir/types.js";
 import { defineEdgeCases } from "../../../src/passes/lower/edge-cases.js";
 import { splitInt64 } from "../../../src/passes/lower/split-int64.js";
 import { widenNarrowTypes } from "../../../src/passes/lower/widen-narrow.js";
+import { interpret } from "../../support/interpret.js";
 import { kernel, lowered } from "./support.js";
 
 const { i8, u8, i16, u16, i32, u32, i64, u64, f16, f32, f64, vectorOf } = types;

@@ -1,11 +1,11 @@
 import { expect } from "vitest";
-import { type InterpretOptions, interpret } from "../../../src/devices/sim/index.js";
 import { cloneModule } from "../../../src/ir/clone.js";
 import type { Module } from "../../../src/ir/module.js";
 import { walk } from "../../../src/ir/rewrite.js";
 import { parseModule } from "../../../src/ir/text/parse.js";
 import { printModule } from "../../../src/ir/text/print.js";
 import { type Pass, runPasses } from "../../../src/passes/pass.js";
+import { type InterpretOptions, interpret } from "../../support/interpret.js";
 import { seedRange } from "../../support/needs.js";
 
 export const OUT = "global @out: ptr<storage, array<u32>> binding(0, 0)";

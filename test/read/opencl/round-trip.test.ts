@@ -3,10 +3,10 @@ import { compileOpenCl } from "../../../src/compile/opencl.js";
 import type { Reflection } from "../../../src/compile/reflection.js";
 import { Device } from "../../../src/devices/device.js";
 import type { Dispatch, PipelineRequest } from "../../../src/devices/driver.js";
-import { interpret } from "../../../src/devices/sim/interpret.js";
 import { load } from "../../../src/index.js";
 import type { Module } from "../../../src/ir/module.js";
 import { HostDriver, type HostMemory } from "../../support/host-memory.js";
+import { interpret } from "../../support/interpret.js";
 import { itRunsKernels } from "../../write/dialects/kernels.js";
 
 interface Pipeline {

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { interpret } from "../../../src/devices/sim/index.js";
 import { detectSpirvFormat } from "../../../src/read/spirv/index.js";
 import { corpusModules, SUITES } from "../../support/corpus.js";
+import { interpret } from "../../support/interpret.js";
 import { lacks, sampleOf, sharedPath } from "../../support/needs.js";
 import { read } from "./kernels.js";
 

@@ -1,10 +1,11 @@
 /** Small kernels for the reader's tests, and a way to run them. */
-import { interpret } from "../../../src/devices/sim/index.js";
+
 import { HeddleError } from "../../../src/ir/error.js";
 import type { Instruction, Module } from "../../../src/ir/module.js";
 import { walkModule } from "../../../src/ir/rewrite.js";
 import { readSpirv, type SpirvOptions } from "../../../src/read/spirv/index.js";
 import { glslang } from "../../spirv/tools.js";
+import { interpret } from "../../support/interpret.js";
 
 interface Parts {
   readonly modes?: string;

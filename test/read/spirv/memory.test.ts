@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { interpret } from "../../../src/devices/sim/index.js";
+import { interpret } from "../../support/interpret.js";
 import { lacks } from "../../support/needs.js";
 import { assembly, instructionsOf, read, readGlsl, run } from "./kernels.js";
 

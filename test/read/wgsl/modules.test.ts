@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { interpret } from "../../../src/devices/sim/index.js";
 import { compile, type LoadOptions, load, open } from "../../../src/index.js";
 import { printModule } from "../../../src/ir/text/print.js";
 import { wgslComplaints } from "../../support/dawn.js";
+import { interpret } from "../../support/interpret.js";
 import { checkMutants } from "../../support/mutate-text.js";
 import { lacks, sharedPath } from "../../support/needs.js";
 import { PROGRAMS } from "./programs.js";

@@ -2,10 +2,10 @@ import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { compileCuda } from "../../../src/compile/cuda.js";
 import { compileWithNvrtc } from "../../../src/devices/cuda/nvrtc.js";
-import { interpret } from "../../../src/devices/sim/index.js";
 import { parseModule } from "../../../src/ir/text/parse.js";
 import { readSpirv } from "../../../src/read/spirv/index.js";
 import { corpusModules } from "../../support/corpus.js";
+import { interpret } from "../../support/interpret.js";
 import { lacks, sampleOf, sharedPath } from "../../support/needs.js";
 import { runOnHost } from "./host.js";
 

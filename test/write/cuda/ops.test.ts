@@ -1,5 +1,4 @@
 import { describe, expect, it } from "vitest";
-import { interpret } from "../../../src/devices/sim/index.js";
 import { ORDERS, SCOPES, UNCHECKED } from "../../../src/ir/attributes.js";
 import { Builder } from "../../../src/ir/builder.js";
 import { InvalidIr } from "../../../src/ir/invalid.js";
@@ -7,6 +6,7 @@ import { newFunction } from "../../../src/ir/module.js";
 import { OPS, resultTypeOf } from "../../../src/ir/ops/table.js";
 import { maxOf, minOf, readScalar, toScalar, writeScalar } from "../../../src/ir/scalar.js";
 import { arrayOf, bool, i32, pointerTo, SCALARS, u32 } from "../../../src/ir/types.js";
+import { interpret } from "../../support/interpret.js";
 import { RUNNERS } from "./runners.js";
 
 const NUMBERS = Object.values(SCALARS).filter((type) => type !== bool);

@@ -2,12 +2,12 @@
 import { expect, it } from "vitest";
 import type { CompiledText, TextOptions } from "../../../src/compile/text.js";
 import type { Device } from "../../../src/devices/device.js";
-import { interpret } from "../../../src/devices/sim/index.js";
 import { Builder } from "../../../src/ir/builder.js";
 import { cloneModule } from "../../../src/ir/clone.js";
 import { type Global, type Module, newFunction, type Value } from "../../../src/ir/module.js";
 import * as types from "../../../src/ir/types.js";
 import { runOn, Sheet } from "../../conformance/harness.js";
+import { interpret } from "../../support/interpret.js";
 import { kernelModule } from "../../support/ir.js";
 
 const { f16, f32, f64, u8, u16, u32, u64 } = types;

@@ -1,6 +1,5 @@
 import { describe, expect, it } from "vitest";
 import { reflect } from "../../../src/compile/reflect.js";
-import { interpret } from "../../../src/devices/sim/index.js";
 import { UNCHECKED } from "../../../src/ir/attributes.js";
 import { Builder } from "../../../src/ir/builder.js";
 import { newFunction } from "../../../src/ir/module.js";
@@ -10,6 +9,7 @@ import { flattenExits } from "../../../src/passes/lower/flatten-exits.js";
 import { runPasses } from "../../../src/passes/pass.js";
 import { writeCuda } from "../../../src/write/cuda/index.js";
 import { orderCopies } from "../../../src/write/text/copies.js";
+import { interpret } from "../../support/interpret.js";
 import { lacks, trials } from "../../support/needs.js";
 import { runOnHost } from "../cuda/host.js";
 

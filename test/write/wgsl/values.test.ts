@@ -2,7 +2,6 @@
 import { afterAll, describe, expect, test } from "vitest";
 import type { WgslTarget } from "../../../src/compile/wgsl.js";
 import { Device } from "../../../src/devices/device.js";
-import { interpret } from "../../../src/devices/sim/index.js";
 import { requestDevice, targetOf } from "../../../src/devices/webgpu/adapter.js";
 import { findImplementation } from "../../../src/devices/webgpu/gpu.node.js";
 import { WebGpuDriver } from "../../../src/devices/webgpu/index.js";
@@ -13,6 +12,7 @@ import { optimize } from "../../../src/passes/optimize.js";
 import { runPasses } from "../../../src/passes/pass.js";
 import { hoistBarriers } from "../../../src/passes/wgsl/hoist-barriers.js";
 import { runOn } from "../../conformance/harness.js";
+import { interpret } from "../../support/interpret.js";
 import { kernelModule } from "../../support/ir.js";
 import { lacks, seedRange } from "../../support/needs.js";
 import { randomProgram, simulate } from "../../support/random-program.js";

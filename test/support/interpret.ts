@@ -1,11 +1,13 @@
-import { HeddleError } from "../../ir/error.js";
-import type { Global, Module } from "../../ir/module.js";
-import { compileProgram } from "./compile.js";
-import { launch } from "./launch.js";
-import { bindingKey } from "./memory.js";
-import { checkSubgroupSize, printToConsole } from "./options.js";
-import type { ProgramOptions } from "./program.js";
-import { DEFAULT_STEP_LIMIT } from "./watchdog.js";
+/** Runs a bare module on the interpreter, with no device and no checks of its arguments. */
+
+import { compileProgram } from "../../src/devices/sim/compile.js";
+import { launch } from "../../src/devices/sim/launch.js";
+import { bindingKey } from "../../src/devices/sim/memory.js";
+import { checkSubgroupSize, printToConsole } from "../../src/devices/sim/options.js";
+import type { ProgramOptions } from "../../src/devices/sim/program.js";
+import { DEFAULT_STEP_LIMIT } from "../../src/devices/sim/watchdog.js";
+import { HeddleError } from "../../src/ir/error.js";
+import type { Global, Module } from "../../src/ir/module.js";
 
 /** A list stands for an array of buffers. */
 type Contents = ArrayBufferView | readonly ArrayBufferView[];
