@@ -13,7 +13,7 @@ import { OPS, type OpName } from "../../src/ir/ops/table.js";
 import { rewriteModule } from "../../src/ir/rewrite.js";
 import { isFloat, laneType } from "../../src/ir/types.js";
 import type { Kernel } from "../../src/kernel/kernel.js";
-import { expandOps } from "../../src/passes/expand.js";
+import { expandOps } from "../../src/passes/lower/expand.js";
 import { type FloatPlaces, FloatProbe, firstDifference } from "./compare.js";
 import { Hazard, LoopProbe, operationProbe, withOrderAsRaces } from "./hazards.js";
 import { type Buffers, candidateInputs, copyOf, type Inputs } from "./inputs.js";

@@ -2,13 +2,13 @@
 import type { Finding } from "../../src/check/finding.js";
 import type { Emitter, Probe } from "../../src/devices/sim/program.js";
 import { componentRows, scalarReader } from "../../src/devices/sim/rows.js";
+import { isAtomic } from "../../src/ir/access.js";
 import { cloneModule } from "../../src/ir/clone.js";
 import { type Instruction, type Module, rootOf, type Value } from "../../src/ir/module.js";
 import type { OpName } from "../../src/ir/ops/table.js";
 import { rewriteModule, walkModule } from "../../src/ir/rewrite.js";
 import type { Scalar } from "../../src/ir/scalar.js";
 import { familyOf, isFloat, laneCount, laneType } from "../../src/ir/types.js";
-import { isAtomic } from "../../src/passes/lower/pointers.js";
 
 export type HazardKind =
   Finding["kind"] | "order-dependent atomics" | "infinity or NaN" | "sensitive to rounding";

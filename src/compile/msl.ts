@@ -2,25 +2,25 @@
 
 import type { Module } from "../ir/module.js";
 import type { VectorType } from "../ir/types.js";
-import { copyAtOnce } from "../passes/cooperative/copies.js";
 import { dce } from "../passes/dce.js";
-import { expandOps } from "../passes/expand.js";
-import { flattenExits } from "../passes/lower/flatten-exits.js";
-import { emulateFloatAtomics } from "../passes/lower/float-atomics.js";
-import { guardBounds } from "../passes/lower/guard-bounds.js";
-import { narrowSubgroups } from "../passes/lower/narrow-subgroups.js";
-import { keepCasesTogether } from "../passes/lower/switch-selectors.js";
-import { zeroWorkgroupMemory } from "../passes/lower/zero-workgroup.js";
+import { flattenExits } from "../passes/lower/control/flatten-exits.js";
+import { keepCasesTogether } from "../passes/lower/control/switch-selectors.js";
+import { copyAtOnce } from "../passes/lower/cooperative/copies.js";
+import { expandOps } from "../passes/lower/expand.js";
+import { guardBounds } from "../passes/lower/guards/guard-bounds.js";
+import { emulateFloatAtomics } from "../passes/lower/memory/float-atomics.js";
+import { splitAccesses } from "../passes/lower/memory/split-accesses.js";
+import { zeroWorkgroupMemory } from "../passes/lower/memory/zero-workgroup.js";
+import { scalarize } from "../passes/lower/scalarize.js";
+import { composeSubgroupOps } from "../passes/lower/subgroups/compose-subgroups.js";
+import { narrowSubgroups } from "../passes/lower/subgroups/narrow-subgroups.js";
 import { boundLoops } from "../passes/msl/bound-loops.js";
 import { useSimdgroupMatrices } from "../passes/msl/simdgroup-matrices.js";
 import { runPasses } from "../passes/pass.js";
-import { scalarize } from "../passes/scalarize.js";
-import { composeSubgroupOps } from "../passes/text/compose-subgroups.js";
 import { fitLayouts } from "../passes/text/fit-layouts.js";
 import type { Extent, LayoutRules } from "../passes/text/layout-plan.js";
 import { markPunnedBuffers } from "../passes/text/mark-punned.js";
 import { separateFences } from "../passes/text/separate-fences.js";
-import { splitAccesses } from "../passes/text/split-accesses.js";
 import { wrapSigned } from "../passes/text/wrap-signed.js";
 import {
   isPacked,

@@ -2,27 +2,27 @@
 
 import type { Global, Instruction, Module, Value } from "../ir/module.js";
 import { type CooperativeType, cooperativeOf, SCALARS } from "../ir/types.js";
-import { guardMatrixAccesses } from "../passes/cooperative/access.js";
-import { copyAtOnce } from "../passes/cooperative/copies.js";
-import { type Survey, surveyMatrices } from "../passes/cooperative/survey.js";
-import { expandOps } from "../passes/expand.js";
-import { defineEdgeCases } from "../passes/lower/edge-cases.js";
-import { flattenExits } from "../passes/lower/flatten-exits.js";
-import { emulateFloatAtomics } from "../passes/lower/float-atomics.js";
-import { guardBoundsWith } from "../passes/lower/guard-bounds.js";
-import { narrowSubgroups } from "../passes/lower/narrow-subgroups.js";
-import { resolvePointers } from "../passes/lower/resolve-pointers.js";
-import { keepCasesTogether } from "../passes/lower/switch-selectors.js";
-import { zeroWorkgroupMemory } from "../passes/lower/zero-workgroup.js";
+import { analyzeUniformity } from "../passes/analysis/uniformity.js";
+import { flattenExits } from "../passes/lower/control/flatten-exits.js";
+import { keepCasesTogether } from "../passes/lower/control/switch-selectors.js";
+import { guardMatrixAccesses } from "../passes/lower/cooperative/access.js";
+import { copyAtOnce } from "../passes/lower/cooperative/copies.js";
+import { type Survey, surveyMatrices } from "../passes/lower/cooperative/survey.js";
+import { expandOps } from "../passes/lower/expand.js";
+import { defineEdgeCases } from "../passes/lower/guards/edge-cases.js";
+import { guardBoundsWith } from "../passes/lower/guards/guard-bounds.js";
+import { emulateFloatAtomics } from "../passes/lower/memory/float-atomics.js";
+import { zeroWorkgroupMemory } from "../passes/lower/memory/zero-workgroup.js";
+import { resolvePointers } from "../passes/lower/pointers/resolve-pointers.js";
+import { fitClusters } from "../passes/lower/subgroups/fit-clusters.js";
+import { narrowSubgroups } from "../passes/lower/subgroups/narrow-subgroups.js";
 import { cleanUp, optimizeWith } from "../passes/optimize.js";
 import { type Pass, runPasses } from "../passes/pass.js";
 import { countBitsInWords } from "../passes/spirv/bit-counts.js";
 import { analyzeSharing } from "../passes/spirv/buffer-sharing.js";
 import { branchOnMatrices, fitMatrices } from "../passes/spirv/cooperative.js";
 import { distrustIndices } from "../passes/spirv/distrust-indices.js";
-import { fitClusters } from "../passes/spirv/fit-clusters.js";
 import { saturateByCarry } from "../passes/spirv/saturate-by-carry.js";
-import { analyzeUniformity } from "../passes/uniformity.js";
 import {
   atomicFeature,
   type BufferPlan,

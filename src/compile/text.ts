@@ -1,8 +1,8 @@
 /** What the targets for GLSL, OpenCL C and MSL have in common. */
 import type { Global, Module } from "../ir/module.js";
 import { cse } from "../passes/cse.js";
-import { type DefinedCases, defineEdgeCases } from "../passes/lower/edge-cases.js";
-import { resolvePointers } from "../passes/lower/resolve-pointers.js";
+import { type DefinedCases, defineEdgeCases } from "../passes/lower/guards/edge-cases.js";
+import { resolvePointers } from "../passes/lower/pointers/resolve-pointers.js";
 import { cleanUp, optimizeWith } from "../passes/optimize.js";
 import type { Pass } from "../passes/pass.js";
 import { reflect } from "./reflect.js";

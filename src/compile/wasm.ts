@@ -2,18 +2,18 @@
 
 import type { Instruction, Module } from "../ir/module.js";
 import { OPS } from "../ir/ops/table.js";
-import { copyAtOnce } from "../passes/cooperative/copies.js";
-import { emulateMatrices } from "../passes/cooperative/emulate.js";
 import { scalarizeBitcasts } from "../passes/cpu/bitcasts.js";
 import { idsFromLocalIndex } from "../passes/cpu/ids.js";
 import { useWordIndices } from "../passes/cpu/indices.js";
 import { copyLargeValues } from "../passes/cpu/large-values.js";
 import { expandMath, isMathFunction } from "../passes/cpu/math.js";
-import { expandOps } from "../passes/expand.js";
-import { resolvePointers } from "../passes/lower/resolve-pointers.js";
+import { copyAtOnce } from "../passes/lower/cooperative/copies.js";
+import { emulateMatrices } from "../passes/lower/cooperative/emulate.js";
+import { expandOps } from "../passes/lower/expand.js";
+import { resolvePointers } from "../passes/lower/pointers/resolve-pointers.js";
+import { scalarize } from "../passes/lower/scalarize.js";
 import { cleanUp, optimize } from "../passes/optimize.js";
 import { runPasses } from "../passes/pass.js";
-import { scalarize } from "../passes/scalarize.js";
 import { type WasmKernel, type WasmOptions, writeWasm } from "../write/wasm/index.js";
 import { isSpelled } from "../write/wasm/instructions.js";
 import { isPacked } from "../write/wasm/leaves.js";

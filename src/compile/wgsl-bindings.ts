@@ -3,7 +3,10 @@ import { HeddleError } from "../ir/error.js";
 import type { Global, Module } from "../ir/module.js";
 import { alignUp } from "../ir/types.js";
 import { groupByBinding, replaceGlobals } from "../passes/lower/globals.js";
-import { type SplitBinding, splitBufferArrays } from "../passes/lower/split-buffer-arrays.js";
+import {
+  type SplitBinding,
+  splitBufferArrays,
+} from "../passes/lower/memory/split-buffer-arrays.js";
 import type { Pass } from "../passes/pass.js";
 import { UNPLACED } from "../passes/wgsl/argument-block.js";
 import { layoutOf } from "../write/wgsl/index.js";

@@ -55,6 +55,13 @@ export type AttributeName = keyof Attributes;
 export const NO_ATTRIBUTES: Attributes = {};
 export const UNCHECKED: Attributes = { unchecked: true };
 
+/** Of a barrier at which the whole workgroup meets, and that orders its own memory. */
+export const WORKGROUP_BARRIER: Attributes = {
+  execution: "workgroup",
+  scope: "workgroup",
+  memory: "workgroup",
+};
+
 /** The values that each attribute takes, in the order that the IR text prints them. */
 export const ATTRIBUTE_VALUES = {
   index: "number",

@@ -194,6 +194,16 @@ export class Builder {
     return Array.from({ length }, (_, index) => this.extract(composite, index));
   }
 
+  /** The lanes of a vector, or a scalar by itself. */
+  lanes(value: Value): Value[] {
+    return value.type.kind === "vector" ? this.parts(value) : [value];
+  }
+
+  /** As `generate`, for a vector or a scalar. */
+  fromLanes(type: Type, lane: (index: number) => Value): Value {
+    return type.kind === "vector" ? this.generate(type, lane) : lane(0);
+  }
+
   variable(type: Type, initial?: Value, name?: string): Local {
     const args = initial ? [initial] : [];
     const { result } = this.emit("variable", args, NO_ATTRIBUTES, pointerTo("private", type));

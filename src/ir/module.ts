@@ -9,7 +9,7 @@ import type { Attributes } from "./attributes.js";
 import type { Constant, ScalarConstant } from "./constants.js";
 import type { Location } from "./location.js";
 import type { OpName } from "./ops/table.js";
-import type { PointerType, ScalarType, Type } from "./types.js";
+import type { PointerType, ScalarType, Space, Type } from "./types.js";
 
 /** Values come in many shapes, so on a hot path `instanceof Local` is quicker than `kind`. */
 export type Value = Local | Global | Override | Constant;
@@ -145,8 +145,25 @@ export function definitionOf(value: Value, op?: OpName): Instruction | undefined
   return op === undefined || definition?.op === op ? definition : undefined;
 }
 
+/** A region with nothing in it yet, not even its terminator. */
+export function emptyRegion(): Region {
+  return { parameters: [], body: [] };
+}
+
+/** The results or parameters that the operands of a jump or a loop become. Other ops have none. */
+export function receiversOf(instruction: Instruction): readonly Local[] | undefined {
+  const { op, target } = instruction;
+  if (op === "exit") return target!.results;
+  if (op === "continue") return target!.regions[0]!.parameters;
+  return op === "loop" ? instruction.regions[0]!.parameters : undefined;
+}
+
 export function terminatorOf(region: Region): Instruction {
   return region.body[region.body.length - 1]!;
+}
+
+export function spaceOf(pointer: Value): Space {
+  return (pointer.type as PointerType).space;
 }
 
 /** Follows `element` and `member` back to a global, a `variable`, or a pointer of other origin. */

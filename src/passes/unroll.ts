@@ -13,9 +13,9 @@ import { OPS } from "../ir/ops/table.js";
 import { INLINED } from "../ir/properties.js";
 import { countInstructions, rewrite, walk } from "../ir/rewrite.js";
 import type { Type } from "../ir/types.js";
+import { countTrips } from "./analysis/trip-count.js";
 import { foldRegion } from "./fold.js";
 import type { Pass } from "./pass.js";
-import { countTrips } from "./trip-count.js";
 
 /** How many instructions a loop may become, by the reason to unroll it. */
 const BUDGETS = { asked: 60_000, freesVariable: 16_000, small: 96 };

@@ -4,13 +4,13 @@ import { compileProgram } from "../../src/devices/sim/compile.js";
 import { openSim } from "../../src/devices/sim/index.js";
 import { allocationOf } from "../../src/devices/sim/memory.js";
 import { open } from "../../src/index.js";
+import { isAccess } from "../../src/ir/access.js";
 import { cloneModule } from "../../src/ir/clone.js";
 import { FALSE, TRUE } from "../../src/ir/constants.js";
 import type { Instruction, Value } from "../../src/ir/module.js";
 import { rewriteModule, walkModule } from "../../src/ir/rewrite.js";
 import { Kernel } from "../../src/kernel/kernel.js";
 import { forceProfile, type Profile } from "../../src/library/common/profile.js";
-import { isAccess } from "../../src/passes/lower/pointers.js";
 import type { Recorded } from "./example-launches.js";
 
 /** Each launch has copies of its buffers as it found them. */

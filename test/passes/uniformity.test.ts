@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import type { Instruction } from "../../src/ir/module.js";
 import { walk } from "../../src/ir/rewrite.js";
-import { analyzeUniformity } from "../../src/passes/uniformity.js";
+import { analyzeUniformity } from "../../src/passes/analysis/uniformity.js";
 import { kernelModule } from "../support/ir.js";
 
 /** The uniformity of the value `%x`, and of the place where it is computed. */

@@ -9,7 +9,7 @@ import {
   type Value,
 } from "../../ir/module.js";
 import { isIndexed, pointeeOf } from "../../ir/types.js";
-import type { UniformityAnalysis } from "../../passes/uniformity.js";
+import type { UniformityAnalysis } from "../../passes/analysis/uniformity.js";
 import { BARRIER_HINT, isWorkgroupBarrier } from "../barriers.js";
 import type { Invocation } from "../finding.js";
 import type { Findings } from "../findings.js";

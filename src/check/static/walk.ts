@@ -4,7 +4,7 @@
  */
 import { type Instruction, invocationCount, type Region } from "../../ir/module.js";
 import { someInstruction } from "../../ir/rewrite.js";
-import { analyzeUniformity } from "../../passes/uniformity.js";
+import { analyzeUniformity } from "../../passes/analysis/uniformity.js";
 import { isWorkgroupBarrier } from "../barriers.js";
 import type { Findings } from "../findings.js";
 import { leavesBeyond } from "../instructions.js";

@@ -15,7 +15,7 @@ import type { Operands } from "../../ir/ops/row.js";
 import { OPS } from "../../ir/ops/table.js";
 import { type Scalar, toScalar } from "../../ir/scalar.js";
 import { laneType } from "../../ir/types.js";
-import { emulateStrictly } from "../../passes/cooperative/strict.js";
+import { emulateStrictly } from "../../passes/lower/cooperative/strict.js";
 import type { Block, Emitter, Probe, Program, ProgramOptions, Step } from "./program.js";
 import { Registers } from "./registers.js";
 import { type Rows, rowCount, scalarReader } from "./rows.js";

@@ -2,13 +2,13 @@
 import type { WgslArguments, WgslBinding } from "../../compile/wgsl-reflection.js";
 import { HeddleError } from "../../ir/error.js";
 import { alignUp } from "../../ir/types.js";
-import { type GridPart, splitLaunch } from "../../passes/lower/fold-grid.js";
 import type { Dimensions, Dispatch } from "../driver.js";
 import type { Errors } from "./errors.js";
 import { USAGE } from "./flags.js";
 import { createMemory, type WebGpuMemory } from "./memory.js";
 import { memoryFor, type Variant, type WebGpuPipeline } from "./pipeline.js";
 import type { Queue } from "./queue.js";
+import { type GridPart, splitLaunch } from "./split-launch.js";
 
 const MOST_BIND_GROUPS = 256;
 /** Each dispatch of a split grid costs the host time, so a launch may not ask for endless ones. */

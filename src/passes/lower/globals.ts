@@ -13,7 +13,7 @@ import {
   type Type,
   u32,
 } from "../../ir/types.js";
-import { wordsType } from "./word-memory.js";
+import { wordsType } from "./memory/word-memory.js";
 
 export function replaceGlobals(module: Module, replacements: ReadonlyMap<Global, Global>): void {
   module.globals = module.globals.map((global) => replacements.get(global) ?? global);

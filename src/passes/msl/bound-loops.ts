@@ -4,6 +4,7 @@
  * and leaves at zero, which no run lives to see. Run it before `guardBounds`.
  */
 
+import { isAtomic } from "../../ir/access.js";
 import { Builder } from "../../ir/builder.js";
 import { constant, FALSE, TRUE, undefOf } from "../../ir/constants.js";
 import {
@@ -20,9 +21,8 @@ import { INLINED } from "../../ir/properties.js";
 import { jumpsByTarget, someInstruction, walk } from "../../ir/rewrite.js";
 import { maxOf } from "../../ir/scalar.js";
 import { isInt, laneType, u64 } from "../../ir/types.js";
-import { isAtomic } from "../lower/pointers.js";
+import { countTrips } from "../analysis/trip-count.js";
 import type { Pass } from "../pass.js";
-import { countTrips } from "../trip-count.js";
 
 const MOST_TRIPS_TRIED = 65;
 

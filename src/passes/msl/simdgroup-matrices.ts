@@ -4,10 +4,10 @@ import { zeroOf } from "../../ir/constants.js";
 import type { Instruction, Module, Value } from "../../ir/module.js";
 import { arrayAt } from "../../ir/ops/cooperative.js";
 import { arrayOf, type CooperativeType, cooperativeOf, f16, f32, u32 } from "../../ir/types.js";
-import { guardMatrixAccesses, type MatrixAccess } from "../cooperative/access.js";
-import { type Distribution, distribute, range } from "../cooperative/distribute.js";
-import { emulate } from "../cooperative/emulate.js";
-import { checkFullSubgroups, surveyMatrices } from "../cooperative/survey.js";
+import { guardMatrixAccesses, type MatrixAccess } from "../lower/cooperative/access.js";
+import { type Distribution, distribute, range } from "../lower/cooperative/distribute.js";
+import { emulate } from "../lower/cooperative/emulate.js";
+import { checkFullSubgroups, surveyMatrices } from "../lower/cooperative/survey.js";
 import type { Pass } from "../pass.js";
 
 const LANES = 32;

@@ -5,11 +5,11 @@
 import type { Module } from "../../ir/module.js";
 import { INLINED } from "../../ir/properties.js";
 import { someInstruction } from "../../ir/rewrite.js";
-import { emulateSubgroups } from "../lower/emulate-subgroups.js";
-import { fixSubgroupSize } from "../lower/fix-subgroup-size.js";
-import { isSubgroupBarrier, isSubgroupOp } from "../lower/subgroup-shuffles.js";
+import { analyzeUniformity } from "../analysis/uniformity.js";
+import { emulateSubgroups } from "../lower/subgroups/emulate-subgroups.js";
+import { fixSubgroupSize } from "../lower/subgroups/fix-subgroup-size.js";
+import { isSubgroupBarrier, isSubgroupOp } from "../lower/subgroups/subgroup-shuffles.js";
 import type { Pass } from "../pass.js";
-import { analyzeUniformity } from "../uniformity.js";
 
 const USUAL_SIZE = 32;
 

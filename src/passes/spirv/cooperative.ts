@@ -3,8 +3,8 @@ import { HeddleError } from "../../ir/error.js";
 import type { Instruction, Module } from "../../ir/module.js";
 import { rewriteModule, someInstruction } from "../../ir/rewrite.js";
 import { leavesOf } from "../../ir/types.js";
-import { emulate } from "../cooperative/emulate.js";
-import { type Survey, surveyMatrices } from "../cooperative/survey.js";
+import { emulate } from "../lower/cooperative/emulate.js";
+import { type Survey, surveyMatrices } from "../lower/cooperative/survey.js";
 import type { Pass } from "../pass.js";
 
 /** Keeps a kernel's matrices if the device `supports` them all, and otherwise emulates them. */

@@ -1,8 +1,8 @@
+import { isMatrixAccess } from "../../ir/access.js";
 import { NO_ATTRIBUTES } from "../../ir/attributes.js";
 import type { Module } from "../../ir/module.js";
 import { walkModule } from "../../ir/rewrite.js";
 import type { PointerType } from "../../ir/types.js";
-import { isMatrixAccess } from "../lower/pointers.js";
 import type { Pass } from "../pass.js";
 
 /**

@@ -25,9 +25,9 @@ import {
   type Type,
   u32,
 } from "../../ir/types.js";
-import { accessAsWords } from "../lower/access-as-words.js";
 import { contentsOf } from "../lower/globals.js";
-import { PLAIN_POINTERS } from "../lower/resolve-pointers.js";
+import { accessAsWords } from "../lower/memory/access-as-words.js";
+import { PLAIN_POINTERS } from "../lower/pointers/resolve-pointers.js";
 import { retype } from "../lower/retype.js";
 import type { Pass } from "../pass.js";
 import { LayoutPlanner, type LayoutRules, type Plan } from "./layout-plan.js";

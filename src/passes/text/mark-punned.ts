@@ -2,11 +2,12 @@
  * A C compiler takes pointers to different types never to reach the same bytes. Where one binding
  * has several views and one of them writes, all become volatile, which keeps their accesses in order.
  */
+
+import { isAccess, isMatrixAccess } from "../../ir/access.js";
 import { type Global, type Module, rootOf, type Value } from "../../ir/module.js";
 import { INLINED } from "../../ir/properties.js";
 import { walk } from "../../ir/rewrite.js";
 import { groupByBinding, replaceGlobals } from "../lower/globals.js";
-import { isAccess, isMatrixAccess } from "../lower/pointers.js";
 import type { Pass } from "../pass.js";
 
 export const markPunnedBuffers: Pass = {

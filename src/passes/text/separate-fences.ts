@@ -2,13 +2,14 @@
  * For targets whose atomics are all relaxed and whose barriers order memory only within the
  * workgroup: any further ordering becomes a fence. A fence that a barrier makes needless is dropped.
  */
+
+import { isAtomic } from "../../ir/access.js";
 import { type Attributes, type Order, ordersMemory } from "../../ir/attributes.js";
 import type { Builder } from "../../ir/builder.js";
 import type { Instruction, Module, Region } from "../../ir/module.js";
 import { everyInstruction, INLINED } from "../../ir/properties.js";
 import { rewrite } from "../../ir/rewrite.js";
 import type { PointerType } from "../../ir/types.js";
-import { isAtomic } from "../lower/pointers.js";
 import type { Pass } from "../pass.js";
 
 /** Whether it orders accesses as other workgroups see them. */

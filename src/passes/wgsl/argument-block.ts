@@ -1,4 +1,6 @@
 /** Gathers the push constants, and the values that lowerings need from the host, in one block. */
+
+import { isPathStep } from "../../ir/access.js";
 import { Builder } from "../../ir/builder.js";
 import { type Global, type Module, rootOf, type Value } from "../../ir/module.js";
 import { INLINED } from "../../ir/properties.js";
@@ -13,9 +15,8 @@ import {
   type Type,
   u32,
 } from "../../ir/types.js";
-import { offsetAlong, pathOf } from "../lower/offsets.js";
-import { isPathStep } from "../lower/pointers.js";
-import { PLAIN_POINTERS } from "../lower/resolve-pointers.js";
+import { offsetAlong, pathOf } from "../lower/memory/offsets.js";
+import { PLAIN_POINTERS } from "../lower/pointers/resolve-pointers.js";
 import type { Pass } from "../pass.js";
 
 /** The set of globals that have no place among the source's bindings yet. */

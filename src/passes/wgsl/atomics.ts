@@ -2,15 +2,16 @@
  * In WGSL a cell is atomic by its type, and then only atomic functions reach it. So a field or an
  * array that any atomic touches is accessed atomically throughout.
  */
+
+import { isAccess, isAtomic } from "../../ir/access.js";
 import { definitionOf, type Module, rootOf, type Value } from "../../ir/module.js";
 import { INLINED } from "../../ir/properties.js";
 import { rewrite, walk } from "../../ir/rewrite.js";
 import { type PointerType, pointeeOf } from "../../ir/types.js";
-import { pathOf } from "../lower/offsets.js";
-import { isAccess, isAtomic } from "../lower/pointers.js";
-import { PLAIN_POINTERS } from "../lower/resolve-pointers.js";
+import { pathOf } from "../lower/memory/offsets.js";
+import { splitAccesses } from "../lower/memory/split-accesses.js";
+import { PLAIN_POINTERS } from "../lower/pointers/resolve-pointers.js";
 import type { Pass } from "../pass.js";
-import { splitAccesses } from "../text/split-accesses.js";
 
 /** The parts of a type that hold atomics, by member index; an array's elements are all part 0. */
 type Parts = Map<number, Parts>;

@@ -13,8 +13,8 @@ import { OPS } from "../../ir/ops/table.js";
 import { INLINED } from "../../ir/properties.js";
 import { walk } from "../../ir/rewrite.js";
 import { pointerTo, u32 } from "../../ir/types.js";
-import { FLAT_EXITS } from "../lower/flatten-exits.js";
-import { PLAIN_POINTERS } from "../lower/resolve-pointers.js";
+import { FLAT_EXITS } from "../lower/control/flatten-exits.js";
+import { PLAIN_POINTERS } from "../lower/pointers/resolve-pointers.js";
 import type { Pass } from "../pass.js";
 import { isBarrier } from "./uniformity.js";
 

@@ -6,16 +6,17 @@
  * volatile write that another invocation's read observes. Where there is no signal, it is enough
  * for the barriers to order all that the fences did.
  */
+
+import { isAccess, isAtomic } from "../../ir/access.js";
 import { type Attributes, type MemoryClass, ordersMemory } from "../../ir/attributes.js";
 import { HeddleError } from "../../ir/error.js";
 import { type Instruction, type Module, rootOf, type Value } from "../../ir/module.js";
 import { INLINED } from "../../ir/properties.js";
 import { countUses, rewrite, walk } from "../../ir/rewrite.js";
 import type { PointerType } from "../../ir/types.js";
-import { isAccess, isAtomic } from "../lower/pointers.js";
-import { PLAIN_POINTERS } from "../lower/resolve-pointers.js";
+import { analyzeUniformity } from "../analysis/uniformity.js";
+import { PLAIN_POINTERS } from "../lower/pointers/resolve-pointers.js";
 import type { Pass } from "../pass.js";
-import { analyzeUniformity } from "../uniformity.js";
 import { isVolatile } from "./atomics.js";
 
 /** What the kernel does with memory that invocations share. */

@@ -1,9 +1,10 @@
 /** Refuses, at its line, what no lowering could give WGSL truthfully. */
+
+import { isAtomic } from "../../ir/access.js";
 import { HeddleError } from "../../ir/error.js";
 import type { Instruction, Module, Value } from "../../ir/module.js";
 import { walk } from "../../ir/rewrite.js";
 import { f64, leavesOf, pointeeOf } from "../../ir/types.js";
-import { isAtomic } from "../lower/pointers.js";
 import type { Pass } from "../pass.js";
 
 function isDouble({ type }: Value): boolean {

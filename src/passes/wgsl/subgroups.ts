@@ -11,9 +11,9 @@ import {
 import { INLINED } from "../../ir/properties.js";
 import { rewrite, someInstruction, walk } from "../../ir/rewrite.js";
 import { arrayOf, isBool, pointerTo, u32, withLanes } from "../../ir/types.js";
-import { isSubgroupOp, lowerSubgroupOp } from "../lower/subgroup-shuffles.js";
+import { analyzeUniformity } from "../analysis/uniformity.js";
+import { isSubgroupOp, lowerSubgroupOp } from "../lower/subgroups/subgroup-shuffles.js";
 import type { Pass } from "../pass.js";
-import { analyzeUniformity } from "../uniformity.js";
 
 /** Only sums and products have scans, and nothing has clusters. */
 function isMissing({ op, attributes: { combine, cluster } }: Instruction): boolean {

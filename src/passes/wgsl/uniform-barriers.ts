@@ -12,7 +12,7 @@ import {
 import { INLINED } from "../../ir/properties.js";
 import { rewrite, someInstruction, walk } from "../../ir/rewrite.js";
 import { type PointerType, pointeeOf, pointerTo, type Type } from "../../ir/types.js";
-import { FLAT_EXITS } from "../lower/flatten-exits.js";
+import { FLAT_EXITS } from "../lower/control/flatten-exits.js";
 import { type Pass, runPasses } from "../pass.js";
 import { hoistBarriers } from "./hoist-barriers.js";
 import { findDoubtedLoads, isBarrier } from "./uniformity.js";

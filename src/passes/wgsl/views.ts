@@ -1,10 +1,11 @@
 /** Leaves each binding that is used with as few globals, and as little access, as it needs. */
+
+import { isAtomic } from "../../ir/access.js";
 import { type Global, type Module, rootOf, type Value } from "../../ir/module.js";
 import { INLINED } from "../../ir/properties.js";
 import { walk } from "../../ir/rewrite.js";
 import { groupByBinding, replaceGlobals, viewOf } from "../lower/globals.js";
-import { isAtomic } from "../lower/pointers.js";
-import { PLAIN_POINTERS } from "../lower/resolve-pointers.js";
+import { PLAIN_POINTERS } from "../lower/pointers/resolve-pointers.js";
 import type { Pass } from "../pass.js";
 
 /**

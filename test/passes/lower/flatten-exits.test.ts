@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import type { Region } from "../../../src/ir/module.js";
 import { verify } from "../../../src/ir/verify.js";
-import { FLAT_EXITS, flattenExits } from "../../../src/passes/lower/flatten-exits.js";
+import { FLAT_EXITS, flattenExits } from "../../../src/passes/lower/control/flatten-exits.js";
 import { bodyOf, count, expectSameMeaning, kernel, lines } from "./support.js";
 
 const CONDITIONS = `%a: bool = lt %id, u32(2)

@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { walk } from "../../../src/ir/rewrite.js";
-import { defineEdgeCases } from "../../../src/passes/lower/edge-cases.js";
-import { guardBounds, guardBoundsWith } from "../../../src/passes/lower/guard-bounds.js";
-import { zeroWorkgroupMemory } from "../../../src/passes/lower/zero-workgroup.js";
+import { defineEdgeCases } from "../../../src/passes/lower/guards/edge-cases.js";
+import { guardBounds, guardBoundsWith } from "../../../src/passes/lower/guards/guard-bounds.js";
+import { zeroWorkgroupMemory } from "../../../src/passes/lower/memory/zero-workgroup.js";
 import { bodyOf, count, kernel, lines, lowered, run } from "./support.js";
 
 describe("defineEdgeCases", () => {

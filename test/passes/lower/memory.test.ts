@@ -1,16 +1,17 @@
 import { describe, expect, it } from "vitest";
+import { splitLaunch } from "../../../src/devices/webgpu/split-launch.js";
 import type { Builder } from "../../../src/ir/builder.js";
 import { constant } from "../../../src/ir/constants.js";
 import { typeName, u32, vectorOf } from "../../../src/ir/types.js";
-import { accessAsWords } from "../../../src/passes/lower/access-as-words.js";
-import { emulateFloatAtomics } from "../../../src/passes/lower/float-atomics.js";
-import { foldGrid, splitLaunch } from "../../../src/passes/lower/fold-grid.js";
-import { resolvePointers } from "../../../src/passes/lower/resolve-pointers.js";
+import { accessAsWords } from "../../../src/passes/lower/memory/access-as-words.js";
+import { emulateFloatAtomics } from "../../../src/passes/lower/memory/float-atomics.js";
 import {
   type SplitBinding,
   splitBufferArrays,
-} from "../../../src/passes/lower/split-buffer-arrays.js";
+} from "../../../src/passes/lower/memory/split-buffer-arrays.js";
+import { resolvePointers } from "../../../src/passes/lower/pointers/resolve-pointers.js";
 import { cleanUp } from "../../../src/passes/optimize.js";
+import { foldGrid } from "../../../src/passes/wgsl/fold-grid.js";
 import { interpret } from "../../support/interpret.js";
 import { bodyOf, count, expectSameMeaning, kernel, lowered, run } from "./support.js";
 

@@ -9,9 +9,9 @@ import { type Global, type Module, newFunction, type Value } from "../../../src/
 import { OPS, type OpName } from "../../../src/ir/ops/table.js";
 import { readScalar, type Scalar, toScalar, writeScalar } from "../../../src/ir/scalar.js";
 import * as types from "../../../src/ir/types.js";
-import { defineEdgeCases } from "../../../src/passes/lower/edge-cases.js";
-import { splitInt64 } from "../../../src/passes/lower/split-int64.js";
-import { widenNarrowTypes } from "../../../src/passes/lower/widen-narrow.js";
+import { defineEdgeCases } from "../../../src/passes/lower/guards/edge-cases.js";
+import { splitInt64 } from "../../../src/passes/lower/numbers/split-int64.js";
+import { widenNarrowTypes } from "../../../src/passes/lower/numbers/widen-narrow.js";
 import { interpret } from "../../support/interpret.js";
 import { kernel, lowered } from "./support.js";
 

@@ -4,8 +4,8 @@ import { UNCHECKED } from "../../../src/ir/attributes.js";
 import { Builder } from "../../../src/ir/builder.js";
 import type { Global, Value } from "../../../src/ir/module.js";
 import * as types from "../../../src/ir/types.js";
-import { accessAsWords } from "../../../src/passes/lower/access-as-words.js";
-import { resolvePointers } from "../../../src/passes/lower/resolve-pointers.js";
+import { accessAsWords } from "../../../src/passes/lower/memory/access-as-words.js";
+import { resolvePointers } from "../../../src/passes/lower/pointers/resolve-pointers.js";
 import { Random } from "../../support/random/source.js";
 import { kernel, lowered, run, seeds } from "./support.js";
 

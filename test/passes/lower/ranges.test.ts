@@ -3,7 +3,7 @@ import type { Instruction, Module, Value } from "../../../src/ir/module.js";
 import { rewrite } from "../../../src/ir/rewrite.js";
 import { maxOf, minOf } from "../../../src/ir/scalar.js";
 import { isInt, laneType } from "../../../src/ir/types.js";
-import { type Range, visitWithRanges } from "../../../src/passes/lower/ranges.js";
+import { type Range, visitWithRanges } from "../../../src/passes/analysis/ranges.js";
 import { optimizeWith } from "../../../src/passes/optimize.js";
 import { interpret } from "../../support/interpret.js";
 import { randomProgram } from "../../support/random-program.js";

@@ -1,12 +1,12 @@
 import { describe, expect, it } from "vitest";
 import type { Module } from "../../../src/ir/module.js";
 import { walk } from "../../../src/ir/rewrite.js";
-import { emulateSubgroups } from "../../../src/passes/lower/emulate-subgroups.js";
-import { fixSubgroupSize } from "../../../src/passes/lower/fix-subgroup-size.js";
-import { narrowSubgroups } from "../../../src/passes/lower/narrow-subgroups.js";
-import { useWarpOps } from "../../../src/passes/lower/warp-ops.js";
+import { useWarpOps } from "../../../src/passes/cuda/warp-ops.js";
+import { scalarize } from "../../../src/passes/lower/scalarize.js";
+import { emulateSubgroups } from "../../../src/passes/lower/subgroups/emulate-subgroups.js";
+import { fixSubgroupSize } from "../../../src/passes/lower/subgroups/fix-subgroup-size.js";
+import { narrowSubgroups } from "../../../src/passes/lower/subgroups/narrow-subgroups.js";
 import { cleanUp } from "../../../src/passes/optimize.js";
-import { scalarize } from "../../../src/passes/scalarize.js";
 import { bodyOf, count, expectSameMeaning, kernel, lines, lowered, run } from "./support.js";
 
 const VALUES = `%square: u32 = mul %id, %id

@@ -5,7 +5,7 @@ import { Builder } from "../../../src/ir/builder.js";
 import { newFunction } from "../../../src/ir/module.js";
 import { arrayOf, pointerTo, u32 } from "../../../src/ir/types.js";
 import { verify } from "../../../src/ir/verify.js";
-import { flattenExits } from "../../../src/passes/lower/flatten-exits.js";
+import { flattenExits } from "../../../src/passes/lower/control/flatten-exits.js";
 import { runPasses } from "../../../src/passes/pass.js";
 import { writeCuda } from "../../../src/write/cuda/index.js";
 import { orderCopies } from "../../../src/write/text/copies.js";

@@ -6,8 +6,8 @@ import { requestDevice, targetOf } from "../../../src/devices/webgpu/adapter.js"
 import { findImplementation } from "../../../src/devices/webgpu/gpu.node.js";
 import { WebGpuDriver } from "../../../src/devices/webgpu/index.js";
 import { cloneModule } from "../../../src/ir/clone.js";
-import { flattenExits } from "../../../src/passes/lower/flatten-exits.js";
-import { resolvePointers } from "../../../src/passes/lower/resolve-pointers.js";
+import { flattenExits } from "../../../src/passes/lower/control/flatten-exits.js";
+import { resolvePointers } from "../../../src/passes/lower/pointers/resolve-pointers.js";
 import { optimize } from "../../../src/passes/optimize.js";
 import { runPasses } from "../../../src/passes/pass.js";
 import { hoistBarriers } from "../../../src/passes/wgsl/hoist-barriers.js";

@@ -1,0 +1,77 @@
+/** Finds how often a loop runs, at most, by running it on what is constant. */
+
+import { type Constant, isConstant } from "../../ir/constants.js";
+import { evaluate } from "../../ir/evaluate.js";
+import { type Instruction, Local, type Region, type Value } from "../../ir/module.js";
+import { SlotMap } from "../../ir/slots.js";
+
+type Known = (Constant | undefined)[];
+
+/** How often the body starts, which counts a last visit that only tests and leaves. */
+export function countTrips(loop: Instruction, most: number): number | undefined {
+  const region = loop.regions[0]!;
+  let parameters: Known = loop.args.map((arg) => (isConstant(arg) ? arg : undefined));
+  for (let trips = 1; trips <= most; trips++) {
+    const run = new ConstantRun();
+    run.bind(region.parameters, parameters);
+    run.region(region);
+    const next = run.continued.get(loop);
+    if (!next) return trips;
+    const previous = parameters;
+    if (next.every((value, index) => value === previous[index])) return undefined;
+    parameters = next;
+  }
+  return undefined;
+}
+
+/** One pass through a region. Where a choice is not known, it goes every way. */
+class ConstantRun {
+  readonly continued = new Map<Instruction, Known>();
+  private readonly exited = new Map<Instruction, Known>();
+  private readonly values = new SlotMap<Local, Constant | undefined>();
+
+  bind(names: readonly Local[], known: Known): void {
+    for (let at = 0; at < names.length; at++) this.values.set(names[at]!, known[at]);
+  }
+
+  region({ body }: Region): void {
+    for (const instruction of body) {
+      if (instruction.target) this.jump(instruction, instruction.target);
+      else if (instruction.regions.length === 0) this.compute(instruction);
+      else if (!this.passesThrough(instruction)) return;
+    }
+  }
+
+  private jump({ op, args }: Instruction, target: Instruction): void {
+    const passed = op === "exit" ? this.exited : this.continued;
+    const known = args.map(this.lookUp);
+    const earlier = passed.get(target);
+    passed.set(target, earlier?.map((arg, at) => (arg === known[at] ? arg : undefined)) ?? known);
+  }
+
+  private passesThrough(construct: Instruction): boolean {
+    const choice = construct.args[0] && this.lookUp(construct.args[0]);
+    for (const inner of possibleRegions(construct, choice)) this.region(inner);
+    const left = this.exited.get(construct);
+    if (left) this.bind(construct.results, left);
+    return left !== undefined;
+  }
+
+  private readonly lookUp = (value: Value): Constant | undefined => {
+    if (value instanceof Local) return this.values.get(value);
+    return isConstant(value) ? value : undefined;
+  };
+
+  private compute(instruction: Instruction): void {
+    const { args, results } = instruction;
+    if (results.length !== 1 || !args.every(this.lookUp)) return;
+    this.values.set(results[0]!, evaluate(instruction, args.map(this.lookUp) as Constant[]));
+  }
+}
+
+function possibleRegions(construct: Instruction, choice: Constant | undefined): readonly Region[] {
+  const { op, regions, attributes } = construct;
+  if (choice?.kind !== "scalar" || (op !== "if" && op !== "switch")) return regions;
+  if (op === "if") return [regions[choice.value ? 0 : 1]!];
+  return [regions.at(attributes.cases!.findIndex((values) => values.includes(choice.value)))!];
+}

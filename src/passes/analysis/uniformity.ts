@@ -1,0 +1,156 @@
+/** Finds which values are the same, and which code runs together, across invocations. */
+import { type Instruction, type Module, type Region, rootOf, type Value } from "../../ir/module.js";
+import { OPS } from "../../ir/ops/table.js";
+import { jumpsByTarget, someInstruction } from "../../ir/rewrite.js";
+import type { PointerType } from "../../ir/types.js";
+
+export type Uniformity = "workgroup" | "subgroup" | "invocation";
+
+export interface UniformityAnalysis {
+  /** The widest set across which those who compute the value together get the same one. */
+  ofValue(value: Value): Uniformity;
+  /** The widest set that enters the region all together or not at all, on each iteration. */
+  ofRegion(region: Region): Uniformity;
+  /** Likewise for an instruction, which some may miss by an earlier exit or return. */
+  at(instruction: Instruction): Uniformity;
+}
+
+/** Levels only rise as the analysis goes on, so it starts with everything uniform. */
+const LEVELS: readonly Uniformity[] = ["workgroup", "subgroup", "invocation"];
+const [WORKGROUP, SUBGROUP, INVOCATION] = [0, 1, 2];
+
+/** Takes an inlined module, and assumes that its plain accesses do not race. */
+export function analyzeUniformity(module: Module): UniformityAnalysis {
+  const analyzer = new Analyzer(module.entry.region);
+  const uniformityOf = (key: Key): Uniformity => LEVELS[analyzer.levelOf(key)]!;
+  return { ofValue: uniformityOf, ofRegion: uniformityOf, at: uniformityOf };
+}
+
+type Key = Value | Region | Instruction | Cell;
+
+/** A level that belongs to no part of the IR. */
+type Cell = object;
+
+interface Flow {
+  readonly construct: Instruction;
+  readonly continues: number;
+  /** How far those who enter together may part before they leave. */
+  readonly split: Cell;
+  /** The least uniform jump out of it that skips what follows it. */
+  readonly escape: Cell;
+}
+
+class Analyzer {
+  private readonly levels = new Map<Key, number>();
+  private readonly flows = new Map<Instruction, Flow>();
+  private readonly enclosing: Flow[] = [];
+  private readonly writableMemory: number;
+  private changed = true;
+
+  constructor(body: Region) {
+    for (const [construct, jumps] of jumpsByTarget(body)) {
+      const continues = jumps.filter(({ op }) => op === "continue").length;
+      this.flows.set(construct, { construct, continues, split: {}, escape: {} });
+    }
+    // With locks, subgroups can take turns at one address without a race.
+    const locks = someInstruction(body, ({ attributes }) => {
+      return attributes.order !== undefined && attributes.order !== "relaxed";
+    });
+    this.writableMemory = locks ? SUBGROUP : WORKGROUP;
+    while (this.changed) {
+      this.changed = false;
+      this.region(body);
+    }
+  }
+
+  levelOf(key: Key): number {
+    return this.levels.get(key) ?? WORKGROUP;
+  }
+
+  private raise(key: Key, level: number): void {
+    if (level <= this.levelOf(key)) return;
+    this.levels.set(key, level);
+    this.changed = true;
+  }
+
+  private region(region: Region): void {
+    let control = this.levelOf(region);
+    for (const instruction of region.body) {
+      this.raise(instruction, control);
+      if (instruction.regions.length > 0) {
+        control = Math.max(control, this.construct(instruction, control));
+      } else if (instruction.target || instruction.op === "return") {
+        this.jump(instruction, control);
+      } else {
+        for (const result of instruction.results) this.raise(result, this.resultLevel(instruction));
+      }
+    }
+  }
+
+  /** Gives the level of the jumps that skip what follows the construct. */
+  private construct(construct: Instruction, control: number): number {
+    const flow = this.flows.get(construct)!;
+    const { op, args, regions, results } = construct;
+    if (op === "loop") this.pass(args, regions[0]!.parameters, WORKGROUP);
+    const choice = op === "if" || op === "switch" ? this.levelOf(args[0]!) : WORKGROUP;
+    this.raise(flow.split, choice);
+    this.enclosing.push(flow);
+    for (const region of regions) {
+      this.raise(region, Math.max(control, choice));
+      this.region(region);
+    }
+    this.enclosing.pop();
+    for (const result of results) this.raise(result, this.levelOf(flow.split));
+    return this.levelOf(flow.escape);
+  }
+
+  private jump({ op, args, target }: Instruction, control: number): void {
+    let split = WORKGROUP;
+    let leavesLoop = false;
+    for (const flow of this.enclosing.toReversed()) {
+      const { construct } = flow;
+      const { parameters } = construct.regions[0]!;
+      if (construct === target) this.raise(flow.split, split);
+      if (construct === target && op === "continue") {
+        // Those who stay in a loop are on one iteration, so one way round keeps them in step.
+        this.pass(args, parameters, flow.continues > 1 || leavesLoop ? split : WORKGROUP);
+        return;
+      }
+      if (construct.op === "loop") {
+        this.raise(construct.regions[0]!, control);
+        leavesLoop = true;
+      }
+      if (construct === target) {
+        this.pass(args, construct.results, WORKGROUP);
+        return;
+      }
+      this.raise(flow.escape, control);
+      split = Math.max(split, this.levelOf(flow.split));
+    }
+  }
+
+  private pass(values: readonly Value[], receivers: readonly Value[], least: number): void {
+    for (const [index, receiver] of receivers.entries()) {
+      this.raise(receiver, Math.max(least, this.levelOf(values[index]!)));
+    }
+  }
+
+  private resultLevel({ op, args, attributes }: Instruction): number {
+    const { effect, sameAcross } = OPS[op];
+    if (attributes.cluster !== undefined) return INVOCATION;
+    if (sameAcross) return LEVELS.indexOf(sameAcross);
+    if (effect !== "pure" && op !== "load") return INVOCATION;
+    const least = op === "load" ? this.memoryLevel(args[0]!) : WORKGROUP;
+    return args.reduce((level, arg) => Math.max(level, this.levelOf(arg)), least);
+  }
+
+  /** What loads from one address give. */
+  private memoryLevel(pointer: Value): number {
+    const { space } = pointer.type as PointerType;
+    if (space === "uniform" || space === "push") return WORKGROUP;
+    const root = rootOf(pointer);
+    if (root.kind !== "global" || root.coherent || root.volatile) return INVOCATION;
+    if (space === "private") return root.access === "read" ? WORKGROUP : INVOCATION;
+    return this.writableMemory;
+  }
+}

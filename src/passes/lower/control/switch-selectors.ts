@@ -1,0 +1,66 @@
+/** Changes what a `switch` selects on, for targets that limit its type or split its lanes by it. */
+import type { Builder } from "../../../ir/builder.js";
+import type { Instruction, Module, Region, Value } from "../../../ir/module.js";
+import { OPS } from "../../../ir/ops/table.js";
+import { everyInstruction, INLINED } from "../../../ir/properties.js";
+import { rewrite, someInstruction } from "../../../ir/rewrite.js";
+import { intType, laneType, u32 } from "../../../ir/types.js";
+import type { Pass } from "../../pass.js";
+
+function selectOnCaseIndex(b: Builder, construct: Instruction): void {
+  const [selector] = construct.args as [Value];
+  const cases = construct.attributes.cases!;
+  let taken: Value = b.constant(u32, cases.length);
+  for (const [index, values] of cases.entries()) {
+    for (const value of values) taken = b.select(b.eq(selector, value), index, taken);
+  }
+  construct.args = [taken];
+  construct.attributes = { cases: cases.map((_, index) => [index]) };
+}
+
+/** GLSL switches on 32-bit integers only, so any other selector becomes one. */
+export const switchOnWords: Pass = {
+  name: "switch-on-words",
+  requires: [INLINED],
+  establishes: [
+    everyInstruction(
+      "word-switches",
+      ({ op, args }) => op !== "switch" || args[0]!.type.size === 4,
+    ),
+  ],
+  run({ entry }: Module): void {
+    rewrite(entry.region, (instruction, b) => {
+      if (instruction.op !== "switch") return undefined;
+      const [selector] = instruction.args as [Value];
+      const { bits, signed } = laneType(selector.type);
+      if (bits <= 32) instruction.args = [b.convert(selector, intType(32, signed))];
+      else selectOnCaseIndex(b, instruction);
+      return undefined;
+    });
+  },
+};
+
+function dependsOnCompany(region: Region): boolean {
+  return someInstruction(region, ({ op }) => OPS[op].effect === "convergent");
+}
+
+/**
+ * In the IR, all the lanes that take one case run it together. A driver need only keep together those
+ * with one value of the selector, even under maximal reconvergence, and NVIDIA's does no more.
+ */
+export const keepCasesTogether: Pass = {
+  name: "keep-cases-together",
+  requires: [INLINED],
+  run({ entry }: Module): void {
+    if (!dependsOnCompany(entry.region)) return;
+    rewrite(entry.region, (instruction, b) => {
+      const { op, regions, attributes } = instruction;
+      if (op !== "switch") return undefined;
+      const mayBeSplit = regions.some((region, index) => {
+        return attributes.cases![index]?.length !== 1 && dependsOnCompany(region);
+      });
+      if (mayBeSplit) selectOnCaseIndex(b, instruction);
+      return undefined;
+    });
+  },
+};

@@ -1,0 +1,65 @@
+/** Asynchronous copies, for a target that has none. */
+import { type Attributes, NO_ATTRIBUTES, UNCHECKED } from "../../../ir/attributes.js";
+import type { Builder } from "../../../ir/builder.js";
+import { zeroOf } from "../../../ir/constants.js";
+import { allFunctions, type Instruction, type Module, type Value } from "../../../ir/module.js";
+import { arrayAt } from "../../../ir/ops/cooperative.js";
+import { rewriteModule, someInstruction } from "../../../ir/rewrite.js";
+import type { Pass } from "../../pass.js";
+
+export type CopyOperands = [to: Value, toIndex: Value, from: Value, fromIndex: Value, valid: Value];
+
+export function isAsync({ op }: Instruction): boolean {
+  return op === "async.copy" || op === "async.commit" || op === "async.wait";
+}
+
+export function hasCopies(module: Module): boolean {
+  return allFunctions(module).some(({ region }) => someInstruction(region, isAsync));
+}
+
+export function guardOf({ attributes }: Instruction): Attributes {
+  return attributes.unchecked ? UNCHECKED : NO_ATTRIBUTES;
+}
+
+/** The elements that a copy is to store. */
+export function readCopied(b: Builder, copy: Instruction): Value[] {
+  const [, , from, fromIndex, valid] = copy.args as CopyOperands;
+  const { element } = arrayAt(from.type);
+  const count = copy.attributes.count!;
+  const steps = Array.from({ length: count }, (_, step) => step);
+  const read = (step: number): Value => {
+    return b.load(b.element(from, b.add(fromIndex, step), guardOf(copy)));
+  };
+  const readIfValid = (step: number): Value => {
+    if (step === count - 1) return zeroOf(element);
+    const [value] = b.if(
+      b.gt(valid, step),
+      [element],
+      () => [read(step)],
+      () => [zeroOf(element)],
+    );
+    return value!;
+  };
+  // The usual case has no branch between its loads, so that a driver can join them.
+  return b.if(
+    b.ge(valid, count),
+    steps.map(() => element),
+    () => steps.map(read),
+    () => steps.map(readIfValid),
+  );
+}
+
+export const copyAtOnce: Pass = {
+  name: "copy-at-once",
+  run(module: Module): void {
+    if (!hasCopies(module)) return;
+    rewriteModule(module, (instruction, b) => {
+      if (instruction.op !== "async.copy") return isAsync(instruction) ? [] : undefined;
+      const [to, toIndex] = instruction.args as CopyOperands;
+      readCopied(b, instruction).forEach((value, step) => {
+        b.store(b.element(to, b.add(toIndex, step), guardOf(instruction)), value);
+      });
+      return [];
+    });
+  },
+};

@@ -1,0 +1,82 @@
+/** Replaces each cooperative matrix with the fragment of it that one lane holds. */
+import { UNCHECKED } from "../../../ir/attributes.js";
+import type { Builder } from "../../../ir/builder.js";
+import type { Instruction, Module, Value } from "../../../ir/module.js";
+import type { OpName } from "../../../ir/ops/table.js";
+import { arrayOf, type CooperativeType, isInt, type Type, u32 } from "../../../ir/types.js";
+import { inline } from "../../inline.js";
+import { mapConstants, mapTypes, retypeEverywhere } from "../retype.js";
+import { MatrixAccess } from "./access.js";
+import { type Product, productOf } from "./survey.js";
+
+/** Which components a lane holds may depend on a matrix's shape and role, but not on its numbers. */
+export interface Distribution {
+  /** A zero of it must be a matrix of zeros. */
+  fragmentOf(type: CooperativeType): Type;
+  lengthOf(type: CooperativeType): number;
+  split(b: Builder, type: CooperativeType, fragment: Value): Value[];
+  join(b: Builder, type: CooperativeType, components: Value[]): Value;
+  load(b: Builder, access: MatrixAccess): Value;
+  store(b: Builder, access: MatrixAccess, fragment: Value): void;
+  multiplyAdd(b: Builder, types: Product, fragments: readonly Value[]): Value;
+}
+
+export function distribute(module: Module, distribution: Distribution): void {
+  inline.run(module);
+  const typeOf = mapTypes((type) => {
+    return type.kind === "cooperative" ? distribution.fragmentOf(type) : undefined;
+  });
+  const constantOf = mapConstants(typeOf, () => undefined);
+  retypeEverywhere(module, typeOf, constantOf, (b, instruction, args) => {
+    if (!instruction.op.startsWith("cooperative.")) return undefined;
+    return lower(b, distribution, instruction, args);
+  });
+}
+
+export function range(length: number): number[] {
+  return Array.from({ length }, (_, index) => index);
+}
+
+export function inVariable(b: Builder, values: Value[]): Value {
+  const type = arrayOf(values[0]!.type, values.length);
+  return b.variable(type, b.construct(type, values));
+}
+
+function lower(b: Builder, to: Distribution, old: Instruction, args: Value[]): Value | Value[] {
+  const [first, second, third, fourth] = args as [Value, Value, Value, Value];
+  const operand = old.args[0]!.type as CooperativeType;
+  const result = old.results[0]?.type as CooperativeType;
+  const components = (fragment: Value): Value[] => to.split(b, operand, fragment);
+  switch (old.op) {
+    case "cooperative.splat":
+      return to.join(b, result, Array(to.lengthOf(result)).fill(first));
+    case "cooperative.load":
+      return to.load(b, new MatrixAccess(b, old, args));
+    case "cooperative.store":
+      to.store(b, new MatrixAccess(b, old, args), fourth);
+      return [];
+    case "cooperative.multiplyAdd":
+      return to.multiplyAdd(b, productOf(old), args);
+    case "cooperative.length":
+      return b.constant(u32, to.lengthOf(operand));
+    case "cooperative.extract":
+      return b.load(b.element(inVariable(b, components(first)), second, UNCHECKED));
+    case "cooperative.insert": {
+      const held = inVariable(b, components(first));
+      b.store(b.element(held, third, UNCHECKED), second);
+      return to.join(b, result, b.parts(b.load(held)));
+    }
+    case "cooperative.convert": {
+      const guard = isInt(result.component) && !isInt(operand.component) ? UNCHECKED : undefined;
+      const converted = components(first).map((one) => b.convert(one, result.component, guard));
+      return to.join(b, result, converted);
+    }
+    default: {
+      const op = old.op.replace("cooperative.", "") as OpName;
+      const guard = op === "div" && isInt(result.component) ? UNCHECKED : undefined;
+      const others = components(second);
+      const combined = components(first).map((one, at) => b.binary(op, one, others[at]!, guard));
+      return to.join(b, result, combined);
+    }
+  }
+}

@@ -1,0 +1,38 @@
+/** Loads and stores composites part by part, as where a whole one would touch its padding. */
+
+import { checkLimit } from "../../../ir/limits.js";
+import type { Instruction, Module, Value } from "../../../ir/module.js";
+import { everyInstruction } from "../../../ir/properties.js";
+import { rewriteModule } from "../../../ir/rewrite.js";
+import { pointeeOf, scalarCount } from "../../../ir/types.js";
+import type { Pass } from "../../pass.js";
+
+/** `shouldSplit` is asked about each load and store of a composite, and again about its parts. */
+export function splitAccesses(shouldSplit: (access: Instruction) => boolean): Pass {
+  const splits = (instruction: Instruction): boolean => {
+    if (instruction.op !== "load" && instruction.op !== "store") return false;
+    const { kind } = pointeeOf(instruction.args[0]!.type);
+    return kind !== "scalar" && kind !== "pointer" && shouldSplit(instruction);
+  };
+  return {
+    name: "split-accesses",
+    establishes: [everyInstruction("accesses-split", (found) => !splits(found))],
+    run(module: Module): void {
+      rewriteModule(
+        module,
+        (access, b) => {
+          if (!splits(access)) return undefined;
+          const [pointer, stored] = access.args as [Value, Value | undefined];
+          const type = pointeeOf(pointer.type);
+          checkLimit("valueScalars", scalarCount(type), access.location);
+          if (!stored) return b.generate(type, (index) => b.load(b.partPointer(pointer, index)));
+          for (const [index, part] of b.parts(stored).entries()) {
+            b.store(b.partPointer(pointer, index), part);
+          }
+          return [];
+        },
+        true,
+      );
+    },
+  };
+}

@@ -1,0 +1,277 @@
+/**
+ * Does without the 8- and 16-bit types that a target lacks. Each value is held exactly in the 32-bit
+ * type of its kind, and is wrapped or rounded after every op that could leave its own type.
+ *
+ * Private and workgroup memory grows to match. Memory that the host sees cannot, and goes through
+ * `accessAsWords` first. A subgroup's sum or product of f16 is rounded once, at the end.
+ */
+import { UNCHECKED } from "../../../ir/attributes.js";
+import { Builder } from "../../../ir/builder.js";
+import {
+  type Constant,
+  type ScalarConstant,
+  scalarConstant,
+  zeroOf,
+} from "../../../ir/constants.js";
+import type { Instruction, Module, Value } from "../../../ir/module.js";
+import type { Operands } from "../../../ir/ops/row.js";
+import { OPS, type OpName } from "../../../ir/ops/table.js";
+import { everyInstruction, INLINED } from "../../../ir/properties.js";
+import { rewrite, typesIn } from "../../../ir/rewrite.js";
+import { maxOf, minOf } from "../../../ir/scalar.js";
+import {
+  f16,
+  f32,
+  f64,
+  familyOf,
+  intType,
+  isFloat,
+  laneCount,
+  laneType,
+  matrixOf,
+  type ScalarType,
+  type Type,
+  u32,
+  vectorOf,
+  withLanes,
+} from "../../../ir/types.js";
+import type { Pass } from "../../pass.js";
+import { accessAsWords } from "../memory/access-as-words.js";
+import { PLAIN_POINTERS } from "../pointers/resolve-pointers.js";
+import { mapConstants, mapTypes, retypeEverywhere, type TypeMap } from "../retype.js";
+import { fromLanes, fromWords, lanesOf, scalarFromWord, scalarToWord, toWords } from "../words.js";
+import {
+  halfFromBits,
+  halfToBits,
+  roundToHalf,
+  roundToOdd,
+  widenHalfConstant,
+} from "./half-floats.js";
+
+/** True for each kind of type that the target lacks. */
+export interface NarrowTypes {
+  readonly int8?: boolean;
+  readonly int16?: boolean;
+  readonly f16?: boolean;
+}
+
+/** On operands of the narrow type, the wide op gives a value of the narrow type, and the same one. */
+const EXACT: ReadonlySet<OpName> = new Set<OpName>([
+  ...([
+    "and",
+    "or",
+    "xor",
+    "min",
+    "max",
+    "clamp",
+    "sign",
+    "select",
+    "rem",
+    "copySign",
+    "step",
+  ] as const),
+  ...(["floor", "ceil", "trunc", "round", "frexpFraction"] as const),
+  ...(["construct", "extract", "insert", "extractAt", "insertAt", "transpose"] as const),
+]);
+
+export function widenNarrowTypes(lacking: NarrowTypes): Pass {
+  const widener = new Widener(lacking);
+  return {
+    name: "widen-narrow-types",
+    requires: [INLINED, PLAIN_POINTERS],
+    establishes: [everyInstruction("no-narrow-types", (found) => !widener.concerns(found))],
+    run: (module) => widener.run(module),
+  };
+}
+
+function zeroExtended(b: Builder, value: Value, { bits, signed }: ScalarType): Value {
+  return signed ? b.and(value, 2 ** bits - 1) : value;
+}
+
+/** Wraps or rounds a wide value into `lane`. */
+function narrowed(b: Builder, value: Value, lane: ScalarType): Value {
+  if (lane === f16) return roundToHalf(b, value);
+  const spare = 32 - lane.bits;
+  return lane.signed ? b.shr(b.shl(value, spare), spare) : b.and(value, 2 ** lane.bits - 1);
+}
+
+function clamped(b: Builder, value: Value, lane: ScalarType): Value {
+  return b.min(lane.signed ? b.max(value, minOf(lane)) : value, maxOf(lane));
+}
+
+function widenLeaf(leaf: Constant): Constant | undefined {
+  if (leaf.kind !== "scalar") return undefined;
+  return leaf.type === f16
+    ? widenHalfConstant(leaf)
+    : scalarConstant(intType(32, leaf.type.signed), leaf.value);
+}
+
+class Widener {
+  private readonly wide: TypeMap;
+
+  constructor(lacking: NarrowTypes) {
+    const lacks = ({ family, bits }: ScalarType): boolean | undefined => {
+      if (family === "float") return bits === 16 && lacking.f16;
+      return family === "int" && (bits === 8 ? lacking.int8 : bits === 16 && lacking.int16);
+    };
+    this.wide = mapTypes((type) => {
+      if (type.kind === "matrix") {
+        return lacks(type.element.element) ? matrixOf(this.wide(type.element), type.length) : type;
+      }
+      if (!familyOf(type) || !lacks(laneType(type))) return undefined;
+      return withLanes(type, isFloat(type) ? f32 : intType(32, laneType(type).signed));
+    });
+  }
+
+  private changes(type: Type): boolean {
+    return this.wide(type) !== type;
+  }
+
+  concerns({ args, results }: Instruction): boolean {
+    return (
+      args.some(({ type }) => this.changes(type)) || results.some(({ type }) => this.changes(type))
+    );
+  }
+
+  run(module: Module): void {
+    const { region, location } = module.entry;
+    const used = [...typesIn(region)].some((type) => this.changes(type));
+    if (!used && !module.globals.some(({ type }) => this.changes(type))) return;
+    accessAsWords(
+      ({ type }) => type.space !== "private" && type.space !== "workgroup" && this.changes(type),
+    ).run(module);
+    // These ops mean their expansions, with each step wrapped or rounded.
+    rewrite(
+      region,
+      (instruction, b) => {
+        const { op, args } = instruction;
+        const { effect, evaluate, expand } = OPS[op];
+        if (effect !== "pure" || evaluate || EXACT.has(op) || !this.concerns(instruction))
+          return undefined;
+        return expand?.(b, args as unknown as Operands, instruction);
+      },
+      true,
+    );
+
+    const prologue = new Builder({ parameters: [], body: [] }, location);
+    const values = new Map<Value, Value>();
+    module.overrides = module.overrides.map((override) => {
+      if (!this.changes(override.type)) return override;
+      const [fallback, value] = [override.default, override.value].map(widenLeaf) as [
+        ScalarConstant,
+        ScalarConstant,
+      ];
+      const widened = { ...override, type: value.type, default: fallback, value };
+      values.set(override, narrowed(prologue, widened, override.type));
+      return widened;
+    });
+    const constant = mapConstants(this.wide, widenLeaf);
+    retypeEverywhere(
+      module,
+      this.wide,
+      constant,
+      (b, instruction, args) => this.lower(b, instruction, args),
+      values,
+    );
+    region.body = prologue.region.body.concat(region.body);
+  }
+
+  private lower(b: Builder, instruction: Instruction, args: Value[]): Value | undefined {
+    const { op, attributes, results } = instruction;
+    if (!this.concerns(instruction)) return undefined;
+    if (op === "convert") return this.convert(b, instruction, args[0]!);
+    if (op === "bitcast")
+      return this.bitcast(b, args[0]!, instruction.args[0]!.type, results[0]!.type);
+    const computes = OPS[op].lanewise || attributes.combine;
+    if (!computes || EXACT.has(op) || !this.changes(results[0]!.type)) return undefined;
+    const lane = laneType(results[0]!.type);
+    if (lane !== f16) return integerOp(b, instruction, args, lane);
+    const result = b.op(op, args, attributes);
+    const exact =
+      op === "neg" || op === "abs" || attributes.combine === "min" || attributes.combine === "max";
+    return exact ? result : roundToHalf(b, result);
+  }
+
+  private convert(b: Builder, { args, attributes, result }: Instruction, value: Value): Value {
+    const [from, to] = [laneType(args[0]!.type), laneType(result.type)];
+    if (!this.changes(to)) return b.convert(value, result.type, attributes);
+    if (to === f16 && from === f64) return roundToHalf(b, roundToOdd(b, value));
+    const converted = b.convert(value, this.wide(result.type), attributes);
+    if (from === to || from.family === "bool") return converted;
+    if (from.family === "float" && to.family === "int") return clamped(b, converted, to);
+    const fits = from.bits < to.bits && (to.signed || !from.signed);
+    return fits ? converted : narrowed(b, converted, to);
+  }
+
+  private bitcast(b: Builder, value: Value, from: Type, to: Type): Value {
+    const [source, target] = [laneType(from), laneType(to)];
+    if (source.family === "int" && target.family === "int" && laneCount(from) === laneCount(to)) {
+      return narrowed(b, b.bitcast(value, this.wide(to)), target);
+    }
+    const words = source.bits >= 32 ? toWords(b, value) : [];
+    if (source.bits < 32) {
+      lanesOf(b, value).forEach((lane, index) => {
+        const [bits, shift] = [this.bitsOf(b, lane, source), (index * source.bits) % 32];
+        words.push(shift === 0 ? bits : b.or(words.pop()!, b.shl(bits, shift)));
+      });
+    }
+    if (target.bits >= 32) return fromWords(b, words, to);
+    return fromLanes(b, this.wide(to), (index) => {
+      const [word, shift] = [words[(index * target.bits) >> 5]!, (index * target.bits) % 32];
+      return this.fromBits(b, shift === 0 ? word : b.shr(word, shift), target);
+    });
+  }
+
+  private bitsOf(b: Builder, value: Value, lane: ScalarType): Value {
+    if (lane !== f16)
+      return this.changes(lane)
+        ? b.bitcast(zeroExtended(b, value, lane), u32)
+        : scalarToWord(b, value);
+    // A target may have f16 and no 16-bit integer to cast it to.
+    return this.changes(f16)
+      ? halfToBits(b, value)
+      : b.bitcast(b.construct(HALVES, [value, zeroOf(f16)]), u32);
+  }
+
+  private fromBits(b: Builder, word: Value, lane: ScalarType): Value {
+    if (lane === f16)
+      return this.changes(f16) ? halfFromBits(b, word) : b.extract(b.bitcast(word, HALVES), 0);
+    return this.changes(lane)
+      ? narrowed(b, b.bitcast(word, this.wide(lane)), lane)
+      : scalarFromWord(b, word, lane);
+  }
+}
+
+const HALVES = vectorOf(f16, 2);
+
+function integerOp(
+  b: Builder,
+  { op, attributes }: Instruction,
+  args: Value[],
+  lane: ScalarType,
+): Value {
+  const [x, y] = args as [Value, Value];
+  const { bits } = lane;
+  switch (op) {
+    case "shl":
+      return narrowed(b, b.op(op, [x, b.and(y, bits - 1)], UNCHECKED), lane);
+    case "shr":
+      return b.op(op, [x, b.and(y, bits - 1)], UNCHECKED);
+    case "mulHigh":
+      return b.shr(b.mul(x, y), bits);
+    case "popcount":
+      return b.op(op, [zeroExtended(b, x, lane)]);
+    case "clz":
+      return b.sub(b.op(op, [zeroExtended(b, x, lane)]), 32 - bits);
+    case "ctz":
+      return b.op(op, [b.or(x, 2 ** bits)]);
+    case "reverseBits":
+      return b.shr(b.op(op, [x]), 32 - bits);
+    default: {
+      const result = b.op(op, args, attributes);
+      // An exclusive scan gives its first lane the wide type's identity.
+      const extremum = attributes.combine === "min" || attributes.combine === "max";
+      return extremum ? clamped(b, result, lane) : narrowed(b, result, lane);
+    }
+  }
+}

@@ -1,0 +1,59 @@
+/** Builds the subgroup ops that a target lacks, for some types or for all, from those that it has. */
+import type { Builder } from "../../../ir/builder.js";
+import { type Instruction, invocationCount, type Module, type Value } from "../../../ir/module.js";
+import { everyInstruction, INLINED } from "../../../ir/properties.js";
+import { type Rewriter, rewrite, walk } from "../../../ir/rewrite.js";
+import { f16, f32, isBool, laneType, u32 } from "../../../ir/types.js";
+import { analyzeUniformity } from "../../analysis/uniformity.js";
+import type { Pass } from "../../pass.js";
+import { moveAsWords } from "../words.js";
+import { isSubgroupOp, lowerSubgroupOp } from "./subgroup-shuffles.js";
+
+/**
+ * The target must have every op that only moves a 32-bit scalar. A reduction or a scan that it has
+ * for no type is made of shuffles, and the module then requires subgroups of `size`.
+ */
+export function composeSubgroupOps(isMissing: (op: Instruction) => boolean, size: number): Pass {
+  const chosen = (found: Instruction): boolean => isSubgroupOp(found) && isMissing(found);
+  const run = (module: Module): void => {
+    const { region } = module.entry;
+    let uniformity: ReturnType<typeof analyzeUniformity> | undefined;
+    const together = new Set<Instruction>();
+    walk(region, (found) => {
+      if (!chosen(found)) return;
+      uniformity ??= analyzeUniformity(module);
+      if (uniformity.at(found) !== "invocation") together.add(found);
+    });
+    const compose: Rewriter = (instruction, b) => {
+      if (!chosen(instruction)) return undefined;
+      const isTogether = together.has(instruction);
+      const simpler = simplify(b, instruction, (made) => isTogether && together.add(made));
+      if (simpler) return simpler;
+      module.subgroupSize = size;
+      const shape = { size, invocations: invocationCount(module), together: isTogether };
+      return lowerSubgroupOp(b, instruction, shape, () => undefined);
+    };
+    rewrite(region, compose, true);
+  };
+  const establishes = [everyInstruction("subgroups-composed", (found) => !chosen(found))];
+  return { name: "compose-subgroups", requires: [INLINED], establishes, run };
+}
+
+/** The same op on a simpler type, if there is one. */
+function simplify(
+  b: Builder,
+  { op, args, attributes }: Instruction,
+  onMade: (instruction: Instruction) => void,
+): Value | undefined {
+  const [value] = args as [Value];
+  const { type } = value;
+  const again = (part: Value): Value => {
+    const made = b.emit(op, args.with(0, part), attributes);
+    onMade(made);
+    return made.result;
+  };
+  if (!attributes.combine) return moveAsWords(b, value, again);
+  if (type.kind === "vector") return b.generate(type, (lane) => again(b.extract(value, lane)));
+  if (isBool(type)) return b.convert(again(b.convert(value, u32)), type);
+  return laneType(type) === f16 ? b.convert(again(b.convert(value, f32)), f16) : undefined;
+}

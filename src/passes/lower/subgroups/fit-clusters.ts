@@ -1,0 +1,14 @@
+import type { Module } from "../../../ir/module.js";
+import { walkModule } from "../../../ir/rewrite.js";
+import type { Pass } from "../../pass.js";
+
+/** A cluster as wide as the subgroup, or wider, is the subgroup. SPIR-V leaves wider undefined. */
+export function fitClusters(subgroupSize: number): Pass {
+  const run = (module: Module): void => {
+    walkModule(module, (instruction) => {
+      const { cluster, ...others } = instruction.attributes;
+      if (cluster !== undefined && cluster >= subgroupSize) instruction.attributes = others;
+    });
+  };
+  return { name: "fit-clusters", run };
+}
