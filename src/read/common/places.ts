@@ -14,10 +14,12 @@ import {
   type MatrixType,
   matrixOf,
   memoizeByType,
+  type PointerType,
   partCount,
   partsOf,
   partType,
   pointeeOf,
+  type Space,
   type Type,
   typeName,
   u32,
@@ -33,6 +35,10 @@ export interface Place {
   readonly column?: { readonly index: Value; readonly attributes: Attributes } | undefined;
   /** It is this one of a lane's components of the cooperative matrix, which have no address. */
   readonly component?: Value | undefined;
+}
+
+export function spaceOf(pointer: Value): Space {
+  return (pointer.type as PointerType).space;
 }
 
 /** The type that memory has where it holds `matrix`. */

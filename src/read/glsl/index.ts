@@ -1,11 +1,10 @@
-/** Reads a Vulkan GLSL compute shader. */
-import { HeddleError } from "../../ir/error.js";
 import { locateErrors } from "../../ir/invalid.js";
 import { LINE_BREAK } from "../../ir/location.js";
 import type { Module } from "../../ir/module.js";
 import { verify } from "../../ir/verify.js";
 import { parse } from "../c/parse/parser.js";
 import { type Defines, type Includes, preprocess } from "../c/preprocess/preprocess.js";
+import { chooseEntry } from "../common/entry-points.js";
 import { invalid } from "../common/errors.js";
 import type { SpecValues } from "../common/spec-values.js";
 import { GlslFrontEnd } from "./front-end.js";
@@ -45,12 +44,8 @@ export function readGlsl(
   text: string,
   options: GlslOptions,
 ): { module: Module; entryPoints: string[] } {
-  const { name, entry = "main", spec = {}, defines, includes } = options;
-  if (entry !== "main") {
-    throw new HeddleError("argument", `${name} has no entry point "${entry}"`, {
-      hint: "its entry point is main",
-    });
-  }
+  const { name, spec = {}, defines, includes } = options;
+  const entry = chooseEntry(name, ["main"], options.entry);
   const profile = new Profile();
   const tokens = preprocess(withoutLog(text), {
     name,

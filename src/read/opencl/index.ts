@@ -1,5 +1,3 @@
-/** Reads OpenCL C 1.2, with the subgroup functions of Khronos and Intel. */
-import { HeddleError } from "../../ir/error.js";
 import type { Func, Global, Module, Region, Value } from "../../ir/module.js";
 import { resolveUses, walkModule } from "../../ir/rewrite.js";
 import { u32, vectorOf } from "../../ir/types.js";
@@ -8,6 +6,7 @@ import type { Meaning } from "../c/lower/front-end.js";
 import { functionsUsedBy, type SourceFunction } from "../c/lower/functions.js";
 import type { Attribute, Declaration } from "../c/syntax.js";
 import { VOID } from "../c/types.js";
+import { chooseEntry } from "../common/entry-points.js";
 import { invalid } from "../common/errors.js";
 import { declareAtFileScope } from "./declarations.js";
 import { EntryArguments } from "./entry.js";
@@ -52,11 +51,7 @@ export function readOpenCl(text: string, options: OpenClOptions): OpenClKernel {
   const program = parseProgram(text, options, checkPlainFunctions);
   const entryPoints = [...program.kernels.keys()];
   if (entryPoints.length === 0) throw invalid("the file defines no kernel", program.end);
-  const entry = options.entry ?? (program.kernels.has("main") ? "main" : entryPoints[0]!);
-  if (!program.kernels.has(entry)) {
-    const hint = `the entry points are ${entryPoints.join(", ")}`;
-    throw new HeddleError("argument", `${options.name} has no entry point "${entry}"`, { hint });
-  }
+  const entry = chooseEntry(options.name, entryPoints, options.entry);
   return {
     entryPoints,
     asksDimensions: program.asksDimensions,

@@ -8,14 +8,11 @@ import { BINARY_OPS } from "../c/lower/arithmetic.js";
 import type { LValue, Operand, RValue } from "../c/lower/operands.js";
 import { type CArray, type CPointer, type CType, pointerType, VOID } from "../c/types.js";
 import { invalid, unsupported } from "../common/errors.js";
+import { spaceOf } from "../common/places.js";
 import { numeric, promoted } from "./conversions.js";
 import { describeType } from "./dialect.js";
 import type { OpenClFrontEnd } from "./front-end.js";
 import { sizeOf } from "./layout.js";
-
-export function spaceOf(pointer: Value): PointerType["space"] {
-  return (pointer.type as PointerType).space;
-}
 
 /** The same bytes as another type of the IR. */
 export function viewAs(b: Builder, pointer: Value, pointee: Type): Value {

@@ -1,9 +1,11 @@
 /** The built-in functions on values. Those on pointers, and barriers, are in memory-builtins.ts. */
 import { TRUE } from "../../ir/constants.js";
+import { exponentBias, largestFinite } from "../../ir/float-format.js";
 import type { OpName } from "../../ir/ops/table.js";
 import { maxOf } from "../../ir/scalar.js";
-import { i8, u8 } from "../../ir/types.js";
+import { f16, i8, u8 } from "../../ir/types.js";
 import { invalid } from "../common/errors.js";
+import { byteOf } from "../common/formulas.js";
 import { checkRange, constLanes } from "./conversions.js";
 import { constPairs, SIGNED } from "./operators.js";
 import {
@@ -47,7 +49,6 @@ type Table = Record<string, Overload | readonly Overload[]>;
 
 const CONCRETE_INTS = INTS.filter((lane) => !lane.abstract);
 const U32 = exactly(u32);
-const EXPONENT_BIAS: Readonly<Record<number, number>> = { 16: 15, 32: 127, 64: 1023 };
 
 /** Built-ins that have the name of their op. */
 function named(ops: readonly OpName[], overload: (op: OpName) => Overload): Table {
@@ -79,7 +80,7 @@ const checkField: Check = (context, args) => {
 };
 
 const checkExponent: Check = (context, [fraction, exponents]) => {
-  const most = EXPONENT_BIAS[laneOf(fraction.type)!.ir.bits]! + 1;
+  const most = exponentBias(laneOf(fraction.type)!.ir) + 1;
   if (constLanes(exponents).every((exponent) => exponent <= most)) return;
   context.cannotEvaluate(`this exponent is above ${most}`);
 };
@@ -94,7 +95,7 @@ const checkDot: Check = (context, [left, right]) => {
 };
 
 const checkHalves: Check = (context, [pair]) => {
-  if (constLanes(pair).every((lane) => Math.abs(Number(lane)) <= 65504)) return;
+  if (constLanes(pair).every((lane) => Math.abs(Number(lane)) <= largestFinite(f16))) return;
   context.cannotEvaluate("this constant does not fit f16");
 };
 
@@ -177,7 +178,7 @@ function packBytes(lane: Scalar, clamps: boolean): Overload {
 function unpackBytes(lane: Scalar): Overload {
   return fixed([u32], vectorOf(lane, 4), (b, [word], result) => {
     const source = b.bitcast(word, lane.ir);
-    return b.generate(result.ir, (index) => b.shr(b.shl(source, 24 - 8 * index), 24));
+    return b.generate(result.ir, (index) => byteOf(b, source, index));
   });
 }
 

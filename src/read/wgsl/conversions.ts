@@ -1,5 +1,6 @@
 /** How values change type: by themselves, when abstract, and when a constructor asks. */
 import { type Constant, constantPart, isConstant } from "../../ir/constants.js";
+import { fractionBits, largestFinite } from "../../ir/float-format.js";
 import { checkLimit } from "../../ir/limits.js";
 import type { Value } from "../../ir/module.js";
 import { maxOf, minOf, type Scalar } from "../../ir/scalar.js";
@@ -7,9 +8,6 @@ import { partCount, type ScalarType, scalarCount } from "../../ir/types.js";
 import { invalid } from "../common/errors.js";
 import { type Context, type Typed, typed } from "./context.js";
 import { abstractInt, concrete, converts, f16, laneOf, type Type } from "./types.js";
-
-const SIGNIFICANT_BITS: Readonly<Record<number, number>> = { 16: 11, 32: 24, 64: 53 };
-const F16_MAX = 65504n;
 
 export function checkEnabled({ enabled }: Context, type: Type): void {
   if (laneOf(type) !== f16 || enabled.has("f16")) return;
@@ -89,8 +87,8 @@ function convertLanes(context: Context, from: Typed, type: Type): Value {
 }
 
 function largestExactIn(float: ScalarType, integer: ScalarType): bigint {
-  if (float.bits === 16) return F16_MAX;
+  if (largestFinite(float) < maxOf(integer)) return BigInt(largestFinite(float));
   const magnitudeBits = integer.bits - (integer.signed ? 1 : 0);
-  const lost = BigInt(Math.max(0, magnitudeBits - SIGNIFICANT_BITS[float.bits]!));
+  const lost = BigInt(Math.max(0, magnitudeBits - fractionBits(float) - 1));
   return (maxOf(integer) >> lost) << lost;
 }

@@ -1,6 +1,7 @@
 import { FALSE, TRUE } from "../../ir/constants.js";
 import type { Value } from "../../ir/module.js";
 import { OPS } from "../../ir/ops/table.js";
+import { unchain } from "../common/chains.js";
 import { invalid } from "../common/errors.js";
 import { addressOf, dereference, elementOf, followed, load, memberOf } from "./access.js";
 import { BUILTINS } from "./builtins.js";
@@ -18,7 +19,7 @@ import { lowerLiteral } from "./literals.js";
 import { MEMORY_BUILTINS } from "./memory-builtins.js";
 import { BINARY_OPERATORS, UNARY_OPERATORS } from "./operators.js";
 import { applyOverload } from "./overloads.js";
-import type { Binary, Call, Expression, Name } from "./syntax.js";
+import type { Call, Expression, Name } from "./syntax.js";
 import { checkTemplate, lowerType, typeNamed, unknown } from "./type-expressions.js";
 import { bool, isInteger, type Type } from "./types.js";
 
@@ -94,13 +95,10 @@ function lowerUnary(context: Context, operator: string, node: Expression): Opera
   return applyOverload(context, `"${operator}"`, UNARY_OPERATORS[operator]!, [operand]);
 }
 
-/** Goes down the left side in a loop, since a sum may have any number of terms. */
-function lowerChain(context: Context, last: Binary): Typed {
-  const chain: Binary[] = [];
-  let first: Expression = last;
-  for (; first.kind === "binary"; first = first.left) chain.push(first);
+function lowerChain(context: Context, last: Expression): Typed {
+  const { first, links } = unchain(last);
   let result = lowerValue(context, first);
-  for (const { operator, right, location } of chain.reverse()) {
+  for (const { operator, right, location } of links) {
     context.b.location = location;
     result =
       operator === "&&" || operator === "||"

@@ -8,6 +8,7 @@ import { allFunctions, type Func, type Global, type Module } from "../../ir/modu
 import { walkModule } from "../../ir/rewrite.js";
 import { verify } from "../../ir/verify.js";
 import { calleesOf } from "../common/call-graph.js";
+import { chooseEntry } from "../common/entry-points.js";
 import { invalid, unsupported } from "../common/errors.js";
 import { FoldingBuilder } from "../common/folding.js";
 import type { SpecValues } from "../common/spec-values.js";
@@ -59,12 +60,7 @@ export function readWgsl(text: string, options: WgslReadOptions = {}): WgslModul
     const start = { source: textSource(name, ""), line: 1, column: 1 };
     throw invalid("there is no @compute entry point", start);
   }
-  const named = entries.find((node) => node.name === (entry ?? "main"));
-  if (!named && entry !== undefined) {
-    const hint = `its compute entry points are ${entryPoints.join(", ")}`;
-    throw new HeddleError("argument", `${name} has no entry point "${entry}"`, { hint });
-  }
-  const chosen = named ?? entries[0]!;
+  const chosen = entries[entryPoints.indexOf(chooseEntry(name, entryPoints, entry))]!;
   return { ...locateErrors(chosen.location, () => reader.extract(chosen)), entryPoints };
 }
 

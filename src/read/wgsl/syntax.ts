@@ -17,7 +17,7 @@ export interface Call extends Node {
   readonly args: readonly Expression[];
 }
 
-export interface Binary extends Node {
+interface Binary extends Node {
   readonly kind: "binary";
   readonly operator: string;
   readonly left: Expression;

@@ -1,6 +1,7 @@
 /** The expressions that both languages have. Operands are evaluated from left to right. */
 import { FALSE, TRUE } from "../../../ir/constants.js";
 import type { Region, Value } from "../../../ir/module.js";
+import { unchain } from "../../common/chains.js";
 import { invalid } from "../../common/errors.js";
 import type { Expression, ExpressionOf } from "../syntax.js";
 import { isVector, VOID } from "../types.js";
@@ -60,12 +61,9 @@ function lowerAssignment(front: FrontEnd, node: ExpressionOf<"assign">): RValue 
   return result;
 }
 
-/** A long sum leans to the left, so that side is walked without recursion. */
-function lowerChain(front: FrontEnd, last: ExpressionOf<"binary">): RValue {
-  const chain: ExpressionOf<"binary">[] = [];
-  let first: Expression = last;
-  for (; first.kind === "binary"; first = first.left) chain.push(first);
-  return chain.reduceRight((left, { operator, right, location }) => {
+function lowerChain(front: FrontEnd, last: Expression): RValue {
+  const { first, links } = unchain(last);
+  return links.reduce((left, { operator, right, location }) => {
     return front.at(location, () => {
       if (operator === ",") return front.result(right);
       if (left.type === VOID) throw invalid(`the left side of "${operator}" has no value`);

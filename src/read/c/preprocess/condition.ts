@@ -1,4 +1,6 @@
 /** Evaluates the expression of an `#if`, in 64-bit integers. */
+
+import { unchain } from "../../common/chains.js";
 import { invalid } from "../../common/errors.js";
 import type { Token } from "../lexer.js";
 import { Parser } from "../parse/parser.js";
@@ -76,10 +78,8 @@ const OPERATORS: Readonly<Record<string, (a: bigint, b: bigint) => bigint | bool
 };
 
 function evaluate(expression: Expression): Integer {
-  const chain: Extract<Expression, { kind: "binary" }>[] = [];
-  let first = expression;
-  for (; first.kind === "binary"; first = first.left) chain.push(first);
-  return chain.reduceRight((left, { operator, right: operand, location }) => {
+  const { first, links } = unchain(expression);
+  return links.reduce((left, { operator, right: operand, location }) => {
     if (operator === "&&" && left.value === 0n) return integer(false);
     if (operator === "||" && left.value !== 0n) return integer(true);
     const right = evaluate(operand);

@@ -24,6 +24,7 @@ import {
 } from "../../../ir/types.js";
 import { type CType, irType, lanesType } from "../../c/types.js";
 import { invalid, unsupported } from "../../common/errors.js";
+import { addWithCarry, byteOf, subtractWithBorrow } from "../../common/formulas.js";
 import { direct } from "./math.js";
 import {
   ANY,
@@ -76,7 +77,16 @@ function extendedProduct(lane: ScalarType): BuiltIn {
   ]);
 }
 
-/** A scalar operand holds four bytes. Each operand is extended by its own sign. */
+/** A scalar holds four bytes. Each lane is extended by the operand's own sign. */
+function dotFactor(b: Builder, operand: Value, lane: ScalarType): Value {
+  const { type } = operand;
+  const vector =
+    type.kind === "scalar"
+      ? b.generate(vectorOf(type, 4), (at) => byteOf(b, operand, at))
+      : operand;
+  return b.convert(vector, withLanes(vector.type, lane));
+}
+
 function integerDot(b: Builder, x: Value, y: Value, result: ScalarType, addend?: Value): Value {
   const signed = laneType(x.type).signed || laneType(y.type).signed;
   const lane = intType(result.bits, signed);
@@ -84,15 +94,7 @@ function integerDot(b: Builder, x: Value, y: Value, result: ScalarType, addend?:
   if (x.type.kind === "scalar" && x.type === y.type && lane.bits === 32) {
     sum = b.op(signed ? "dot4I8Packed" : "dot4U8Packed", [b.asUnsigned(x), b.asUnsigned(y)]);
   } else {
-    const widened = [x, y].map((operand) => {
-      const bytes = (): Value =>
-        b.generate(vectorOf(laneType(operand.type), 4), (at) =>
-          b.shr(b.shl(operand, 24 - 8 * at), 24),
-        );
-      const vector = operand.type.kind === "scalar" ? bytes() : operand;
-      return b.convert(vector, withLanes(vector.type, lane));
-    });
-    sum = b.op("dot", widened);
+    sum = b.op("dot", [dotFactor(b, x, lane), dotFactor(b, y, lane)]);
   }
   return b.bitcast(addend ? b.op("addSaturate", [sum, b.bitcast(addend, lane)]) : sum, result);
 }
@@ -102,13 +104,8 @@ function dotProduct(b: Builder, [x, y, addend]: readonly [Value, Value, ...Value
   if (first.bits !== second.bits || laneCount(x.type) !== laneCount(y.type)) {
     throw invalid("the operands of a dot product must have the same width and length");
   }
-  return integerDot(
-    b,
-    x,
-    y,
-    intType(Math.max(32, first.bits), first.signed || second.signed),
-    addend,
-  );
+  const result = intType(Math.max(32, first.bits), first.signed || second.signed);
+  return integerDot(b, x, y, result, addend);
 }
 
 /** The addend has the type of the result. */
@@ -205,14 +202,8 @@ export const INTEGER: Table = {
   ...direct(INTS, "T", "bitfieldReverse:reverseBits"),
   bitfieldExtract: takes(WORDS, "T, int, int", field("extractBits")),
   bitfieldInsert: takes(WORDS, "T, T, int, int", field("insertBits")),
-  uaddCarry: takes(only(u32), "T, T, out T", (b, [x, y]) => {
-    const sum = b.add(x, y);
-    return [sum, b.convert(b.lt(sum, x), x.type)];
-  }),
-  usubBorrow: takes(only(u32), "T, T, out T", (b, [x, y]) => [
-    b.sub(x, y),
-    b.convert(b.lt(x, y), x.type),
-  ]),
+  uaddCarry: takes(only(u32), "T, T, out T", (b, [x, y]) => addWithCarry(b, x, y)),
+  usubBorrow: takes(only(u32), "T, T, out T", (b, [x, y]) => subtractWithBorrow(b, x, y)),
   umulExtended: extendedProduct(u32),
   imulExtended: extendedProduct(i32),
 

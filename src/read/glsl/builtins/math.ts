@@ -5,6 +5,7 @@ import type { Value } from "../../../ir/module.js";
 import type { OpName } from "../../../ir/ops/table.js";
 import { bool } from "../../../ir/types.js";
 import { lanewiseOp } from "../../c/lower/arithmetic.js";
+import { signedFraction } from "../../common/formulas.js";
 import {
   ANY,
   type BuiltIn,
@@ -71,8 +72,7 @@ export const MATH: Table = {
   ],
   modf: takes(FLOATS, "T, out T", (b, [x]) => {
     const whole = b.op("trunc", [x]);
-    const fraction = b.select(b.op("isInf", [x]), 0, b.sub(x, whole));
-    return [b.op("copySign", [fraction, x]), whole];
+    return [signedFraction(b, x, whole), whole];
   }),
   frexp: takes(FLOATS, "T, out I", (b, [x]) => [
     b.op("frexpFraction", [x]),

@@ -8,6 +8,7 @@ import { NOTHING, type Operand, writable } from "../../c/lower/operands.js";
 import { type CType, laneOf, lanesIn, lanesType } from "../../c/types.js";
 import { invalid } from "../../common/errors.js";
 import type { FoldingBuilder } from "../../common/folding.js";
+import { spaceOf } from "../../common/places.js";
 import type { Overload } from "../conversions.js";
 import type { GlslFrontEnd } from "../front-end.js";
 import { typed } from "../operators.js";
@@ -169,8 +170,4 @@ export function callBuiltIn(
     front.write(writable(target), front.convert(typed(outputs[at]!), target.type).value);
   }
   return result ? typed(result) : NOTHING;
-}
-
-export function spaceOf({ type }: Value): string {
-  return type.kind === "pointer" ? type.space : "";
 }

@@ -4,6 +4,7 @@ import type { Builder } from "../../../ir/builder.js";
 import type { Value } from "../../../ir/module.js";
 import type { OpName } from "../../../ir/ops/table.js";
 import { u32, u64, vectorOf } from "../../../ir/types.js";
+import { countBallotWithin, inverseBallot } from "../../common/formulas.js";
 import { direct } from "./math.js";
 import {
   ANY,
@@ -34,16 +35,14 @@ function whole(prefix: string, name: OpName): Table {
   return combining(prefix, (generic, combine) => takes(generic, "T", op(name, { combine })));
 }
 
-function countWithin(mask: OpName): BuiltIn {
-  return fixed("uvec4", (b, [ballot]) => b.op("ballot.bitCount", [b.and(ballot, b.op(mask, []))]));
+function ofBallot(compute: (b: Builder, ballot: Value) => Value): BuiltIn {
+  return fixed("uvec4", (b, [ballot]) => compute(b, ballot));
 }
 
 /** The ARB's ballots are 64-bit integers. */
 export function narrowBallot(b: Builder, ballot: Value): Value {
-  return b.bitcast(
-    b.generate(vectorOf(u32, 2), (word) => b.extract(ballot, word)),
-    u64,
-  );
+  const words = b.generate(vectorOf(u32, 2), (word) => b.extract(ballot, word));
+  return b.bitcast(words, u64);
 }
 
 export const SUBGROUP: Table = {
@@ -56,13 +55,15 @@ export const SUBGROUP: Table = {
     subgroupBroadcast: takes(ANY, "T, uint", op("subgroup.broadcast")),
     subgroupBroadcastFirst: takes(ANY, "T", op("subgroup.broadcastFirst")),
     subgroupBallot: fixed("bool", op("subgroup.ballot")),
-    subgroupInverseBallot: fixed("uvec4", (b, [ballot]) =>
-      b.op("ballot.bit", [ballot, b.op("laneId", [])]),
-    ),
+    subgroupInverseBallot: ofBallot(inverseBallot),
     subgroupBallotBitExtract: fixed("uvec4, uint", op("ballot.bit")),
     subgroupBallotBitCount: fixed("uvec4", op("ballot.bitCount")),
-    subgroupBallotInclusiveBitCount: countWithin("laneMaskLe"),
-    subgroupBallotExclusiveBitCount: countWithin("laneMaskLt"),
+    subgroupBallotInclusiveBitCount: ofBallot((b, ballot) =>
+      countBallotWithin(b, ballot, "laneMaskLe"),
+    ),
+    subgroupBallotExclusiveBitCount: ofBallot((b, ballot) =>
+      countBallotWithin(b, ballot, "laneMaskLt"),
+    ),
     subgroupBallotFindLSB: fixed("uvec4", op("ballot.findLsb")),
     subgroupBallotFindMSB: fixed("uvec4", op("ballot.findMsb")),
   }),

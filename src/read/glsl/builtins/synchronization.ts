@@ -1,10 +1,18 @@
 /** Atomics and barriers, with and without GL_KHR_memory_scope_semantics. */
-import type { Attributes, MemoryClass, Order, Scope } from "../../../ir/attributes.js";
+import type { Attributes, MemoryClass, Scope } from "../../../ir/attributes.js";
 import type { Value } from "../../../ir/module.js";
 import type { OpName } from "../../../ir/ops/table.js";
 import { pointeeOf } from "../../../ir/types.js";
 import { invalid, unsupported } from "../../common/errors.js";
 import type { FoldingBuilder } from "../../common/folding.js";
+import {
+  ACQUIRES,
+  atomicAttributes,
+  memoryOf,
+  orderOf,
+  RELEASES,
+  scopeNumbered,
+} from "../../common/memory-semantics.js";
 import {
   type BuiltIn,
   constantArgument,
@@ -14,7 +22,6 @@ import {
   INTS,
   NUMBERS,
   shaped,
-  spaceOf,
   type Table,
   takes,
 } from "./signature.js";
@@ -39,20 +46,10 @@ export const MEMORY_CONSTANTS = {
   gl_StorageSemanticsOutput: 0x1000,
 } as const;
 
-const C = MEMORY_CONSTANTS;
 const SCOPE_SEMANTICS = "GL_KHR_memory_scope_semantics";
-/** By the value of the `gl_Scope` constant. */
-const SCOPES: readonly (Scope | undefined)[] = [
-  undefined,
-  "device",
-  "workgroup",
-  "subgroup",
-  "subgroup",
-  "device",
-];
 
 function scopeOf(b: FoldingBuilder, value: Value): Scope {
-  const scope = SCOPES[constantArgument(b, value, "a scope")];
+  const scope = scopeNumbered(constantArgument(b, value, "a scope"));
   if (scope) return scope;
   throw invalid("a scope must be one of the gl_Scope constants");
 }
@@ -62,36 +59,21 @@ function semanticsOf(b: FoldingBuilder, values: readonly Value[]): number {
   return values.reduce((all, value) => all | constantArgument(b, value, "memory semantics"), 0);
 }
 
-function orderOf(semantics: number, op?: OpName): Order {
-  const both = C.gl_SemanticsAcquireRelease;
-  const acquires = semantics & (C.gl_SemanticsAcquire | both);
-  const releases = semantics & (C.gl_SemanticsRelease | both);
-  if (op === "atomic.load" && releases) throw invalid("an atomic load cannot release");
-  if (op === "atomic.store" && acquires) throw invalid("an atomic store cannot acquire");
-  if (acquires) return releases ? "acquireRelease" : "acquire";
-  return releases ? "release" : "relaxed";
+function isOneInvocation(b: FoldingBuilder, scope: Value): boolean {
+  return constantArgument(b, scope, "a scope") === MEMORY_CONSTANTS.gl_ScopeInvocation;
 }
 
-function memoryOf(semantics: number): MemoryClass {
-  const shared = semantics & C.gl_StorageSemanticsShared;
-  if (semantics & C.gl_StorageSemanticsBuffer) return shared ? "all" : "storage";
-  return shared ? "workgroup" : "none";
-}
-
-function atomicAttributes(
+function attributesOf(
   b: FoldingBuilder,
   op: OpName,
   cell: Value,
   [scope, ...rest]: Value[],
 ): Attributes {
   const semantics = semanticsOf(b, rest);
-  const order = orderOf(semantics, op);
-  const attributes = { scope: scope ? scopeOf(b, scope) : "device", order };
-  if (order === "relaxed") return attributes;
-  // An atomic always orders the class of memory that it is in.
-  const own =
-    spaceOf(cell) === "workgroup" ? C.gl_StorageSemanticsShared : C.gl_StorageSemanticsBuffer;
-  return { ...attributes, memory: memoryOf(semantics | own) };
+  if (op === "atomic.load" && semantics & RELEASES) throw invalid("an atomic load cannot release");
+  if (op === "atomic.store" && semantics & ACQUIRES)
+    throw invalid("an atomic store cannot acquire");
+  return atomicAttributes(op, cell, scope ? scopeOf(b, scope) : "device", semantics);
 }
 
 /** The plain form, and the one that also takes a scope and semantics. */
@@ -100,7 +82,7 @@ function atomic(op: OpName, generic: Generic, operands: number): [plain: BuiltIn
   const form = (extra: number): BuiltIn => {
     return takes(shaped(generic, "scalar"), parameters + ", int".repeat(extra), (b, args) => {
       if (pointeeOf(args[0].type).size < 4) throw unsupported("an atomic on fewer than 32 bits");
-      const attributes = atomicAttributes(b, op, args[0], args.slice(operands + 1));
+      const attributes = attributesOf(b, op, args[0], args.slice(operands + 1));
       return b.emit(op, args.slice(0, operands + 1), attributes).results[0];
     });
   };
@@ -122,22 +104,19 @@ function barrier(scope: Scope, memory: MemoryClass): BuiltIn {
 function scopedFence(b: FoldingBuilder, [scope, ...rest]: readonly Value[]): void {
   const semantics = semanticsOf(b, rest);
   const [order, memory] = [orderOf(semantics), memoryOf(semantics)];
-  const isAlone = constantArgument(b, scope!, "a scope") === C.gl_ScopeInvocation;
-  if (memory === "none" || order === "relaxed" || isAlone) return;
+  if (isOneInvocation(b, scope!) || memory === "none" || order === "relaxed") return;
   b.emit("fence", [], { scope: scopeOf(b, scope!), order, memory });
 }
 
 function controlBarrier(b: FoldingBuilder, [waiters, scope, ...rest]: readonly Value[]): void {
   const execution = scopeOf(b, waiters!);
   if (execution === "device") throw unsupported("a barrier that waits for other workgroups");
-  if (constantArgument(b, waiters!, "a scope") === C.gl_ScopeInvocation)
+  if (isOneInvocation(b, waiters!)) {
     scopedFence(b, [scope!, ...rest]);
-  else
-    b.emit("barrier", [], {
-      execution,
-      scope: scopeOf(b, scope!),
-      memory: memoryOf(semanticsOf(b, rest)),
-    });
+    return;
+  }
+  const memory = memoryOf(semanticsOf(b, rest));
+  b.emit("barrier", [], { execution, scope: scopeOf(b, scope!), memory });
 }
 
 export const SYNCHRONIZATION: Table = {

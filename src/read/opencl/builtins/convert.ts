@@ -2,6 +2,7 @@
 import { UNCHECKED } from "../../../ir/attributes.js";
 import type { Builder } from "../../../ir/builder.js";
 import { zeroOf } from "../../../ir/constants.js";
+import { exponentBias, fractionBits, largestFinite } from "../../../ir/float-format.js";
 import type { Value } from "../../../ir/module.js";
 import type { OpName } from "../../../ir/ops/table.js";
 import { maxOf, minOf } from "../../../ir/scalar.js";
@@ -36,16 +37,6 @@ interface Truncated {
   readonly isInexact: Value;
 }
 
-const FRACTION_BITS: Readonly<Record<number, number>> = { 16: 10, 32: 23, 64: 52 };
-
-function biasOf({ bits }: ScalarType): number {
-  return 2 ** (bits - FRACTION_BITS[bits]! - 2) - 1;
-}
-
-function largestOf(type: ScalarType): number {
-  return (2 - 2 ** -FRACTION_BITS[type.bits]!) * 2 ** biasOf(type);
-}
-
 function withoutLowBits(b: Builder, bits: Value, count: Value): Value {
   const by = b.convert(count, withLanes(count.type, u32));
   return b.shl(b.shr(bits, by), by);
@@ -54,9 +45,9 @@ function withoutLowBits(b: Builder, bits: Value, count: Value): Value {
 function truncateInteger(b: Builder, x: Value, to: ScalarType): Truncated {
   const from = laneType(x.type);
   const magnitude = b.asUnsigned(b.op("abs", [x]));
-  const spare = from.bits - FRACTION_BITS[to.bits]! - 1;
+  const spare = from.bits - fractionBits(to) - 1;
   let kept = withoutLowBits(b, magnitude, b.sub(spare, b.min(b.op("clz", [magnitude]), spare)));
-  if (largestOf(to) < maxOf(from)) kept = b.min(kept, largestOf(to));
+  if (largestFinite(to) < maxOf(from)) kept = b.min(kept, largestFinite(to));
   const size = b.convert(kept, withLanes(x.type, to));
   return { value: b.select(b.lt(x, 0), b.neg(size), size), isInexact: b.ne(kept, magnitude) };
 }
@@ -64,9 +55,9 @@ function truncateInteger(b: Builder, x: Value, to: ScalarType): Truncated {
 /** On the bits, since drivers take a conversion there and back to change nothing. */
 function truncateFloat(b: Builder, x: Value, to: ScalarType): Truncated {
   const from = laneType(x.type);
-  const [wide, narrow] = [FRACTION_BITS[from.bits]!, FRACTION_BITS[to.bits]!];
+  const [wide, narrow] = [fractionBits(from), fractionBits(to)];
   const magnitude = b.asUnsigned(b.op("abs", [x]));
-  const leastNormal = biasOf(from) - biasOf(to) + 1;
+  const leastNormal = exponentBias(from) - exponentBias(to) + 1;
   const belowNormal = b.sub(leastNormal, b.min(b.shr(magnitude, wide), leastNormal));
   const cut = b.select(
     b.gt(belowNormal, narrow),
@@ -76,7 +67,7 @@ function truncateFloat(b: Builder, x: Value, to: ScalarType): Truncated {
   const kept = b.select(
     isSpecial(b, x),
     magnitude,
-    b.min(cut, b.asUnsigned(b.constant(x.type, largestOf(to)))),
+    b.min(cut, b.asUnsigned(b.constant(x.type, largestFinite(to)))),
   );
   const value = b.convert(b.op("copySign", [b.bitcast(kept, x.type), x]), withLanes(x.type, to));
   return { value, isInexact: b.ne(kept, magnitude) };

@@ -1,6 +1,7 @@
 /** The functions of C's math library that the IR lacks, made of those that it has. */
 import type { Builder } from "../../../ir/builder.js";
 import { constant } from "../../../ir/constants.js";
+import { exponentBias } from "../../../ir/float-format.js";
 import type { Value } from "../../../ir/module.js";
 import { i32, laneType, withSign } from "../../../ir/types.js";
 
@@ -20,7 +21,7 @@ function forPrecision(x: Value, single: number, double: number): number {
 }
 
 export function smallestNormal(x: Value): number {
-  return laneType(x.type).bits === 16 ? 2 ** -14 : forPrecision(x, 2 ** -126, 2 ** -1022);
+  return 2 ** (1 - exponentBias(laneType(x.type)));
 }
 
 /** The sum of `coefficient(k) * x ** k` for k below `terms`. */

@@ -7,6 +7,7 @@ import { maxOf, minOf } from "../../../ir/scalar.js";
 import { f16, f32, floatType, i32, laneType, vectorOf, withLanes } from "../../../ir/types.js";
 import type { RValue } from "../../c/lower/operands.js";
 import { lanesIn } from "../../c/types.js";
+import { signedFraction } from "../../common/formulas.js";
 import { numeric } from "../conversions.js";
 import {
   applyFormula,
@@ -69,10 +70,6 @@ function op(name: OpName): Formula {
 function fract(b: Builder, x: Value): Value {
   const largest = formulas.nextAfter(b, constant(x.type, 1), constant(x.type, 0));
   return b.select(isNan(b, x), x, b.select(isInf(b, x), 0, b.min(b.op("fract", [x]), largest)));
-}
-
-function signedFraction(b: Builder, x: Value): Value {
-  return b.op("copySign", [b.select(isInf(b, x), 0, b.sub(x, b.op("trunc", [x]))), x]);
 }
 
 function ilogb(b: Builder, x: Value): Value {
@@ -157,7 +154,7 @@ const PRECISE: Table = {
   rint: math(1, "round"),
   round: math(1, formulas.roundAway),
   fract: withSecond(1, fract, op("floor")),
-  modf: withSecond(1, signedFraction, op("trunc")),
+  modf: withSecond(1, (b, x) => signedFraction(b, x), op("trunc")),
   fmod: math(2, onScalars(formulas.fmod)),
   remainder: math(
     2,

@@ -6,9 +6,10 @@ import { f16, f32, i32, laneType, type ScalarType, u32, u64 } from "../../../ir/
 import { scalarsOf } from "../../c/lower/arithmetic.js";
 import { NOTHING, type RValue } from "../../c/lower/operands.js";
 import { irType, laneOf, lanesIn, lanesType } from "../../c/types.js";
+import { spaceOf } from "../../common/places.js";
 import { numeric } from "../conversions.js";
 import { sizeOf } from "../layout.js";
-import { offsetBy, spaceOf, viewAs } from "../pointers.js";
+import { offsetBy, viewAs } from "../pointers.js";
 import type { BuiltIn, Call, Table } from "./call.js";
 import { toFloat } from "./convert.js";
 

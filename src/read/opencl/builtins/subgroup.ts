@@ -9,6 +9,7 @@ import { scalarsOf } from "../../c/lower/arithmetic.js";
 import { NOTHING, type RValue } from "../../c/lower/operands.js";
 import { irType, lanesType } from "../../c/types.js";
 import { invalid } from "../../common/errors.js";
+import { countBallotWithin, inverseBallot } from "../../common/formulas.js";
 import { mapLanes } from "../../common/lanes.js";
 import { numeric } from "../conversions.js";
 import type { Geometry } from "../front-end.js";
@@ -66,10 +67,6 @@ function ofBallot(
   };
 }
 
-function countBelow(mask: OpName): BuiltIn {
-  return ofBallot(1, (b, ballot) => b.op("ballot.bitCount", [b.and(ballot, b.op(mask, []))]));
-}
-
 /** Intel's shuffles read from two values laid end to end. */
 function shuffleAcross(isDown: boolean): BuiltIn {
   return (call: Call): RValue => {
@@ -108,17 +105,19 @@ export const SUBGROUP: Table = {
   sub_group_non_uniform_all_equal: exchange("subgroup.allEqual", 1),
 
   sub_group_ballot: vote("subgroup.ballot"),
-  sub_group_inverse_ballot: ofBallot(1, (b, ballot) =>
-    b.op("ballot.bit", [ballot, b.op("laneId", [])]),
-  ),
+  sub_group_inverse_ballot: ofBallot(1, inverseBallot),
   sub_group_ballot_bit_extract: ofBallot(2, (b, ballot, call) =>
     b.op("ballot.bit", [ballot, call.as(1, u32)]),
   ),
   sub_group_ballot_bit_count: ofBallot(1, (b, ballot) => b.op("ballot.bitCount", [ballot])),
   sub_group_ballot_find_lsb: ofBallot(1, (b, ballot) => b.op("ballot.findLsb", [ballot])),
   sub_group_ballot_find_msb: ofBallot(1, (b, ballot) => b.op("ballot.findMsb", [ballot])),
-  sub_group_ballot_inclusive_scan: countBelow("laneMaskLe"),
-  sub_group_ballot_exclusive_scan: countBelow("laneMaskLt"),
+  sub_group_ballot_inclusive_scan: ofBallot(1, (b, ballot) =>
+    countBallotWithin(b, ballot, "laneMaskLe"),
+  ),
+  sub_group_ballot_exclusive_scan: ofBallot(1, (b, ballot) =>
+    countBallotWithin(b, ballot, "laneMaskLt"),
+  ),
 
   sub_group_broadcast: exchange("subgroup.broadcast", 2),
   sub_group_non_uniform_broadcast: exchange("subgroup.broadcast", 2),
