@@ -48,7 +48,7 @@ const ESCAPES: Readonly<Record<string, string>> = {
 };
 
 /** The text between the quotes of a string or character. */
-export function unquote({ text }: Token): string {
+export function unquote({ text }: Pick<Token, "text">): string {
   return text.slice(1, -1).replace(/\\(x[\da-fA-F]+|[0-7]{1,3}|.)/g, (_, code: string) => {
     if (/^x./.test(code)) return String.fromCharCode(Number.parseInt(code.slice(1).slice(-2), 16));
     if (/^[0-7]/.test(code)) return String.fromCharCode(Number.parseInt(code, 8) & 0xff);
@@ -56,9 +56,15 @@ export function unquote({ text }: Token): string {
   });
 }
 
+/** What a string or character is in memory: UTF-8, with one byte for each escape. */
+export function bytesOf({ text }: Token): number[] {
+  const encoded = Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte));
+  return Array.from(unquote({ text: encoded.join("") }), (byte) => byte.charCodeAt(0));
+}
+
 /** A `char` is signed. */
 export function parseCharacter(token: Token): number {
-  const text = unquote(token);
-  if (text.length === 1 && text.charCodeAt(0) < 256) return (text.charCodeAt(0) << 24) >> 24;
+  const bytes = bytesOf(token);
+  if (bytes.length === 1) return (bytes[0]! << 24) >> 24;
   throw invalid(`${token.text} is not one character of one byte`, token.location);
 }

@@ -34,7 +34,7 @@ export type Expression = Node &
     | { readonly kind: "name"; readonly name: string }
     | { readonly kind: "number"; readonly literal: NumberLiteral }
     | { readonly kind: "character"; readonly value: number }
-    | { readonly kind: "string"; readonly value: string }
+    | { readonly kind: "string"; readonly value: string; readonly bytes: readonly number[] }
     /** `+ - ! ~`, and in C `*` and `&`. */
     | { readonly kind: "unary"; readonly operator: string; readonly operand: Expression }
     | {
@@ -118,12 +118,15 @@ export interface RecordSpecifier extends Node {
   /** Absent where it is only referred to. */
   readonly members: readonly Declaration[] | undefined;
   readonly attributes: readonly Attribute[];
+  /** The most that `#pragma pack` lets a member be aligned to. */
+  readonly packingLimit?: number | undefined;
 }
 
 export interface EnumSpecifier extends Node {
   readonly kind: "enum";
   readonly name: string | undefined;
   readonly enumerators: readonly Enumerator[] | undefined;
+  readonly attributes: readonly Attribute[];
 }
 
 export interface Enumerator extends Node {
@@ -211,6 +214,13 @@ export function hasQualifier(
   word: string,
 ): boolean {
   return qualifiers.some(({ text }) => text === word);
+}
+
+export function findAttribute(
+  attributes: readonly Attribute[],
+  wanted: string,
+): Attribute | undefined {
+  return attributes.find(({ name }) => name === wanted);
 }
 
 /** The parameters, if the declarator declares a function. */

@@ -228,6 +228,7 @@ export function declareBlock(
     ...(space === "storage" && memoryQualifiers(specifiers, members)),
   };
   front.globals.push(global);
+  if (isBound && layout.number("binding") === undefined) front.unbound.push(global);
   const pointer = space === "workgroup" ? overlay(front, global) : (): Value => global;
   const why = storage === "uniform" ? "is uniform" : "is readonly";
   const whole = (): LValue => ({

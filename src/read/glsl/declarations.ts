@@ -17,7 +17,7 @@ import {
   type TypeName,
 } from "../c/syntax.js";
 import { type CType, irType, VOID } from "../c/types.js";
-import { invalid, isRefusal, unsupported } from "../common/errors.js";
+import { invalid, unsupported } from "../common/errors.js";
 import { declareBlock, MAJORS, PACKINGS } from "./blocks.js";
 import { closeType, initialValue } from "./constructors.js";
 import type { GlslFrontEnd } from "./front-end.js";
@@ -39,12 +39,12 @@ export function declare(front: GlslFrontEnd, declaration: Declaration): void {
       "Heddle reads compute shaders",
     );
   }
-  try {
+  if (!front.scopes.isGlobal) {
     declareNames(front, declaration);
-  } catch (error) {
-    if (!isRefusal(error) || !front.scopes.isGlobal) throw error;
-    deferRefusal(front, declaration, error);
+    return;
   }
+  const refusal = front.refusalOf(() => declareNames(front, declaration));
+  if (refusal) deferRefusal(front, declaration, refusal);
 }
 
 function declareNames(front: GlslFrontEnd, declaration: Declaration): void {

@@ -59,6 +59,8 @@ export class GlslFrontEnd extends FrontEnd {
   readonly sharedBlockCount: number;
   /** What several blocks of shared memory are all views of. */
   sharedBytes: Global | undefined;
+  /** The buffers that name no binding, and so have binding 0. */
+  readonly unbound: Global[] = [];
   /** In the order of the source. */
   readonly defined: Func[] = [];
   /** The functions that stand for a SPIR-V opcode. */

@@ -23,17 +23,21 @@ export function finishModule(front: GlslFrontEnd, end: Location, isPrecise: bool
   const functions = functionsUsedBy(entry);
   const needed = new Set([...functions, entry]);
   if (isPrecise) for (const func of needed) forbidContraction(func);
+  const inSourceOrder = front.defined.filter((func) => needed.has(func));
+  const globals = keptGlobals(front, inSourceOrder);
   const [x, y, z] = front.axes.map(({ value }) => value);
-  return {
-    entry,
-    functions,
-    globals: keptGlobals(
-      front,
-      front.defined.filter((func) => needed.has(func)),
-    ),
-    overrides: front.specConstants.finish(),
-    workgroupSize: [x!, y!, z!],
-  };
+  const overrides = front.specConstants.finish();
+  return { entry, functions, globals, overrides, workgroupSize: [x!, y!, z!] };
+}
+
+/** Blocks may share a binding on purpose, but not because one of them names none. */
+function checkUnbound({ unbound }: GlslFrontEnd, used: ReadonlySet<Global>): void {
+  for (const global of unbound.filter((candidate) => used.has(candidate))) {
+    const rival = [...used].find((other) => other !== global && slotOf(other) === slotOf(global));
+    if (!rival) continue;
+    const reason = `"${global.name}" has no binding, and so would be the same buffer as "${rival.name}"`;
+    throw invalid(reason, global.location, "add layout(binding = ...)");
+  }
 }
 
 /** `precise` binds all that flows into a variable. It is always right to bind the rest too. */
@@ -61,6 +65,7 @@ function keptGlobals(front: GlslFrontEnd, functions: readonly Func[]): Global[] 
       }
     });
   }
+  checkUnbound(front, used);
   const firstInSlot = new Map([...used].map((global) => [slotOf(global), global]));
   return [...new Set([...used, ...front.globals])].filter((global) => {
     if (global.type.space === "private" && global.initializer && !changed.has(global)) {

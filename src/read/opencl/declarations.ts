@@ -5,8 +5,7 @@ import { isSized } from "../../ir/types.js";
 import type { LValue, RValue } from "../c/lower/operands.js";
 import { type Declaration, type Declarator, type Expression, parametersOf } from "../c/syntax.js";
 import { type CType, irType, pointerType } from "../c/types.js";
-import { invalid, isRefusal } from "../common/errors.js";
-import { FoldingBuilder } from "../common/folding.js";
+import { invalid } from "../common/errors.js";
 import type { OpenClFrontEnd } from "./front-end.js";
 import { initialValue } from "./initializers.js";
 import { declareTypedef, derive, type Qualified, resolveSpecifiers, says } from "./types.js";
@@ -43,20 +42,14 @@ export function declare(front: OpenClFrontEnd, declaration: Declaration): void {
 
 /** What is not supported outside a function matters only if the kernel uses it. */
 export function declareAtFileScope(front: OpenClFrontEnd, declaration: Declaration): void {
-  const prologue = front.b;
-  front.b = new FoldingBuilder({ parameters: [], body: [] }, front.specs);
-  try {
-    front.at(declaration.location, () => declare(front, declaration));
-    prologue.adopt(front.b.region);
-  } catch (error) {
-    if (!isRefusal(error)) throw error;
-    const { type } = declaration.specifiers;
-    const names = declaration.declarators.map(({ name }) => name!);
-    if (type && "members" in type && type.members) names.push(`${type.kind} ${type.name}`);
-    for (const name of names) front.scopes.set(name, { kind: "refused", error });
-  } finally {
-    front.b = prologue;
-  }
+  const error = front.refusalOf(() =>
+    front.at(declaration.location, () => declare(front, declaration)),
+  );
+  if (!error) return;
+  const { type } = declaration.specifiers;
+  const names = declaration.declarators.map(({ name }) => name!);
+  if (type && "members" in type && type.members) names.push(`${type.kind} ${type.name}`);
+  for (const name of names) front.scopes.set(name, { kind: "refused", error });
 }
 
 function makeVariable(

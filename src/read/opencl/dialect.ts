@@ -55,14 +55,14 @@ const KEYWORDS = new Set(
   "sizeof union enum void char short int long float double signed unsigned".split(" "),
 );
 const PREFIXED = "global local constant private kernel read_only write_only read_write inline";
-const PLAIN =
-  "const volatile restrict static extern typedef __restrict __restrict__ __inline__ __const";
+const PLAIN = `const volatile restrict static extern typedef __restrict __restrict__ __inline__ __const
+  __const__ __volatile __volatile__`;
 
 export const OPENCL: Dialect = {
   family: "c",
   qualifiers: new Set([
     ...PREFIXED.split(" ").flatMap((word) => [word, `__${word}`]),
-    ...PLAIN.split(" "),
+    ...PLAIN.split(/\s+/),
   ]),
   typeKind(name: string): TypeKind | undefined {
     const type = NAMED_TYPES.get(name);

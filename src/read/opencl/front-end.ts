@@ -79,6 +79,7 @@ export class OpenClFrontEnd extends FrontEnd {
   }
 
   commonType(left: CType, right: CType): CType {
+    if (left === right) return promoted(left);
     const hasPointer = left.kind === "pointer" || right.kind === "pointer";
     return hasPointer ? commonPointerType(left, right) : arithmeticType(left, right);
   }
@@ -116,7 +117,7 @@ export class OpenClFrontEnd extends FrontEnd {
       case "character":
         return numeric(constant(i32, node.value));
       case "string": {
-        const { type, value } = stringValue(node.value);
+        const { type, value } = stringValue(node.bytes);
         return {
           type,
           place: { pointer: this.table(value as Constant) },
@@ -158,13 +159,15 @@ export class OpenClFrontEnd extends FrontEnd {
   }
 
   private measure({ operator, of }: ExpressionOf<"measure">): RValue {
-    let type: CType = VOID;
+    let measured: Qualified = { type: VOID };
     this.b.detached(() => {
-      type = of.kind === "type" ? resolveTypeName(this, of).type : this.operand(of).type;
+      measured = of.kind === "type" ? resolveTypeName(this, of) : { type: this.operand(of).type };
     });
+    const { type, alignment } = measured;
     if (operator === "vec_step")
       return numeric(constant(i32, lanesIn(type) === 3 ? 4 : lanesIn(type)));
-    return numeric(constant(u64, operator === "sizeof" ? sizeOf(type) : alignmentOf(type)));
+    const bytes = operator === "sizeof" ? sizeOf(type) : (alignment ?? alignmentOf(type));
+    return numeric(constant(u64, bytes));
   }
 
   override builtIn(name: string): Operand {

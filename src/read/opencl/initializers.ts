@@ -72,15 +72,17 @@ function takesString(type: CType, node: Expression): boolean {
   );
 }
 
-export function stringValue(text: string, type: CArray = arrayType(i8, undefined)): RValue {
-  const length = type.length ?? text.length + 1;
-  if (text.length > length) throw invalid(`${describeType(type)} has no room for this string`);
+export function stringValue(
+  bytes: readonly number[],
+  type: CArray = arrayType(i8, undefined),
+): RValue {
+  const length = type.length ?? bytes.length + 1;
+  if (bytes.length > length) throw invalid(`${describeType(type)} has no room for this string`);
   checkLimit("valueScalars", length);
   const sized = arrayType(type.element, length);
-  const bytes = Array.from({ length }, (_, at) =>
-    constant(type.element as ScalarType, text.charCodeAt(at) || 0),
-  );
-  return { type: sized, value: compositeConstant(sized.ir, bytes) };
+  const lane = type.element as ScalarType;
+  const parts = Array.from({ length }, (_, at) => constant(lane, bytes[at] ?? 0));
+  return { type: sized, value: compositeConstant(sized.ir, parts) };
 }
 
 /** The result's type has a size even if `type` is an array without one. */
@@ -93,7 +95,7 @@ export function initialValue(front: OpenClFrontEnd, type: CType, node: Expressio
 
 function start(front: OpenClFrontEnd, type: CType, node: Expression): Draft | RValue {
   if (node.kind === "string" && takesString(type, node))
-    return stringValue(node.value, type as CArray);
+    return stringValue(node.bytes, type as CArray);
   if (node.kind !== "list") return front.value(node, type);
   const { items } = node;
   if (items.length === 1 && takesString(type, items[0]!.value))

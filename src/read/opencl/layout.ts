@@ -12,8 +12,8 @@ import { type CRecord, type CType, type Field, irType, isRecord, isVector } from
 import { invalid, unsupported } from "../common/errors.js";
 
 export interface PlacedField extends Field {
-  /** What an attribute asks for, in place of the type's own. */
-  readonly alignment?: number | undefined;
+  /** Attributes and pragmas can make it differ from the type's own. */
+  readonly alignment: number;
 }
 
 const alignments = new WeakMap<CRecord, number>();
@@ -35,10 +35,9 @@ export function alignmentOf(type: CType): number {
 export function complete(record: CRecord, fields: readonly PlacedField[], least = 1): void {
   let [end, alignment] = [0, least];
   const members = fields.map((field) => {
-    const own = field.alignment ?? alignmentOf(field.type);
-    const offset = record.kind === "union" ? 0 : alignUp(end, own);
+    const offset = record.kind === "union" ? 0 : alignUp(end, field.alignment);
     end = Math.max(end, offset + sizeOf(field.type));
-    alignment = Math.max(alignment, own);
+    alignment = Math.max(alignment, field.alignment);
     return { name: field.name, type: irType(field.type), offset };
   });
   const size = alignUp(end, alignment);

@@ -1,5 +1,7 @@
 /** Works out the type that specifiers and a declarator spell. */
-import { i32, type Space, u32 } from "../../ir/types.js";
+
+import { maxOf, minOf } from "../../ir/scalar.js";
+import { i32, intType, type ScalarType, type Space, u32 } from "../../ir/types.js";
 import type { Token } from "../c/lexer.js";
 import type { Meaning } from "../c/lower/front-end.js";
 import type {
@@ -12,6 +14,7 @@ import type {
   TypeName,
   TypeSpecifier,
 } from "../c/syntax.js";
+import { findAttribute } from "../c/syntax.js";
 import { arrayType, type CRecord, type CType, isRecord, pointerType } from "../c/types.js";
 import { invalid, unsupported } from "../common/errors.js";
 import { type AddressSpace, NAMED_TYPES } from "./dialect.js";
@@ -135,28 +138,41 @@ function resolveBase(front: OpenClFrontEnd, specifier: TypeSpecifier): Qualified
   return { type };
 }
 
-function resolveEnum(front: OpenClFrontEnd, { name, enumerators }: EnumSpecifier): CType {
+function resolveEnum(
+  front: OpenClFrontEnd,
+  { name, enumerators, attributes }: EnumSpecifier,
+): CType {
   if (!enumerators) {
     const meaning = front.lookUp(`enum ${name}`);
     if (meaning?.kind !== "type") throw invalid(`there is no enum "${name}"`);
     return meaning.type;
   }
-  let [next, hasNegative] = [0n, false];
+  const values: bigint[] = [];
+  let next = 0n;
   for (const enumerator of enumerators) {
     front.at(enumerator.location, () => {
       if (enumerator.value) next = front.integer(enumerator.value, "an enumerator");
       if (next < -(2n ** 31n) || next >= 2n ** 32n)
         throw invalid(`${next} does not fit in an enum`);
-      hasNegative ||= next < 0n;
+      values.push(next);
       const type = next < 2n ** 31n ? i32 : u32;
       const operand = { type, value: front.b.constant(type, next++) };
       front.bind(enumerator.name, { kind: "operand", operand });
     });
   }
-  // C leaves the choice open, and this is clang's.
-  const type = hasNegative ? i32 : u32;
+  const type = enumType(values, findAttribute(attributes, "packed") !== undefined);
   if (name) front.bind(`enum ${name}`, { kind: "type", type });
   return type;
+}
+
+/** C leaves the choice open, and this is clang's. */
+function enumType(values: readonly bigint[], isPacked: boolean): ScalarType {
+  const signed = values.some((value) => value < 0n);
+  const narrow = isPacked ? [intType(8, signed), intType(16, signed)] : [];
+  const holdsAll = (type: ScalarType): boolean => {
+    return values.every((value) => value >= minOf(type) && value <= maxOf(type));
+  };
+  return narrow.find(holdsAll) ?? intType(32, signed);
 }
 
 function resolveRecord(front: OpenClFrontEnd, specifier: RecordSpecifier): CRecord {
@@ -167,8 +183,7 @@ function resolveRecord(front: OpenClFrontEnd, specifier: RecordSpecifier): CReco
     known?.kind === "type" ? (known.type as CRecord) : { kind, name, fields: [], ir: undefined };
   if (name && !known) front.bind(tag, { kind: "type", type: record });
   if (!members) return record;
-  const isPacked = attributes.some((attribute) => attribute.name === "packed");
-  const fields = members.flatMap((member) => fieldsOf(front, member, isPacked));
+  const fields = members.flatMap((member) => fieldsOf(front, member, specifier));
   if (record.ir) throw invalid(`${tag} is already defined`);
   const names = new Set<string>();
   for (const field of fields) {
@@ -182,27 +197,40 @@ function resolveRecord(front: OpenClFrontEnd, specifier: RecordSpecifier): CReco
 function fieldsOf(
   front: OpenClFrontEnd,
   { specifiers, declarators }: Declaration,
-  inPacked: boolean,
+  record: RecordSpecifier,
 ): PlacedField[] {
   const base = resolveSpecifiers(front, specifiers);
   const isAnonymous = specifiers.type!.kind !== "enum" && specifiers.type!.name === undefined;
-  if (declarators.length === 0) return isAnonymous ? [{ name: "", type: base.type }] : [];
+  if (declarators.length === 0) {
+    if (!isAnonymous) return [];
+    return [{ name: "", type: base.type, alignment: memberAlignment(front, base, [], record) }];
+  }
   return declarators.map(({ name, derivations, attributes: own, location }) => {
     return front.at(location, () => {
       const declared = derive(front, base, derivations);
-      const { type, space, isConst, alignment } = declared;
+      const { type, space, isConst } = declared;
       front.noteVolatile(declared);
       if (declared.isVolatile) front.volatileSpaces.add("storage").add("workgroup");
       if (space) throw invalid("a member cannot have an address space of its own");
       checkMemberType(type);
       const attributes = [...specifiers.attributes, ...own];
-      const isPacked = inPacked || attributes.some((attribute) => attribute.name === "packed");
-      const natural = isPacked ? 1 : (alignment ?? alignmentOf(type));
+      const alignment = memberAlignment(front, declared, attributes, record);
       const readOnly = isConst ? `"${name}" is const` : undefined;
-      const asked = askedAlignment(front, attributes) ?? 1;
-      return { name: name!, type, readOnly, alignment: Math.max(natural, asked) };
+      return { name: name!, type, readOnly, alignment };
     });
   });
+}
+
+function memberAlignment(
+  front: OpenClFrontEnd,
+  { type, alignment }: Qualified,
+  attributes: readonly Attribute[],
+  record: RecordSpecifier,
+): number {
+  const isPacked = findAttribute([...record.attributes, ...attributes], "packed");
+  const natural = isPacked ? 1 : (alignment ?? alignmentOf(type));
+  const wanted = Math.max(natural, askedAlignment(front, attributes) ?? 1);
+  return Math.min(wanted, record.packingLimit ?? wanted);
 }
 
 function checkMemberType(type: CType): void {

@@ -68,6 +68,7 @@ export const INVALID: [code: string, reason: string][] = [
   ["::int f() {}", "never returns"],
   ["::void set(out int x) {}", "already defined"],
   ["::int set(out int x);", "differs from the declaration"],
+  ["::buffer B { int b; }; int copy = b + n[0];", '"B" has no binding'],
   ["::uniform float x;", "must be in a block"],
   ["::shared int s = 1;", "cannot have an initial value"],
   ["::layout(local_size_x = 0) in;", "at least 1"],

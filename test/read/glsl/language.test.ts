@@ -37,6 +37,17 @@ it("reads a file with CRLF, a BOM, tabs and accents as it does a clean one", asy
   expect(await simulated(read(saved), expected.length)).toEqual(expected);
 });
 
+it("keeps the initialisers that come before one that it cannot support", async () => {
+  const kernel = read(`#version 450
+    layout(binding = 0) buffer Out { int o[]; };
+    layout(binding = 1) buffer In { int n[]; };
+    layout(binding = 2) uniform sampler2D picture;
+    int doubled = n[3] * 2;
+    float unused = doubled > 0 ? texture(picture, vec2(0)).x : 0.0;
+    void main() { o[0] = doubled; }`);
+  expect(await simulated(kernel, 1)).toEqual([6]);
+});
+
 it("computes integer dot products", async () => {
   const kernel = read(`#version 450
     #extension GL_EXT_integer_dot_product : require

@@ -14,6 +14,12 @@ struct __attribute__((aligned(32))) Wide { char c; int8 v; };
 typedef struct __attribute__((packed)) { int i; short s, r; } Packed;
 typedef union { float f; uint u; uchar bytes[4]; struct { ushort low, high; }; } Bits;
 typedef global uint *Cursor;
+#pragma pack(push, 4)
+struct Tight { int i; int2 v; int j; };
+#pragma pack(pop)
+struct Loose { int i; int2 v; int j; };
+typedef int __attribute__((aligned(16))) Spaced;
+enum __attribute__((packed)) Small { LOW = -1, HIGH = 200 };
 enum Colour { RED, GREEN = 5, BLUE };
 constant int PRIMES[] = { 2, 3, 5, 7, 11, 13, 17, 19 };
 constant struct Pair PAIRS[3] = { 1, 2, [2] = { .second = 9 } };
@@ -38,6 +44,8 @@ int later(int v) { return v ^ 5; }`,
     a ? -1 : 1u  (a, b)  true + true  x < y  x != x  (bool)x  get_global_id(0) - 1  get_local_size(id & 3) + get_num_groups(id & 1)
     uchar u = a; u += b; u >>= 1; u++; => u  char s = a; s *= 0.5f; => s  bool f = a; f += 1; => f  int i = 3; int j = i++ * 2; => j + --i
     sizeof(Body)  sizeof(float3[2]) + vec_step(float3)  sizeof(struct Wide) + __alignof__(Body)  sizeof(Packed) + sizeof(Bits) * 16
+    sizeof(struct Tight) + 64 * sizeof(struct Loose)  __alignof__(Spaced) + sizeof(enum Small)  clz(c & 1 ? (uchar)a : (uchar)b)
+    own[2] = a; => ((global struct Tight *)own)->v.y  sizeof "é" + "é\\xe9"[id & 3]
     sizeof PRIMES / sizeof *PRIMES + sizeof WORD  BLUE + sizeof(enum Colour)  int v[SIZE + 1]; => sizeof v
     PRIMES[a & 7]  sum(PRIMES + 1, a & 3)  PAIRS[id % 3].second  WORD[id % 7]  "xyz"[id & 3]  later(a)  duff(a)  floor(a) + (int)floor(t)  collatz(id)
     int p = a, q = b; swap(&p, &q); => p  ordered(a, b).second  kind((char)a) + 4 * kind(x) + 16 * kind(own)

@@ -45,6 +45,7 @@ describe("errors give the line and the reason", () => {
     ["kernel void first(int *p) {}", "must point to global"],
     ["kernel int first() { return 1; }", "must return void"],
     ["kernel void first(read_only image2d_t picture) {}", "image2d_t is not supported"],
+    ["#pragma pack(push, label)", "#pragma pack is not supported"],
     ["struct S { int a, a; };", "two members"],
     ["constant int id = get_global_id(0);", "not a constant"],
   ])("%s", (before, reason) => {

@@ -136,7 +136,7 @@ function lowerConditional(front: FrontEnd, node: ExpressionOf<"conditional">): R
   const condition = front.condition(tested);
   const arms = [apart(front, node.whenTrue), apart(front, node.whenFalse)] as const;
   const [left, right] = [arms[0].result.type, arms[1].result.type];
-  const type = left === right ? left : front.commonType(left, right);
+  const type = left === VOID && right === VOID ? VOID : front.commonType(left, right);
   const values: Value[] = [];
   for (const { region, result } of type === VOID ? [] : arms) {
     front.b.fill(region, () => values.push(front.convert(result, type).value));

@@ -8,9 +8,9 @@ import type { HeddleError } from "../../../ir/error.js";
 import { located } from "../../../ir/invalid.js";
 import { checkLimit } from "../../../ir/limits.js";
 import type { Location } from "../../../ir/location.js";
-import type { Global, Value } from "../../../ir/module.js";
+import type { Global, Region, Value } from "../../../ir/module.js";
 import { isSized, pointerTo } from "../../../ir/types.js";
-import { invalid, unsupported } from "../../common/errors.js";
+import { invalid, isRefusal, unsupported } from "../../common/errors.js";
 import { FoldingBuilder, SpecExpressions } from "../../common/folding.js";
 import { Scopes } from "../../common/scopes.js";
 import type { NumberLiteral } from "../literals.js";
@@ -135,6 +135,33 @@ export abstract class FrontEnd {
     } finally {
       b.location = outer;
     }
+  }
+
+  /** Emits into `region` while `action` runs. If that throws, the present builder is unharmed. */
+  emittingInto(region: Region, action: () => void): void {
+    const outer = this.b;
+    this.b = new FoldingBuilder(region, this.specs);
+    this.b.location = outer.location;
+    this.b.work = outer.work;
+    try {
+      action();
+    } finally {
+      outer.work = this.b.work;
+      this.b = outer;
+    }
+  }
+
+  /** Runs `action`. If that meets something unsupported, drops its code and returns the error. */
+  refusalOf(action: () => void): HeddleError | undefined {
+    const region: Region = { parameters: [], body: [] };
+    try {
+      this.emittingInto(region, action);
+    } catch (error) {
+      if (isRefusal(error)) return error;
+      throw error;
+    }
+    this.b.adopt(region);
+    return undefined;
   }
 
   operand(node: Expression): Operand {

@@ -8,7 +8,6 @@ import { walk } from "../../../ir/rewrite.js";
 import { pointerTo } from "../../../ir/types.js";
 import { calleesOf } from "../../common/call-graph.js";
 import { checkSourceLimit, invalid, isRefusal } from "../../common/errors.js";
-import { FoldingBuilder } from "../../common/folding.js";
 import type { Statement } from "../syntax.js";
 import { type CType, irType, VOID } from "../types.js";
 import type { FrontEnd } from "./front-end.js";
@@ -94,32 +93,37 @@ export function defineFunction(
   const declared = declareFunction(front, signature);
   if (declared.isDefined) throw invalid(`"${signature.name}" is already defined`);
   declared.isDefined = true;
-  const { region, resultTypes } = declared.func;
-  const outside = front.b;
-  const b = new FoldingBuilder(region, front.specs);
-  b.location = signature.location;
-  b.work = outside.work;
-  front.b = b;
   front.current = { result: signature.result, labels: new Map() };
   try {
-    front.scopes.within(() => {
-      for (const [at, parameter] of signature.parameters.entries()) {
-        front.at(parameter.location, () => bindParameter(front, parameter, region.parameters[at]!));
-      }
-      lowerStatements(front, body);
-    });
-    if (!b.terminated) b.return(resultTypes.map(undefOf));
-    front.specs.place(region);
+    front.emittingInto(declared.func.region, () =>
+      lowerBody(front, declared.func, signature, body),
+    );
   } catch (error) {
     if (!isRefusal(error)) throw error;
     declared.refusal = error;
-    region.body = [];
+    declared.func.region.body = [];
   } finally {
-    outside.work = b.work;
-    front.b = outside;
     front.current = undefined;
   }
   return declared;
+}
+
+function lowerBody(
+  front: FrontEnd,
+  { region, resultTypes }: Func,
+  signature: Signature,
+  body: readonly Statement[],
+): void {
+  const { b } = front;
+  b.location = signature.location;
+  front.scopes.within(() => {
+    for (const [at, parameter] of signature.parameters.entries()) {
+      front.at(parameter.location, () => bindParameter(front, parameter, region.parameters[at]!));
+    }
+    lowerStatements(front, body);
+  });
+  if (!b.terminated) b.return(resultTypes.map(undefOf));
+  front.specs.place(region);
 }
 
 function bindParameter(front: FrontEnd, parameter: Parameter, value: Value): void {

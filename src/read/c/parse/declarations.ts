@@ -167,7 +167,9 @@ function parseRecord(p: Parser): RecordSpecifier {
   if (!p.isC && name) p.names.set(name.text, "plain");
   const attributes = members && p.isC ? [...before, ...parseAttributes(p)] : before;
   const kind = keyword.text === "union" ? "union" : "struct";
-  return { kind, name: name?.text, members, attributes, location: (name ?? keyword).location };
+  const { location } = name ?? keyword;
+  const packingLimit = p.packingLimits.get(keyword);
+  return { kind, name: name?.text, members, attributes, packingLimit, location };
 }
 
 function parseBlock(p: Parser, layout: readonly Attribute[]): RecordSpecifier {
@@ -179,15 +181,17 @@ function parseBlock(p: Parser, layout: readonly Attribute[]): RecordSpecifier {
 
 function parseEnum(p: Parser): EnumSpecifier {
   const { location } = p.advance();
-  parseAttributes(p);
+  const before = parseAttributes(p);
   const name = p.sees("{") ? undefined : p.name().text;
-  if (!p.accept("{")) return { kind: "enum", name, enumerators: undefined, location };
+  if (!p.accept("{"))
+    return { kind: "enum", name, enumerators: undefined, attributes: before, location };
   const enumerators = p.list("}", () => {
     const { text, location } = p.name();
     p.names.set(text, "value");
     return { name: text, value: p.accept("=") ? parseAssignment(p) : undefined, location };
   });
-  return { kind: "enum", name, enumerators, location };
+  const attributes = [...before, ...parseAttributes(p)];
+  return { kind: "enum", name, enumerators, attributes, location };
 }
 
 /** The name may be absent. `outer` are derivations that come before all its own. */

@@ -1,5 +1,6 @@
 import { invalid } from "../../common/errors.js";
-import { parseCharacter, parseNumber, unquote } from "../literals.js";
+import type { Token } from "../lexer.js";
+import { bytesOf, parseCharacter, parseNumber, unquote } from "../literals.js";
 import type { Expression, ListItem } from "../syntax.js";
 import { isVectorType, parseTypeName, startsType } from "./declarations.js";
 import type { Parser } from "./parser.js";
@@ -142,9 +143,9 @@ function parsePrimary(p: Parser): Expression {
   if (kind === "number") return { kind, literal: parseNumber(p.advance()), location };
   if (kind === "character") return { kind, value: parseCharacter(p.advance()), location };
   if (kind === "string") {
-    let value = "";
-    while (p.token.kind === "string") value += unquote(p.advance());
-    return { kind, value, location };
+    const pieces: Token[] = [];
+    while (p.token.kind === "string") pieces.push(p.advance());
+    return { kind, value: pieces.map(unquote).join(""), bytes: pieces.flatMap(bytesOf), location };
   }
   if (p.accept("(")) {
     const inner = parseExpression(p);

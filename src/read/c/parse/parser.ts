@@ -6,6 +6,7 @@ import type { Token } from "../lexer.js";
 import type { Declaration, Dialect, Expression, TypeKind } from "../syntax.js";
 import { parseDeclaration } from "./declarations.js";
 import { parseExpression } from "./expressions.js";
+import { packingLimits } from "./packing.js";
 
 const KEYWORDS = new Set(
   "if else switch case default for while do break continue return goto struct".split(" "),
@@ -25,6 +26,7 @@ export class Parser {
   readonly isC: boolean;
   /** The names that the source declares. One that is no type hides any type of that name. */
   readonly names = new Scopes<TypeKind | "value">();
+  readonly packingLimits: ReadonlyMap<Token, number>;
   private readonly tokens: Token[] = [];
   private readonly pragmas = new Map<number, Token[]>();
   private at = 0;
@@ -35,6 +37,7 @@ export class Parser {
     readonly dialect: Dialect,
   ) {
     this.isC = dialect.family === "c";
+    this.packingLimits = packingLimits(this.isC ? tokens : []);
     for (const token of tokens) {
       const at = this.tokens.length;
       if (token.kind !== "pragma") this.tokens.push(token);
