@@ -6,7 +6,7 @@ export {
   type HotsortKernels,
   type HotsortOptions,
   hotsortKernels,
-} from "./device/hotsort/generate.js";
+} from "./device/hotsort-kernels.js";
 export { type MatmulOptions, matmul } from "./device/matmul.js";
 export { type MergeOptions, merge } from "./device/merge.js";
 export { type ReduceOptions, reduce } from "./device/reduce.js";

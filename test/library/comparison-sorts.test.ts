@@ -1,8 +1,8 @@
 import { describe, it } from "vitest";
 import { open } from "../../src/index.js";
 import { forceProfile } from "../../src/library/common/profile.js";
-import { hotsort } from "../../src/library/device/hotsort.js";
-import { mergepath } from "../../src/library/device/mergepath.js";
+import { hotsort } from "../../src/library/device/hotsort/index.js";
+import { mergepath } from "../../src/library/device/mergepath/index.js";
 import { describeDevices } from "../support/devices.js";
 import { isLong, sampleOf } from "../support/needs.js";
 import { checkSort, drawOffsets } from "./merge-support.js";

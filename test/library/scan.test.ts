@@ -6,7 +6,7 @@ import { openSim } from "../../src/devices/sim/index.js";
 import { deviceFunction } from "../../src/index.js";
 import { Call } from "../../src/library/common/call.js";
 import { forceProfile } from "../../src/library/common/profile.js";
-import { tilingFor } from "../../src/library/device/tiling.js";
+import { tilingFor } from "../../src/library/device/scanning/tiling.js";
 import { compact, reduce, scan } from "../../src/library/index.js";
 import { describeDevices } from "../support/devices.js";
 import { AFFINE, expectSame, plainScan, randomWords } from "./support.js";

@@ -33,6 +33,12 @@ export class Call {
     return badArgument(this.name, problem, hint);
   }
 
+  /** `what` says that there are `count` of something. */
+  checkLimit(what: string, count: number, most: number = MOST_ELEMENTS): void {
+    if (count <= most) return;
+    throw new HeddleError("limit", `${this.name}: ${what}, past the limit of ${most}`);
+  }
+
   /** Checks a buffer, or uploads an array. `type` names what an array cannot, such as "f16". */
   input(name: string, data: unknown, type?: ElementType): DeviceBuffer {
     if (!this.hasInput) this.onDevice = data instanceof DeviceBuffer;
@@ -117,6 +123,11 @@ export class Call {
     return buffer;
   }
 
+  /** As `result`, for outputs whose reads are to be queued together. */
+  results(buffers: readonly [DeviceBuffer, DeviceBuffer], length: number): Promise<[Data, Data]> {
+    return Promise.all([this.result(buffers[0], length), this.result(buffers[1], length)]);
+  }
+
   end(): void {
     for (const buffer of this.owned) buffer.destroy();
     for (const [name, buffer] of this.borrowed) returnScratch(this.device, name, buffer);
@@ -138,9 +149,7 @@ export class Call {
   }
 
   private checkLength(name: string, { length }: Data): void {
-    if (length <= MOST_ELEMENTS) return;
-    const reason = `${name} has ${length} elements, past the limit of ${MOST_ELEMENTS}`;
-    throw new HeddleError("limit", `${this.name}: ${reason}`);
+    this.checkLimit(`${name} has ${length} elements`, length);
   }
 }
 

@@ -1,12 +1,8 @@
 /** How many elements a call works on, which the host may not know, and which workgroup is which. */
+
 import type { DeviceBuffer } from "../../devices/buffer.js";
-import {
-  type BufferType,
-  deviceFunction,
-  type ReadonlyDeviceArray,
-  read,
-  u32,
-} from "../../kernel/language/index.js";
+import type { Inside } from "../../kernel/language/arguments.js";
+import { type BufferType, deviceFunction, read, u32 } from "../../kernel/language/index.js";
 
 /** Spread it into a launch's arguments. Grids and scratch are sized for `capacity`. */
 export interface Extent {
@@ -15,19 +11,16 @@ export interface Extent {
   readonly count?: DeviceBuffer;
 }
 
-/** Spread it into a kernel's `args`. */
-export function extentArgs(): { capacity: typeof u32; count: BufferType<typeof u32, "read"> } {
-  return { capacity: u32, count: read(u32) };
-}
+export type ExtentArgs = { capacity: typeof u32; count: BufferType<typeof u32, "read"> };
 
-interface ExtentInside {
-  readonly capacity: number;
-  readonly count: ReadonlyDeviceArray<number>;
+/** Spread it into a kernel's `args`. */
+export function extentArgs(): ExtentArgs {
+  return { capacity: u32, count: read(u32) };
 }
 
 /** `counted`, a compile-time value, says whether the extent has a `count`. */
 export const lengthOf = /* @__PURE__ */ deviceFunction(
-  (t, { capacity, count }: ExtentInside, counted: boolean): number => {
+  (t, { capacity, count }: Inside<ExtentArgs>, counted: boolean): number => {
     return counted ? t.min(count[0]!, capacity) : capacity;
   },
 );

@@ -16,6 +16,14 @@ export function wordTypeOf(name: ElementType): NumberType {
   return typeNamed(`u${typeNamed(name).bits}` as ElementType);
 }
 
+/** The same, inside a kernel. */
+export const wordOf = /* @__PURE__ */ deviceFunction((t, { bits }: NumberType): NumberType => {
+  return { 8: t.u8, 16: t.u16, 32: t.u32, 64: t.u64 }[bits] as NumberType;
+});
+
+/** By the width of a float. */
+export const FRACTION_BITS: Readonly<Record<number, number>> = { 16: 10, 32: 23, 64: 52 };
+
 export interface KeyCodec {
   /** The unsigned type that holds a key's bits. */
   readonly word: NumberType;
@@ -32,9 +40,10 @@ export interface KeyCodec {
 }
 
 export const keyCodec = /* @__PURE__ */ deviceFunction(
-  (t, { type, descending }: KeyOrder): KeyCodec => {
+  { uses: { wordOf, FRACTION_BITS } },
+  (t, { wordOf, FRACTION_BITS }, { type, descending }: KeyOrder): KeyCodec => {
     const { bits, kind } = type;
-    const word = { 8: t.u8, 16: t.u16, 32: t.u32, 64: t.u64 }[bits] as NumberType;
+    const word = wordOf(type);
     const sortType = (bits === 64 ? t.u64 : t.u32) as NumberType;
     const bit = (index: number): number => sortType(1) << sortType(index);
     const sign = bit(bits - 1);
@@ -48,7 +57,7 @@ export const keyCodec = /* @__PURE__ */ deviceFunction(
       return { word, sortType, encode, decode, isLossless: true, last };
     }
     // Counting from -Infinity takes the negative NaNs round to the top, beside the positive ones.
-    const negativeNaNs = bit({ 16: 10, 32: 23, 64: 52 }[bits]!) - sortType(1);
+    const negativeNaNs = bit(FRACTION_BITS[bits]!) - sortType(1);
     const infinity = last - negativeNaNs - negativeNaNs;
     const encode = (key: number): number => {
       const wide = sortType(key);

@@ -6,11 +6,11 @@ import { copyElements } from "../common/copy.js";
 import type { Extent } from "../common/extent.js";
 import { wordTypeOf } from "../common/keys.js";
 import { type Data, type TypedArray, typeNamed } from "../common/types.js";
-import type { ElementOf } from "./combining.js";
-import { compactChunks, compactTiles } from "./compact-kernels.js";
 import type { ReduceOptions } from "./reduce.js";
-import { prepareCarries } from "./scan-plan.js";
-import { tileCount, tilingFor } from "./tiling.js";
+import type { ElementOf } from "./scanning/combining.js";
+import { compactChunks, compactTiles } from "./scanning/compact-kernels.js";
+import { prepareCarries } from "./scanning/plan.js";
+import { tileCount, tilingFor } from "./scanning/tiling.js";
 
 /** A function of the kernel language. It is also given padding, so it must have no effects. */
 export type Predicate<T extends TypedArray = TypedArray> = (

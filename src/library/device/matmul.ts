@@ -1,6 +1,5 @@
 import type { DeviceBuffer } from "../../devices/buffer.js";
 import type { Device } from "../../devices/device.js";
-import { HeddleError } from "../../ir/error.js";
 import { type Call, MOST_ELEMENTS, withCall } from "../common/call.js";
 import { checkOptions, checkWhole } from "../common/checks.js";
 import type { Data, TypedArray } from "../common/types.js";
@@ -113,10 +112,7 @@ export function matmul(
     for (const [at, input] of inputs.entries()) checkLength(call, input, counts[at]!);
 
     const cells = batch * m * n;
-    if (cells > MOST_ELEMENTS) {
-      const reason = `the result has ${cells} elements, past the limit of ${MOST_ELEMENTS}`;
-      throw new HeddleError("limit", `${call.name}: ${reason}`);
-    }
+    call.checkLimit(`the result has ${cells} elements`, cells);
     if (options.out === a || options.out === b) throw call.error("out must be a buffer of its own");
     const c = call.output("out", options.out, "f32", cells);
     const repeats = { repeatA: batch / counts[0]!, repeatB: batch / counts[1]! };

@@ -1,16 +1,13 @@
 /** A stable merge of two sorted inputs. */
+
 import type { DeviceBuffer } from "../../devices/buffer.js";
 import type { Device } from "../../devices/device.js";
-import { kernel, read, readWrite, u32 } from "../../kernel/language/index.js";
 import { type Call, MOST_ELEMENTS, withCall } from "../common/call.js";
 import { checkOptions, checkWhole, describe } from "../common/checks.js";
-import { groupIndex } from "../common/extent.js";
-import { cached } from "../common/kernel-cache.js";
 import { type Data, type TypedArray, typeNamed } from "../common/types.js";
-import { mergeShapeFor } from "../tuning/merge.js";
-import { mergeTile } from "./mergepath/merge-tile.js";
-import { columnsOf, type MergeVariant } from "./mergepath/tile.js";
-import { checkApart, type OrderOptions, partsOfOut } from "./sort-options.js";
+import { mergeShapeFor } from "../tuning/comparison-sorts.js";
+import { mergeKernel } from "./mergepath/merge-kernel.js";
+import { checkApart, type OrderOptions, partsOfOut } from "./sorting/options.js";
 
 export interface MergeOptions<K extends TypedArray = TypedArray, Out = DeviceBuffer<K>>
   extends Pick<OrderOptions<K>, "descending" | "before" | "type"> {
@@ -33,42 +30,6 @@ const OPTIONS = {
   values: "any",
   out: "any",
 } as const satisfies Record<keyof AnyOptions, unknown>;
-
-const mergeKernel = /* @__PURE__ */ cached((variant: MergeVariant) => {
-  const [keyType, valueType = u32] = variant.types;
-  const args = {
-    aKeys: read(keyType!),
-    aValues: read(valueType),
-    bKeys: read(keyType!),
-    bValues: read(valueType),
-    outKeys: readWrite(keyType!),
-    outValues: readWrite(valueType),
-    aLength: u32,
-    bLength: u32,
-  };
-  const { threads: workgroupSize, subgroupSize } = variant;
-  const uses = { columnsOf, groupIndex, mergeTile, variant };
-  return kernel(
-    { name: "merge", workgroupSize, subgroupSize, args, uses, unchecked: true },
-    (t, args, { columnsOf, groupIndex, mergeTile, variant }) => {
-      const diagonal = groupIndex() * t.localCount * variant.each;
-      if (diagonal >= args.aLength + args.bLength) return;
-      const a = columnsOf([args.aKeys, args.aValues], variant);
-      const b = columnsOf([args.bKeys, args.bValues], variant);
-      const output = columnsOf([args.outKeys, args.outValues], variant);
-      mergeTile(
-        {
-          a: { keys: a.keys, start: 0, end: args.aLength },
-          b: { keys: b.keys, start: 0, end: args.bLength },
-          diagonal,
-          load: (fromA, at) => (fromA ? a.load(at) : b.load(at)),
-          store: (at, item) => output.store(diagonal + at, item),
-        },
-        variant,
-      );
-    },
-  );
-});
 
 function valuesOf(call: Call, given: unknown, keys: readonly DeviceBuffer[]): DeviceBuffer[] {
   if (given === undefined) return [];
@@ -145,8 +106,7 @@ export function merge(
       Math.ceil(length / (shape.threads * shape.each)),
     );
     if (!outValues) return call.result(outKeys, length);
-    const results = [call.result(outKeys, length), call.result(outValues, length)] as const;
-    const [keys, values] = await Promise.all(results);
+    const [keys, values] = await call.results([outKeys, outValues], length);
     return { keys, values };
   });
 }

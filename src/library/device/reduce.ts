@@ -11,9 +11,9 @@ import {
   typeNamed,
 } from "../common/types.js";
 import type { OperatorOptions } from "../thread/operator.js";
-import { type Combining, combiningOf, type ElementOf } from "./combining.js";
-import { tileCount, tilingFor } from "./tiling.js";
-import { writeTotals } from "./totals.js";
+import { type Combining, combiningOf, type ElementOf } from "./scanning/combining.js";
+import { tileCount, tilingFor } from "./scanning/tiling.js";
+import { writeTotals } from "./scanning/totals.js";
 
 export interface ReduceOptions<T extends TypedArray = TypedArray>
   extends OperatorOptions<ElementOf<T>> {
@@ -22,6 +22,14 @@ export interface ReduceOptions<T extends TypedArray = TypedArray>
   /** Names what an array cannot, such as `"f16"` bits in a `Uint16Array`. */
   readonly type?: ElementType | undefined;
 }
+
+const OPTIONS = {
+  op: "any",
+  identity: "any",
+  count: "any",
+  type: "any",
+  out: "any",
+} as const satisfies Record<keyof ReduceOptions | "out", string>;
 
 interface Side {
   readonly buffer: DeviceBuffer;
@@ -65,8 +73,7 @@ export function reduce(
   options: ReduceOptions & { readonly out?: DeviceBuffer } = {},
 ): Promise<unknown> {
   return withCall("reduce", device, async (call) => {
-    const kinds = { op: "any", identity: "any", count: "any", type: "any", out: "any" } as const;
-    checkOptions(call.name, options, kinds);
+    checkOptions(call.name, options, OPTIONS);
     const input = call.input("x", x, options.type);
     const extent = call.extent(options.count, input.length);
     const combining = combiningOf(call, input.type, options);

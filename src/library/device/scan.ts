@@ -3,9 +3,9 @@ import type { Device } from "../../devices/device.js";
 import { withCall } from "../common/call.js";
 import { checkOptions } from "../common/checks.js";
 import { type Data, type TypedArray, typeNamed } from "../common/types.js";
-import { combiningOf } from "./combining.js";
 import type { ReduceOptions } from "./reduce.js";
-import { queueScan } from "./scan-plan.js";
+import { combiningOf } from "./scanning/combining.js";
+import { queueScan } from "./scanning/plan.js";
 
 export interface ScanOptions<T extends TypedArray = TypedArray> extends ReduceOptions<T> {
   /** Whether each result includes its own element. By default it does not. */

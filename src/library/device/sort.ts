@@ -4,8 +4,8 @@ import type { Device } from "../../devices/device.js";
 import { type Call, withCall } from "../common/call.js";
 import { checkOptions } from "../common/checks.js";
 import { copyElements } from "../common/copy.js";
-import type { SortJob } from "../common/sort-job.js";
 import type { Data, TypedArray } from "../common/types.js";
+import type { SortJob } from "./sorting/job.js";
 import {
   checkApart,
   type OrderOptions,
@@ -13,8 +13,8 @@ import {
   partsOfOut,
   runsOf,
   SORT_OPTIONS,
-} from "./sort-options.js";
-import { queueSort } from "./sort-plan.js";
+} from "./sorting/options.js";
+import { queueSort } from "./sorting/plan.js";
 
 export interface SortOptions<K extends TypedArray = TypedArray, Out = DeviceBuffer<K>>
   extends OrderOptions<K> {
@@ -94,10 +94,8 @@ export function sortPairs(
     checkApart(call, "out.keys", outKeys, { values, "out.values": outValues });
     checkApart(call, "out.values", outValues, { keys: inputs.keys });
     await queueSort({ ...inputs, values, outKeys, outValues }, options.algorithm);
-    const { capacity } = inputs.extent;
-    const results = [call.result(outKeys, capacity), call.result(outValues, capacity)] as const;
-    const [sortedKeys, sortedValues] = await Promise.all(results);
-    return { keys: sortedKeys, values: sortedValues };
+    const sorted = await call.results([outKeys, outValues], inputs.extent.capacity);
+    return { keys: sorted[0], values: sorted[1] };
   });
 }
 

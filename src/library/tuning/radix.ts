@@ -1,7 +1,12 @@
 /** The shapes of the radix sort's kernels. */
 import type { Call } from "../common/call.js";
 import type { Profile } from "../common/profile.js";
-import type { Matching } from "../device/radix/rank.js";
+
+/**
+ * How a team finds its members with equal digits. With "ballots" it is a subgroup. With "masks" it
+ * is any 32 invocations, which set their bits in workgroup memory.
+ */
+export type Matching = "ballots" | "masks";
 
 export interface RadixTuning {
   /** A tile is `threads * items` keys. A `threads` of 1 asks for the serial kernel. */
@@ -116,9 +121,3 @@ export function smallWorkgroup({ family, subgroupSize }: Profile): {
   const threads = family === "cpu" || family === "software" ? 32 : 256;
   return { threads: Math.max(threads, subgroupSize), subgroupSize };
 }
-
-/** A selection keeps 2 KB of counts for each row, so `topK` sorts shorter rows instead. */
-export const LEAST_ROW_TO_SELECT = 4096;
-
-/** To argsort 2^20 f32s in rows of 32 and 128, radix takes 112 and 48 ms, and hotsort 26 and 58. */
-export const LEAST_CPU_RADIX_RUN = 100;

@@ -13,7 +13,7 @@ export interface Tuning extends TileShape {
 type Table = Record<Algorithm, Tuning>;
 
 /** For elements of 4 bytes. Times are microseconds for 2^24 and 2^28 u32s on an H100. */
-export const TUNINGS: Record<"nvidia" | "webgpu" | "gpu" | "software", Table> = {
+const TUNINGS: Record<"nvidia" | "webgpu" | "gpu" | "software", Table> = {
   nvidia: {
     // 28 and 345. Every shape from 256 x 4 to 1024 x 4 is within 2%.
     totals: { threads: 256, rows: 8, width: 4 },

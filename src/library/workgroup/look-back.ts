@@ -7,7 +7,9 @@
  * in its lower. A reader takes the value only when all statuses agree, so relaxed atomics suffice.
  * A status names its launch by an epoch, so the words need no clearing between launches.
  */
+
 import { type DeviceArray, deviceFunction } from "../../kernel/language/index.js";
+import { wordOf } from "../common/keys.js";
 import type { NumberType } from "../common/types.js";
 import { subgroupReduce } from "../subgroup/scan.js";
 import { type OperatorOptions, operatorFor } from "../thread/operator.js";
@@ -33,12 +35,10 @@ interface States {
 }
 
 const statesIn = /* @__PURE__ */ deviceFunction(
-  { uses: STATUS },
-  (t, { EMPTY }, words: DeviceArray<number>, type: NumberType, epoch: number): States => {
+  { uses: { ...STATUS, wordOf } },
+  (t, { EMPTY, wordOf }, words: DeviceArray<number>, type: NumberType, epoch: number): States => {
     const word = t.typeOf(words).element;
-    const bits = [t.u8, t.u16, t.u32, t.u64].find(
-      ({ bytes }) => bytes === type.bytes,
-    ) as NumberType;
+    const bits = wordOf(type);
     const half = word.bits / 2;
     const piece = half === 16 ? t.u16 : t.u32;
     const pieces = t.range(Math.ceil(type.bits / half));

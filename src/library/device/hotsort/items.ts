@@ -3,8 +3,7 @@
  * also holds its key's position, and no two items tie.
  */
 import { deviceFunction } from "../../../kernel/language/index.js";
-import { type KeyOrder, keyCodec } from "../../common/keys.js";
-import { longestRun, type SortJob } from "../../common/sort-job.js";
+import { FRACTION_BITS, type KeyOrder, keyCodec } from "../../common/keys.js";
 import type { NumberType } from "../../common/types.js";
 import {
   type Comparator,
@@ -12,6 +11,7 @@ import {
   type Item,
   integerComparator,
 } from "../../thread/network.js";
+import { longestRun, type SortJob } from "../sorting/job.js";
 
 export interface ItemKind extends KeyOrder {
   /** Whether the position is a second part. If not, only a NaN has one, in place of its sort key. */
@@ -37,7 +37,7 @@ export interface ItemCodec {
 }
 
 export const itemCodec = /* @__PURE__ */ deviceFunction(
-  { uses: { comparatorOf, integerComparator, keyCodec } },
+  { uses: { comparatorOf, integerComparator, keyCodec, FRACTION_BITS } },
   (t, uses, kind: ItemKind): ItemCodec => {
     const { type, descending, numbered } = kind;
     const keys = uses.keyCodec(kind);
@@ -64,7 +64,7 @@ export const itemCodec = /* @__PURE__ */ deviceFunction(
     }
     // The numbers' sort keys, from `least` to `most`, slide to one end and leave the other to NaNs.
     const sign = word(1) << word(type.bits - 1);
-    const infinity = sign - (word(1) << word({ 16: 10, 32: 23, 64: 52 }[type.bits]!));
+    const infinity = sign - (word(1) << word(uses.FRACTION_BITS[type.bits]!));
     const [low, high] = [keys.encode(sign | infinity), keys.encode(infinity)];
     const [least, most] = descending ? [high, low] : [low, high];
     const slide = descending ? greatest - most : sortType(0) - least;

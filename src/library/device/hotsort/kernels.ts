@@ -2,11 +2,10 @@
  * The hotsort generator. A block is what one workgroup holds in its registers. Between launches,
  * blocks lie in scratch as slabs, and those past a run's end count as padding without being stored.
  */
+import type { Inside } from "../../../kernel/language/arguments.js";
 import {
-  type DeviceArray,
   deviceFunction,
   kernel,
-  type ReadonlyDeviceArray,
   read,
   readWrite,
   u32,
@@ -14,11 +13,11 @@ import {
 } from "../../../kernel/language/index.js";
 import { extentArgs, groupIndex, lengthOf } from "../../common/extent.js";
 import { cached } from "../../common/kernel-cache.js";
-import { wordTypeOf } from "../../common/keys.js";
-import type { ElementType, NumberType } from "../../common/types.js";
+import { wordOf } from "../../common/keys.js";
+import type { NumberType } from "../../common/types.js";
 import { transposeSlab } from "../../subgroup/sort.js";
 import type { Item } from "../../thread/network.js";
-import type { SlabShape } from "../../tuning/merge.js";
+import type { SlabShape } from "../../tuning/comparison-sorts.js";
 import {
   blockMemory,
   cleanBlock,
@@ -37,30 +36,32 @@ export interface HotsortVariant extends ItemKind, SlabShape {
   readonly lengths: "capacity" | "count" | "offsets";
 }
 
-type Input = ReadonlyDeviceArray<number>;
-
 /** The arguments of all three kernels. */
-interface Args {
-  readonly keys: Input;
-  readonly values: Input;
-  readonly outKeys: DeviceArray<number>;
-  readonly outValues: DeviceArray<number>;
-  readonly slabKeys: DeviceArray<number>;
-  readonly slabPositions: DeviceArray<number>;
-  /** The length of each run or, with `offsets`, of all together. */
-  readonly capacity: number;
-  readonly count: Input;
-  readonly offsets: Input;
-  readonly runCount: number;
-  /** The invocations of a workgroup that share a run: a power of two. */
-  readonly lanes: number;
-  readonly blocksPerRun: number;
-  /** For a merge: the items in a span, and the workgroups for each run. */
-  readonly span: number;
-  readonly groupsPerRun: number;
-  /** For a merge, 1 if it is a flip merge. For a clean, 1 if it is the last. */
-  readonly mode: number;
+function argsOf({ type, values }: HotsortVariant) {
+  const valueType = values === undefined || values === "indices" ? u32 : values;
+  return {
+    keys: read(type),
+    values: read(valueType),
+    outKeys: readWrite(type),
+    outValues: readWrite(valueType),
+    slabKeys: readWrite((type.bits === 64 ? u64 : u32) as NumberType),
+    slabPositions: readWrite(u32),
+    /** `capacity` is the length of each run or, with `offsets`, of all together. */
+    ...extentArgs(),
+    offsets: read(u32),
+    runCount: u32,
+    /** The invocations of a workgroup that share a run: a power of two. */
+    lanes: u32,
+    blocksPerRun: u32,
+    /** For a merge: the items in a span, and the workgroups for each run. */
+    span: u32,
+    groupsPerRun: u32,
+    /** For a merge, 1 if it is a flip merge. For a clean, 1 if it is the last. */
+    mode: u32,
+  };
 }
+
+type Args = Inside<ReturnType<typeof argsOf>>;
 
 interface Run {
   readonly start: number;
@@ -97,13 +98,12 @@ const slabMemory = /* @__PURE__ */ deviceFunction(
 
 /** Transposes sorted items, the first of which has rank `first` in its run, and writes the result. */
 const finish = /* @__PURE__ */ deviceFunction(
-  { uses: { itemCodec, transposeSlab } },
+  { uses: { itemCodec, transposeSlab, wordOf } },
   (t, uses, args: Args, sorted: Item[], run: Run, first: number, variant: HotsortVariant) => {
     const { word, decode } = uses.itemCodec(variant);
     const { items, offsets } = uses.transposeSlab(sorted, t.min(args.lanes, t.subgroupSize));
     const { values, writesKeys } = variant;
-    const valueType = values === undefined || values === "indices" ? t.u32 : values;
-    const valueWord = { 8: t.u8, 16: t.u16, 32: t.u32, 64: t.u64 }[valueType.bits] as NumberType;
+    const valueWord = uses.wordOf(t.typeOf(args.values).element);
     const fetch = (position: number): number => t.view(args.keys, word)[run.start + position]!;
     const results = items.map((item, index) => {
       const place = first + offsets[index]!;
@@ -126,28 +126,10 @@ const finish = /* @__PURE__ */ deviceFunction(
 );
 
 function optionsFor(name: string, variant: HotsortVariant) {
-  const { type, values, threads, subgroupSize } = variant;
-  const valueType = values === undefined || values === "indices" ? u32 : values;
-  const isWide = wordTypeOf(type.name as ElementType).bits === 64;
-  const args = {
-    keys: read(type),
-    values: read(valueType),
-    outKeys: readWrite(type),
-    outValues: readWrite(valueType),
-    slabKeys: readWrite((isWide ? u64 : u32) as NumberType),
-    slabPositions: readWrite(u32),
-    ...extentArgs(),
-    offsets: read(u32),
-    runCount: u32,
-    lanes: u32,
-    blocksPerRun: u32,
-    span: u32,
-    groupsPerRun: u32,
-    mode: u32,
-  };
   const layers = { blockMemory, cleanBlock, mergeRows, slabPlaces, sortBlock };
   const uses = { ...layers, finish, groupIndex, itemCodec, rank, runAt, slabMemory, variant };
-  return { name, workgroupSize: threads, subgroupSize, args, uses, unchecked: true };
+  const { threads: workgroupSize, subgroupSize } = variant;
+  return { name, workgroupSize, subgroupSize, args: argsOf(variant), uses, unchecked: true };
 }
 
 /** Sorts each block. Runs that fit in one are then finished, and short ones share a workgroup. */

@@ -1,5 +1,5 @@
 /** The launches that sort runs of a given length. */
-import type { SlabShape } from "../../tuning/merge.js";
+import type { SlabShape } from "../../tuning/comparison-sorts.js";
 
 export interface HotsortStep {
   readonly kernel: "blockSort" | "merge" | "clean";

@@ -4,7 +4,7 @@ import { deviceFunction, kernel } from "../../../kernel/language/index.js";
 import { cached } from "../../common/kernel-cache.js";
 import type { CooperativeTile } from "../../tuning/matmul-shapes.js";
 import { CHUNK, copyingFeed, type HalfPanel, halfPanelOf, loadingFeed } from "./half-panels.js";
-import { type Form, type Inside, type Job, jobOf, matmulArgs } from "./job.js";
+import { type Form, type Job, jobOf, type MatmulArgs, matmulArgs } from "./job.js";
 
 /** What the hardware multiplies at once. Each size is 8 or 16. */
 export interface Unit {
@@ -18,7 +18,15 @@ type Sums = CooperativeMatrix<"accumulator">[][];
 
 /** A block that crosses an edge, or whose rows are not aligned, goes through workgroup memory. */
 const storeSums = /* @__PURE__ */ deviceFunction(
-  (t, { c, m, n }: Inside, job: Job, unit: Unit, sums: Sums, top: number, left: number): void => {
+  (
+    t,
+    { c, m, n }: MatmulArgs,
+    job: Job,
+    unit: Unit,
+    sums: Sums,
+    top: number,
+    left: number,
+  ): void => {
     const blocks = sums.flatMap((row, i) => {
       return row.map((sum, j) => ({ sum, row: top + i * unit.m, column: left + j * unit.n }));
     });
@@ -52,7 +60,13 @@ export const cooperativeKernel = /* @__PURE__ */ cached(
         workgroupSize: (tile.m / tile.rows) * (tile.n / tile.columns) * unit.subgroupSize,
         args: matmulArgs(form),
         uses: {
-          ...{ form, tile, unit, CHUNK, jobOf, halfPanelOf, storeSums },
+          form,
+          tile,
+          unit,
+          CHUNK,
+          jobOf,
+          halfPanelOf,
+          storeSums,
           feedOf: tile.stages > 2 ? copyingFeed : loadingFeed,
         },
         subgroupSize: unit.subgroupSize,

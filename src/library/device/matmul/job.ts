@@ -1,7 +1,7 @@
 /** What every matmul kernel is given, and which part of the product a workgroup takes. */
+import type { Inside } from "../../../kernel/language/arguments.js";
 import {
   type BufferType,
-  type DeviceArray,
   deviceFunction,
   f32,
   type ReadonlyDeviceArray,
@@ -39,14 +39,10 @@ export interface Slicing {
   readonly sliceLength: number;
 }
 
-export interface Inside extends Sizes, Slicing {
-  readonly a: ReadonlyDeviceArray<number>;
-  readonly b: ReadonlyDeviceArray<number>;
-  readonly c: DeviceArray<number>;
-}
-
-export type Declared = Record<keyof Sizes | keyof Slicing, typeof u32> &
+type Declared = Record<keyof Sizes | keyof Slicing, typeof u32> &
   Record<"a" | "b", BufferType<NumberType, "read">> & { c: BufferType<typeof f32, "readWrite"> };
+
+export type MatmulArgs = Inside<Declared>;
 
 export function matmulArgs({ type }: Pick<Form, "type">): Declared {
   const input = read(typeNamed(type));
@@ -96,7 +92,7 @@ const BAND = 8;
 
 export const jobOf = /* @__PURE__ */ deviceFunction(
   { uses: { groupIndex, BAND } },
-  (t, { groupIndex, BAND }, args: Inside, form: Form, tileM: number, tileN: number): Job => {
+  (t, { groupIndex, BAND }, args: MatmulArgs, form: Form, tileM: number, tileN: number): Job => {
     const { m, n, k, batch, slices, sliceLength } = args;
     const [down, across] = [t.idiv(m + (tileM - 1), tileM), t.idiv(n + (tileN - 1), tileN)];
     const [output, tile] = [t.idiv(groupIndex(), down * across), groupIndex() % (down * across)];

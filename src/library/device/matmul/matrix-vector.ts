@@ -2,7 +2,7 @@
 import { deviceFunction, kernel, type Vector } from "../../../kernel/language/index.js";
 import { cached } from "../../common/kernel-cache.js";
 import type { Tile, VectorShape } from "../../tuning/matmul-shapes.js";
-import { type Form, type Inside, type Job, jobOf, matmulArgs, type Operand } from "./job.js";
+import { type Form, type Job, jobOf, type MatmulArgs, matmulArgs, type Operand } from "./job.js";
 import { quadLoader } from "./quads.js";
 
 export function vectorTile({ transposeA }: Form, shape: VectorShape): Tile {
@@ -13,7 +13,7 @@ export function vectorTile({ transposeA }: Form, shape: VectorShape): Tile {
 
 /** The matrix is stored as m rows. The lanes of each line share one, and make one cell of the result. */
 const byRows = /* @__PURE__ */ deviceFunction(
-  (t, { c, m, k }: Inside, { a, b, kStart, kEnd, cStart }: Job, shape: VectorShape): void => {
+  (t, { c, m, k }: MatmulArgs, { a, b, kStart, kEnd, cStart }: Job, shape: VectorShape): void => {
     const { lanes, lines, runs } = shape;
     const [lane, line] = [t.localIndex % lanes, t.idiv(t.localIndex, lanes)];
     const quad = t.vec4(t.f32);
@@ -50,7 +50,7 @@ const byRows = /* @__PURE__ */ deviceFunction(
 /** The matrix is stored as k rows. The lines take them in turn, and each lane has its own cells. */
 const byColumns = /* @__PURE__ */ deviceFunction(
   { uses: { quadLoader } },
-  (t, { quadLoader }, { c, m }: Inside, job: Job, shape: VectorShape): void => {
+  (t, { quadLoader }, { c, m }: MatmulArgs, job: Job, shape: VectorShape): void => {
     const { a, b } = job;
     const { lanes, lines, runs } = shape;
     const [lane, line] = [t.localIndex % lanes, t.idiv(t.localIndex, lanes)];
@@ -81,7 +81,7 @@ const byColumns = /* @__PURE__ */ deviceFunction(
 /** The same for one thread of `cpu`, which needs longer stretches of a row than registers can sum. */
 const byColumnsInMemory = /* @__PURE__ */ deviceFunction(
   { uses: { quadLoader } },
-  (t, { quadLoader }, { c, m }: Inside, job: Job, { runs }: VectorShape): void => {
+  (t, { quadLoader }, { c, m }: MatmulArgs, job: Job, { runs }: VectorShape): void => {
     const { a, b, kStart, kEnd } = job;
     const quad = t.vec4(t.f32);
     const sums = t.workgroupArray(quad, runs, { zeroed: true });

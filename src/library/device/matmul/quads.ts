@@ -1,6 +1,6 @@
 /** Moves four neighbouring lines of an operand, or four cells of the product, as one vector of f32. */
 import { deviceFunction, type Vector } from "../../../kernel/language/index.js";
-import type { Inside, Job, Operand } from "./job.js";
+import type { Job, MatmulArgs, Operand } from "./job.js";
 
 /**
  * Gives a function that loads four lines, from `line` on, at `offset` past its argument in k and at
@@ -35,7 +35,7 @@ export const quadLoader = /* @__PURE__ */ deviceFunction(
 
 /** Stores what lies inside the product. `whole` says that 4 divides n, at compile time. */
 export const storeQuad = /* @__PURE__ */ deviceFunction(
-  (t, args: Inside, job: Job, [row, column]: number[], value: Vector, whole: boolean): void => {
+  (t, args: MatmulArgs, job: Job, [row, column]: number[], value: Vector, whole: boolean): void => {
     const { c, m, n } = args;
     const at = job.cStart + row! * n + column!;
     if (whole) {

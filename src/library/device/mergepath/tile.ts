@@ -5,12 +5,12 @@ import {
   type ReadonlyDeviceArray,
 } from "../../../kernel/language/index.js";
 import { keyCodec } from "../../common/keys.js";
-import type { Before } from "../../common/sort-job.js";
 import type { NumberType } from "../../common/types.js";
 import type { Item } from "../../thread/network.js";
 import type { Order } from "../../thread/order.js";
-import type { MergeShape } from "../../tuning/merge.js";
+import type { MergeShape } from "../../tuning/comparison-sorts.js";
 import { storeItems } from "../../workgroup/sort.js";
+import type { Before } from "../sorting/job.js";
 
 export interface MergeVariant extends MergeShape {
   /** The type of the keys and then, if there are values, theirs. */

@@ -1,14 +1,10 @@
 /** Cuts each run of keys into the same number of chunks, one for each workgroup. */
-import type { DeviceBuffer } from "../../../devices/buffer.js";
-import {
-  deviceFunction,
-  type ReadonlyDeviceArray,
-  read,
-  u32,
-} from "../../../kernel/language/index.js";
 
-import { extentArgs, groupIndex, lengthOf } from "../../common/extent.js";
-import type { SortJob } from "../../common/sort-job.js";
+import type { DeviceBuffer } from "../../../devices/buffer.js";
+import type { Inside } from "../../../kernel/language/arguments.js";
+import { type BufferType, deviceFunction, read, u32 } from "../../../kernel/language/index.js";
+import { type ExtentArgs, extentArgs, groupIndex, lengthOf } from "../../common/extent.js";
+import type { SortJob } from "../sorting/job.js";
 
 /** What a kernel needs to know of the runs at compile time. A whole array is one row. */
 export type RunKind = "rows" | "counted" | "segments";
@@ -46,23 +42,16 @@ export function cutIntoChunks(
   };
 }
 
-/** Spread it into a kernel's `args`. */
-export function chunkArgs(): ReturnType<typeof extentArgs> & {
-  offsets: ReturnType<typeof extentArgs>["count"];
+type ChunkArgs = ExtentArgs & {
+  offsets: BufferType<typeof u32, "read">;
   rowLength: typeof u32;
   runCount: typeof u32;
   chunksPerRun: typeof u32;
-} {
-  return { ...extentArgs(), offsets: read(u32), rowLength: u32, runCount: u32, chunksPerRun: u32 };
-}
+};
 
-interface ChunkArgs {
-  readonly capacity: number;
-  readonly count: ReadonlyDeviceArray<number>;
-  readonly offsets: ReadonlyDeviceArray<number>;
-  readonly rowLength: number;
-  readonly runCount: number;
-  readonly chunksPerRun: number;
+/** Spread it into a kernel's `args`. */
+export function chunkArgs(): ChunkArgs {
+  return { ...extentArgs(), offsets: read(u32), rowLength: u32, runCount: u32, chunksPerRun: u32 };
 }
 
 export interface Chunk {
@@ -80,7 +69,7 @@ export interface Chunk {
 /** The workgroup's chunk: a whole number of tiles, unless it ends its run. */
 export const ownChunk = /* @__PURE__ */ deviceFunction(
   { uses: { groupIndex, lengthOf } },
-  (t, uses, args: ChunkArgs, kind: RunKind, tile: number): Chunk => {
+  (t, uses, args: Inside<ChunkArgs>, kind: RunKind, tile: number): Chunk => {
     const { capacity, offsets, rowLength, runCount, chunksPerRun } = args;
     const run = t.min(t.idiv(uses.groupIndex(), chunksPerRun), runCount - 1);
     const index = uses.groupIndex() - run * chunksPerRun;

@@ -1,5 +1,4 @@
 /** Kernels that count digits: in each chunk for one pass, or in the whole array for every pass. */
-
 import type { DeviceBuffer } from "../../../devices/buffer.js";
 import { kernel, read, readWrite, u32 } from "../../../kernel/language/index.js";
 import type { Call } from "../../common/call.js";

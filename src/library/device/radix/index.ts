@@ -1,19 +1,16 @@
 /** A stable radix sort, from the lowest digit up. */
 import type { DeviceBuffer } from "../../../devices/buffer.js";
-import { HeddleError } from "../../../ir/error.js";
 import { fillWords } from "../../common/fill.js";
 import { wordTypeOf } from "../../common/keys.js";
-import type { SortJob } from "../../common/sort-job.js";
 import { typeNamed } from "../../common/types.js";
 import { type RadixTuning, radixTuning } from "../../tuning/radix.js";
+import type { SortJob } from "../sorting/job.js";
 import { type Chunking, cutIntoChunks } from "./chunks.js";
 import { countKernel, histogramKernel, sumChunks } from "./count.js";
 import { DIGIT_BITS, DIGITS, type Digit } from "./digits.js";
 import { oneSweepKernel, STAGE } from "./one-sweep.js";
 import type { Cargo } from "./pass.js";
 import { scatterKernel, serialScatterKernel } from "./scatter.js";
-
-export const MOST_RADIX_KEYS = STAGE;
 
 /** A chunk or a tile has a word for each digit, which must stay small beside its keys. */
 const LEAST_CHUNK_BYTES = 8192;
@@ -89,8 +86,11 @@ async function sortBySweeps(job: SortJob, tuning: RadixTuning): Promise<void> {
   const chunking = cutIntoChunks(job, tile, histogram.groups);
   const cargo = cargoOf(job, chunking);
   const counter = histogramKernel({
-    ...{ order: cargo.order, kind: cargo.kind, tile },
-    ...{ threads: histogram.threads, items: tuning.count.items },
+    order: cargo.order,
+    kind: cargo.kind,
+    tile,
+    threads: histogram.threads,
+    items: tuning.count.items,
     digits: passes.map(({ shift, mask }) => ({ shift, mask })),
     copies: 2 ** Math.floor(Math.log2(histogram.cells / (passes.length * DIGITS))),
   });
@@ -152,16 +152,11 @@ function canSweep({ runs, call: { profile } }: SortJob): boolean {
   return profile.forwardProgress || profile.family === "nvidia";
 }
 
-export function tuningFor(job: SortJob): RadixTuning {
-  const [keyBytes, hasValues] = [typeNamed(job.keys.type).bytes, job.values !== undefined];
-  return radixTuning(job.call, { keyBytes, hasValues, sweeps: canSweep(job) });
-}
-
-export function radix(job: SortJob, tuning: RadixTuning = tuningFor(job)): Promise<void> {
-  const { call, extent } = job;
-  if (extent.capacity > MOST_RADIX_KEYS) {
-    const reason = `${extent.capacity} keys are past the radix sort's limit of ${MOST_RADIX_KEYS}`;
-    throw new HeddleError("limit", `${call.name}: ${reason}`);
-  }
-  return canSweep(job) ? sortBySweeps(job, tuning) : sortByChunks(job, tuning);
+export function radix(job: SortJob): Promise<void> {
+  const { call, extent, keys, values } = job;
+  call.checkLimit(`the radix sort is given ${extent.capacity} keys`, extent.capacity, STAGE);
+  const sweeps = canSweep(job);
+  const load = { keyBytes: typeNamed(keys.type).bytes, hasValues: values !== undefined, sweeps };
+  const tuning = radixTuning(call, load);
+  return sweeps ? sortBySweeps(job, tuning) : sortByChunks(job, tuning);
 }

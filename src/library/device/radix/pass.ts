@@ -1,18 +1,9 @@
 /** What the kernels that move keys by one digit have in common. */
-
-import {
-  type BufferType,
-  bool,
-  type DeviceArray,
-  type ReadonlyDeviceArray,
-  read,
-  readWrite,
-  u32,
-} from "../../../kernel/language/index.js";
+import type { Inside } from "../../../kernel/language/arguments.js";
+import { type BufferType, bool, read, readWrite, u32 } from "../../../kernel/language/index.js";
 import type { KeyOrder } from "../../common/keys.js";
 import type { NumberType } from "../../common/types.js";
 import type { RunKind } from "./chunks.js";
-import type { Digit } from "./digits.js";
 
 /** A compile-time value. */
 export interface Cargo {
@@ -31,20 +22,13 @@ type PassDeclarations = {
   outValues: BufferType<NumberType, "readWrite">;
   shift: typeof u32;
   mask: typeof u32;
+  /** In the first pass, `values` is not read. */
   makesIndices: typeof bool;
+  /** In the last pass, `outKeys` need not be written. */
   keepsKeys: typeof bool;
 };
 
-export interface PassArgs extends Digit {
-  readonly keys: ReadonlyDeviceArray<number>;
-  readonly values: ReadonlyDeviceArray<number>;
-  readonly outKeys: DeviceArray<number>;
-  readonly outValues: DeviceArray<number>;
-  /** In the first pass, `values` is not read. */
-  readonly makesIndices: boolean;
-  /** In the last pass, `outKeys` need not be written. */
-  readonly keepsKeys: boolean;
-}
+export type PassArgs = Inside<PassDeclarations>;
 
 /** Spread it into a kernel's `args`. */
 export function passArgs({ order, value }: Cargo): PassDeclarations {

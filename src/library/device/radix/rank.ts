@@ -2,16 +2,12 @@
  * Ranks a tile's keys by digit, stably. The workgroup is split into teams, each with a counter for
  * every digit, and a team holds consecutive keys: one for each of its members in every round.
  */
+
 import { deviceFunction } from "../../../kernel/language/index.js";
 import { subgroupMatch } from "../../subgroup/match.js";
+import type { Matching } from "../../tuning/radix.js";
 import { rank } from "../../workgroup/scan.js";
 import { DIGIT_BITS, DIGITS, forOwnDigits, mapOwnDigits, startsOfDigits } from "./digits.js";
-
-/**
- * How a team finds its members with equal digits. With "ballots" it is a subgroup. With "masks" it
- * is any 32 invocations, which set their bits in workgroup memory.
- */
-export type Matching = "ballots" | "masks";
 
 export interface Ranker {
   readonly teamSize: number;

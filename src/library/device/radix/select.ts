@@ -4,10 +4,10 @@ import { bool, kernel, read, readWrite, u32 } from "../../../kernel/language/ind
 import { groupIndex } from "../../common/extent.js";
 import { cached } from "../../common/kernel-cache.js";
 import { type KeyOrder, keyCodec } from "../../common/keys.js";
-import type { SortJob } from "../../common/sort-job.js";
 import { typeNamed } from "../../common/types.js";
 import { radixTuning, smallWorkgroup } from "../../tuning/radix.js";
 import { rank, workgroupScan } from "../../workgroup/scan.js";
+import type { SortJob } from "../sorting/job.js";
 import { chunkArgs, cutIntoChunks, ownChunk } from "./chunks.js";
 import { countKernel, sumChunks } from "./count.js";
 import { DIGIT_BITS, DIGITS, forOwnDigits, mapOwnDigits, startsOfDigits } from "./digits.js";
@@ -40,8 +40,13 @@ const narrowKernel = /* @__PURE__ */ cached((shape: Shape) =>
       workgroupSize: shape.threads,
       subgroupSize: shape.subgroupSize,
       args: {
-        ...{ totals: read(u32), thresholds: readWrite(u32), wanted: readWrite(u32) },
-        ...{ runCount: u32, k: u32, shift: u32, isFirst: bool },
+        totals: read(u32),
+        thresholds: readWrite(u32),
+        wanted: readWrite(u32),
+        runCount: u32,
+        k: u32,
+        shift: u32,
+        isFirst: bool,
       },
       uses: { shape, keyCodec, groupIndex, forOwnDigits, mapOwnDigits, startsOfDigits, DIGITS },
       unchecked: true,
@@ -74,9 +79,13 @@ const gatherKernel = /* @__PURE__ */ cached((shape: Shape) =>
       subgroupSize: shape.subgroupSize,
       args: {
         ...chunkArgs(),
-        ...{ keys: read(shape.order.type), thresholds: read(u32), k: u32 },
-        ...{ counts: read(u32), totals: read(u32) },
-        ...{ outKeys: readWrite(shape.order.type), outIndices: readWrite(u32) },
+        keys: read(shape.order.type),
+        thresholds: read(u32),
+        k: u32,
+        counts: read(u32),
+        totals: read(u32),
+        outKeys: readWrite(shape.order.type),
+        outIndices: readWrite(u32),
       },
       uses: { shape, keyCodec, ownChunk, rank, workgroupScan, DIGITS, TILE, GATHER_ITEMS },
       unchecked: true,

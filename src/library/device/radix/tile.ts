@@ -2,9 +2,10 @@
 import { deviceFunction } from "../../../kernel/language/index.js";
 import { keyCodec } from "../../common/keys.js";
 import type { NumberType } from "../../common/types.js";
+import type { Matching } from "../../tuning/radix.js";
 import { DIGITS, digitOf, forOwnDigits } from "./digits.js";
 import type { Cargo, PassArgs } from "./pass.js";
-import { type Matching, tileRanker } from "./rank.js";
+import { tileRanker } from "./rank.js";
 
 export interface TileShape extends Cargo {
   readonly threads: number;

@@ -1,62 +1,15 @@
 /** Scans each tile, starting from the combined totals of the tiles before it. */
-import {
-  type BufferType,
-  type DeviceArray,
-  deviceFunction,
-  kernel,
-  read,
-  readWrite,
-  u32,
-} from "../../kernel/language/index.js";
-import { extentArgs, groupIndex, lengthOf } from "../common/extent.js";
-import { cached } from "../common/kernel-cache.js";
-import type { NumberType } from "../common/types.js";
-import { subgroupScan } from "../subgroup/scan.js";
-import { operatorFor } from "../thread/operator.js";
-import { threadScan } from "../thread/scan.js";
-import { lookBack } from "../workgroup/look-back.js";
-import { scanSubgroupTotals } from "../workgroup/scan.js";
-import { loadTile, storeTile, tileAt } from "../workgroup/tile.js";
-import type { Combining } from "./combining.js";
-import type { Tiling } from "./tiling.js";
 
-/** Where a tile learns what came before it. The argument `carries` holds prefixes or states. */
-export type Carry =
-  | { readonly from: "nowhere" }
-  | { readonly from: "prefixes" }
-  | { readonly from: "look-back"; readonly word: NumberType };
-
-export interface Carrying extends Combining {
-  readonly tiling: Tiling;
-  readonly carry: Carry;
-  readonly counted: boolean;
-}
-
-/** Spread it into a kernel's `args`. */
-export function carryArgs({ carry, sum }: Carrying): {
-  carries: BufferType<NumberType, "readWrite">;
-  epoch: typeof u32;
-} {
-  const carries = carry.from === "look-back" ? readWrite(carry.word) : read(sum);
-  return { carries: carries as BufferType<NumberType, "readWrite">, epoch: u32 };
-}
-
-interface CarryInside {
-  readonly carries: DeviceArray<number>;
-  readonly epoch: number;
-}
-
-/** The whole workgroup calls it, once. Only a look-back needs the tile's own `total`. */
-export const carryInto = /* @__PURE__ */ deviceFunction(
-  { uses: { operatorFor, lookBack } },
-  (_, uses, job: Carrying, args: CarryInside, tile: number, total?: number): number => {
-    const { sum, operator, carry, tiling } = job;
-    if (carry.from === "nowhere") return uses.operatorFor(sum(), operator).identity;
-    if (carry.from === "prefixes") return args.carries[tile]!;
-    const options = { ...operator, epoch: args.epoch, pause: tiling.shape!.pause ?? 0 };
-    return uses.lookBack(args.carries, tile, total!, options);
-  },
-);
+import { kernel, read, readWrite } from "../../../kernel/language/index.js";
+import { extentArgs, groupIndex, lengthOf } from "../../common/extent.js";
+import { cached } from "../../common/kernel-cache.js";
+import type { NumberType } from "../../common/types.js";
+import { subgroupScan } from "../../subgroup/scan.js";
+import { operatorFor } from "../../thread/operator.js";
+import { threadScan } from "../../thread/scan.js";
+import { scanSubgroupTotals } from "../../workgroup/scan.js";
+import { loadTile, storeTile, tileAt } from "../../workgroup/tile.js";
+import { type Carrying, carryArgs, carryInto } from "./carry.js";
 
 export interface ScanVariant extends Carrying {
   readonly type: NumberType;

@@ -1,15 +1,15 @@
 /** Combines each tile of an array into one value: a step of `reduce`, and of a scan in two passes. */
-import type { DeviceBuffer } from "../../devices/buffer.js";
-import { kernel, read, readWrite } from "../../kernel/language/index.js";
-import type { Call } from "../common/call.js";
-import { type Extent, extentArgs, groupIndex, lengthOf } from "../common/extent.js";
-import { cached } from "../common/kernel-cache.js";
-import type { NumberType } from "../common/types.js";
-import { subgroupReduce } from "../subgroup/scan.js";
-import { operatorFor } from "../thread/operator.js";
-import { threadReduce } from "../thread/scan.js";
-import { scanSubgroupTotals } from "../workgroup/scan.js";
-import { loadTile, tileAt } from "../workgroup/tile.js";
+import type { DeviceBuffer } from "../../../devices/buffer.js";
+import { kernel, read, readWrite } from "../../../kernel/language/index.js";
+import type { Call } from "../../common/call.js";
+import { type Extent, extentArgs, groupIndex, lengthOf } from "../../common/extent.js";
+import { cached } from "../../common/kernel-cache.js";
+import type { NumberType } from "../../common/types.js";
+import { subgroupReduce } from "../../subgroup/scan.js";
+import { operatorFor } from "../../thread/operator.js";
+import { threadReduce } from "../../thread/scan.js";
+import { scanSubgroupTotals } from "../../workgroup/scan.js";
+import { loadTile, tileAt } from "../../workgroup/tile.js";
 import type { Combining } from "./combining.js";
 import { type Tiling, tileCount } from "./tiling.js";
 

@@ -1,7 +1,7 @@
 /** What every sorting algorithm is given. All of it has been checked. */
-import type { DeviceBuffer } from "../../devices/buffer.js";
-import type { Call } from "./call.js";
-import type { Extent } from "./extent.js";
+import type { DeviceBuffer } from "../../../devices/buffer.js";
+import type { Call } from "../../common/call.js";
+import type { Extent } from "../../common/extent.js";
 
 /** A device function on keys of their own type: whether `a` must come before `b`. */
 export type Before = (a: never, b: never) => boolean;

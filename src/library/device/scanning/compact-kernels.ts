@@ -6,14 +6,14 @@ import {
   read,
   readWrite,
   u32,
-} from "../../kernel/language/index.js";
-import { extentArgs, groupIndex, lengthOf } from "../common/extent.js";
-import { cached } from "../common/kernel-cache.js";
-import type { NumberType } from "../common/types.js";
-import { subgroupCount } from "../subgroup/ballot.js";
-import { scanSubgroupTotals } from "../workgroup/scan.js";
-import { loadTile, tileAt } from "../workgroup/tile.js";
-import { type Carrying, carryArgs, carryInto } from "./scan-kernels.js";
+} from "../../../kernel/language/index.js";
+import { extentArgs, groupIndex, lengthOf } from "../../common/extent.js";
+import { cached } from "../../common/kernel-cache.js";
+import type { NumberType } from "../../common/types.js";
+import { subgroupCount } from "../../subgroup/ballot.js";
+import { scanSubgroupTotals } from "../../workgroup/scan.js";
+import { loadTile, tileAt } from "../../workgroup/tile.js";
+import { type Carrying, carryArgs, carryInto } from "./carry.js";
 
 export interface CompactVariant extends Carrying {
   readonly type: NumberType;

@@ -1,12 +1,13 @@
 /** Queues a scan: in one pass by look-back where that is safe, and else as reduce-then-scan. */
-import type { DeviceBuffer } from "../../devices/buffer.js";
-import type { Call } from "../common/call.js";
-import type { Extent } from "../common/extent.js";
-import { fillWords } from "../common/fill.js";
-import { type NumberType, typeNamed } from "../common/types.js";
-import { LAST_EPOCH, stateBytes } from "../workgroup/look-back.js";
+import type { DeviceBuffer } from "../../../devices/buffer.js";
+import type { Call } from "../../common/call.js";
+import type { Extent } from "../../common/extent.js";
+import { fillWords } from "../../common/fill.js";
+import { type NumberType, typeNamed } from "../../common/types.js";
+import { LAST_EPOCH, stateBytes } from "../../workgroup/look-back.js";
+import type { Carry } from "./carry.js";
 import type { Combining } from "./combining.js";
-import { type Carry, scanChunks, scanTiles } from "./scan-kernels.js";
+import { scanChunks, scanTiles } from "./scan-kernels.js";
 import { tileCount, tilingFor } from "./tiling.js";
 import { type Totals, writeTotals } from "./totals.js";
 

@@ -1,9 +1,14 @@
 /** Checks the `op` and `identity` of a call, and chooses the type that it works in. */
-import { f32, f64 } from "../../kernel/language/index.js";
-import type { Call } from "../common/call.js";
-import { describe } from "../common/checks.js";
-import { type ElementType, type NumberType, type TypedArray, typeNamed } from "../common/types.js";
-import type { OperatorOptions } from "../thread/operator.js";
+import { f32, f64 } from "../../../kernel/language/index.js";
+import type { Call } from "../../common/call.js";
+import { describe } from "../../common/checks.js";
+import {
+  type ElementType,
+  type NumberType,
+  type TypedArray,
+  typeNamed,
+} from "../../common/types.js";
+import type { OperatorOptions } from "../../thread/operator.js";
 
 /** What an array's elements are to the host and to an `op`. */
 export type ElementOf<T extends TypedArray> = T extends BigInt64Array | BigUint64Array

@@ -1,12 +1,13 @@
 /** The options that the sorting calls share, and their checks. */
-import { DeviceBuffer } from "../../devices/buffer.js";
-import type { Call } from "../common/call.js";
-import { checkWhole, describe } from "../common/checks.js";
-import type { Extent } from "../common/extent.js";
-import type { Runs, SortJob } from "../common/sort-job.js";
-import { type Data, type ElementType, type TypedArray, typeNamed } from "../common/types.js";
+import { DeviceBuffer } from "../../../devices/buffer.js";
+import { type Call, MOST_ELEMENTS } from "../../common/call.js";
+import { checkWhole, describe } from "../../common/checks.js";
+import type { Extent } from "../../common/extent.js";
+import { type Data, type ElementType, type TypedArray, typeNamed } from "../../common/types.js";
+import type { Runs, SortJob } from "./job.js";
 
-export type SortAlgorithmName = "auto" | "radix" | "mergepath" | "hotsort";
+export const ALGORITHMS = ["auto", "radix", "mergepath", "hotsort"] as const;
+export type SortAlgorithmName = (typeof ALGORITHMS)[number];
 
 export interface OrderOptions<K extends TypedArray = TypedArray> {
   /** Reverses the order. Equal keys keep their input order either way. */
@@ -31,7 +32,7 @@ export const SORT_OPTIONS = {
   rowLength: "number",
   offsets: "any",
   count: "any",
-  algorithm: ["auto", "radix", "mergepath", "hotsort"],
+  algorithm: ALGORITHMS,
   bits: "any",
   before: "function",
   type: "any",
@@ -53,8 +54,9 @@ function longestSegment(call: Call, offsets: Uint32Array, length: number): numbe
 function segmentsOf(call: Call, given: Data<Uint32Array>, length: number): Runs {
   const offsets = call.input("offsets", given);
   if (offsets.type !== "u32") throw call.error(`offsets must hold u32, not ${offsets.type}`);
-  if (offsets.length === 0)
+  if (offsets.length === 0) {
     throw call.error("offsets needs one entry more than there are segments");
+  }
   const longest = given instanceof DeviceBuffer ? length : longestSegment(call, given, length);
   return { kind: "segments", offsets, segmentCount: offsets.length - 1, longest };
 }
@@ -70,7 +72,7 @@ export function runsOf(call: Call, options: OrderOptions, { capacity, count }: E
     throw call.error("a count in a buffer is only for a whole array", hint);
   }
   if (offsets !== undefined) return segmentsOf(call, offsets, capacity);
-  const length = checkWhole(call.name, "rowLength", rowLength, 1, 2 ** 31);
+  const length = checkWhole(call.name, "rowLength", rowLength, 1, MOST_ELEMENTS);
   if (capacity % length !== 0) {
     throw call.error(`${capacity} keys are not a whole number of rows of ${length}`);
   }

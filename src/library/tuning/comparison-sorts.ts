@@ -1,9 +1,7 @@
-/** Shapes for `hotsort`, `mergepath` and `merge`, and when `sort` should choose them. */
+/** Shapes for `hotsort`, `mergepath` and `merge`. */
 import type { Call } from "../common/call.js";
 import type { Family } from "../common/profile.js";
-import { longestRun, type SortJob } from "../common/sort-job.js";
-import { type NumberType, typeNamed } from "../common/types.js";
-import { needsPositions } from "../device/hotsort/items.js";
+import type { NumberType } from "../common/types.js";
 
 /** All three are powers of two, and a workgroup has at least two subgroups. */
 export interface SlabShape {
@@ -67,44 +65,31 @@ const MERGES: Record<Family, MergeRow> = {
   cpu: { threads: 16, each: [15, 15], probes: 1 },
 };
 
-/**
- * The longest rows of wide items that `hotsort` is faster for. 2^24 u32 pairs take it and `mergepath`
- * 166 and 225 µs in rows of 128, 261 and 249 in rows of 512, and 377 and 268 in rows of 2,048.
- */
-const WIDE_ROWS_UP_TO = 512;
-
-/**
- * By the bytes in a key, the longest array that `mergepath` is faster for. It and the radix sort take
- * 53 and 54 µs for 2^19 u32, and 159 and 165 for 2^21 u64. The narrow keys' are estimates.
- */
-const MERGES_UP_TO: Readonly<Record<number, number>> = {
-  1: 2 ** 13,
-  2: 2 ** 16,
-  4: 2 ** 19,
-  8: 2 ** 21,
-};
-
 /** Workgroup memory that is left for what a target's lowering may add. */
 const SPARE_BYTES = 64;
 
-function cellBytes(type: NumberType): number {
+/** Narrow keys and values are widened in workgroup memory. */
+export function cellBytes(type: NumberType): number {
   return Math.max(4, type.bytes);
 }
 
-function slabItemBytes(job: SortJob): number {
-  return cellBytes(typeNamed(job.keys.type)) + (needsPositions(job) ? 4 : 0);
+interface SlabLoad {
+  readonly itemBytes: number;
+  /** Absent for a whole array. */
+  readonly longestRow: number | undefined;
 }
 
-export function slabShapeFor(job: SortJob): SlabShape {
-  const { profile, device } = job.call;
+export function slabShapeFor(
+  { profile, device }: Call,
+  { itemBytes, longestRow }: SlabLoad,
+): SlabShape {
   const { subgroupSize } = profile;
   const row = SLABS[profile.family];
-  const isShort = job.runs.kind !== "whole" && longestRun(job) <= SHORT_ROWS.upTo;
+  const isShort = longestRow !== undefined && longestRow <= SHORT_ROWS.upTo;
   const threads = Math.max(row.threads, 2 * subgroupSize);
-  const bytes = slabItemBytes(job);
-  let registers = isShort ? SHORT_ROWS.registers : row.registers[bytes > 4 ? 1 : 0];
+  let registers = isShort ? SHORT_ROWS.registers : row.registers[itemBytes > 4 ? 1 : 0];
   const room = device.info.limits.workgroupBytes - SPARE_BYTES;
-  while (threads * registers * bytes > room) registers /= 2;
+  while (threads * registers * itemBytes > room) registers /= 2;
   return { threads, registers, subgroupSize };
 }
 
@@ -121,25 +106,4 @@ export function mergeShapeFor(call: Call, types: readonly NumberType[], tiles = 
   const threads = widest / tiles;
   const probes = threads >= 2 * subgroupSize ? Math.min(row.probes, subgroupSize) : 1;
   return { threads, each, subgroupSize, probes };
-}
-
-function suitsHotsort(job: SortJob): boolean {
-  const { runs, extent } = job;
-  const { threads, registers } = slabShapeFor(job);
-  const longest = longestRun(job);
-  // Past one block the two take about as long on the device, and `mergepath` has half the launches.
-  if (longest > threads * registers) return false;
-  if (runs.kind === "whole") return true;
-  if (slabItemBytes(job) > 4 && longest > WIDE_ROWS_UP_TO) return false;
-  // It pads every segment to the same power of two.
-  const padded = 2 ** Math.ceil(Math.log2(longest));
-  return runs.kind === "rows" || runs.segmentCount * padded <= 2 * extent.capacity;
-}
-
-/** What `auto` uses for a job. Undefined stands for the radix sort. */
-export function chooseComparisonSort(job: SortJob): "hotsort" | "mergepath" | undefined {
-  if (job.before) return "mergepath";
-  if (suitsHotsort(job)) return "hotsort";
-  const isSmall = longestRun(job) <= MERGES_UP_TO[typeNamed(job.keys.type).bytes]!;
-  return job.runs.kind !== "whole" || isSmall ? "mergepath" : undefined;
 }

@@ -1,12 +1,17 @@
 /** Hands out hotsort's kernels, to emit for any target or to launch by hand. */
-import { ARRAY_TYPES } from "../../../devices/element-types.js";
-import type { Kernel } from "../../../kernel/kernel.js";
-import { MOST_ELEMENTS } from "../../common/call.js";
-import { badArgument, checkOptions, checkWhole } from "../../common/checks.js";
-import { type ElementType, typeNamed } from "../../common/types.js";
-import { SPARE_F32_CODES } from "./items.js";
-import { blockSortKernel, cleanKernel, type HotsortVariant, mergeKernel } from "./kernels.js";
-import { planHotsort } from "./plan.js";
+import { ARRAY_TYPES } from "../../devices/element-types.js";
+import type { Kernel } from "../../kernel/kernel.js";
+import { MOST_ELEMENTS } from "../common/call.js";
+import { badArgument, checkOptions, checkWhole } from "../common/checks.js";
+import { type ElementType, typeNamed } from "../common/types.js";
+import { SPARE_F32_CODES } from "./hotsort/items.js";
+import {
+  blockSortKernel,
+  cleanKernel,
+  type HotsortVariant,
+  mergeKernel,
+} from "./hotsort/kernels.js";
+import { planHotsort } from "./hotsort/plan.js";
 
 export interface HotsortOptions {
   /** That of the keys: "u32" by default. */

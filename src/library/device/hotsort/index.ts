@@ -1,17 +1,12 @@
 /** A bitonic sort for small inputs and rows: few launches, and most of the work in registers. */
-import type { DeviceBuffer } from "../../devices/buffer.js";
-import { copyElements } from "../common/copy.js";
-import { longestRun, type SortJob } from "../common/sort-job.js";
-import { typeNamed } from "../common/types.js";
-import { type SlabShape, slabShapeFor } from "../tuning/merge.js";
-import { needsPositions } from "./hotsort/items.js";
-import {
-  blockSortKernel,
-  cleanKernel,
-  type HotsortVariant,
-  mergeKernel,
-} from "./hotsort/kernels.js";
-import { planHotsort } from "./hotsort/plan.js";
+import type { DeviceBuffer } from "../../../devices/buffer.js";
+import { copyElements } from "../../common/copy.js";
+import { typeNamed } from "../../common/types.js";
+import { cellBytes, type SlabShape, slabShapeFor } from "../../tuning/comparison-sorts.js";
+import { longestRun, type SortJob } from "../sorting/job.js";
+import { needsPositions } from "./items.js";
+import { blockSortKernel, cleanKernel, type HotsortVariant, mergeKernel } from "./kernels.js";
+import { planHotsort } from "./plan.js";
 
 const KERNELS = { blockSort: blockSortKernel, merge: mergeKernel, clean: cleanKernel };
 
@@ -29,7 +24,17 @@ function variantFor(job: SortJob, shape: SlabShape): HotsortVariant {
   };
 }
 
-export async function hotsort(job: SortJob, shape: SlabShape = slabShapeFor(job)): Promise<void> {
+/** The bytes that a key, with its position if it needs one, takes in workgroup memory. */
+export function itemBytesOf(job: SortJob): number {
+  return cellBytes(typeNamed(job.keys.type)) + (needsPositions(job) ? 4 : 0);
+}
+
+export function shapeOf(job: SortJob): SlabShape {
+  const longestRow = job.runs.kind === "whole" ? undefined : longestRun(job);
+  return slabShapeFor(job.call, { itemBytes: itemBytesOf(job), longestRow });
+}
+
+export async function hotsort(job: SortJob, shape: SlabShape = shapeOf(job)): Promise<void> {
   const { call, extent, runs, outKeys, outValues } = job;
   const variant = variantFor(job, shape);
   const longest = longestRun(job);
@@ -40,7 +45,7 @@ export async function hotsort(job: SortJob, shape: SlabShape = slabShapeFor(job)
   }
   const rowCount = runs.kind === "rows" ? runs.rowCount : 1;
   const plan = planHotsort(shape, longest, runs.kind === "segments" ? runs.segmentCount : rowCount);
-  const slabKeys = call.scratch("keys", plan.scratchLength * Math.max(4, variant.type.bytes));
+  const slabKeys = call.scratch("keys", plan.scratchLength * cellBytes(variant.type));
   const slabPositions = call.scratch("values", variant.numbered ? plan.scratchLength * 4 : 0);
 
   // The last launch fetches values and NaNs from the input, while other workgroups write the output.

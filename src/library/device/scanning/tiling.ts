@@ -1,7 +1,7 @@
 /** How a call's elements are dealt out to workgroups. */
-import type { Call } from "../common/call.js";
-import { type Algorithm, CPU_CHUNK, type Tuning, tuningFor } from "../tuning/scan.js";
-import { tileLength } from "../workgroup/tile.js";
+import type { Call } from "../../common/call.js";
+import { type Algorithm, CPU_CHUNK, type Tuning, tuningFor } from "../../tuning/scan.js";
+import { tileLength } from "../../workgroup/tile.js";
 
 export interface Tiling {
   /** The elements in a tile. */

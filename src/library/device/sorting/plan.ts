@@ -1,0 +1,48 @@
+/** Chooses the algorithm for a sort. */
+import { typeNamed } from "../../common/types.js";
+import { LEAST_CPU_RADIX_RUN, MERGES_UP_TO, WIDE_ROWS_UP_TO } from "../../tuning/crossovers.js";
+import { hotsort, itemBytesOf, shapeOf } from "../hotsort/index.js";
+import { mergepath } from "../mergepath/index.js";
+import { radix } from "../radix/index.js";
+import { longestRun, type SortAlgorithm, type SortJob } from "./job.js";
+import type { SortAlgorithmName } from "./options.js";
+
+const SORTS = { hotsort, mergepath, radix } satisfies Record<string, SortAlgorithm>;
+
+function meanRun({ runs, extent }: SortJob): number {
+  if (runs.kind === "whole") return extent.capacity;
+  return runs.kind === "rows" ? runs.rowLength : extent.capacity / runs.segmentCount;
+}
+
+function suitsHotsort(job: SortJob): boolean {
+  const { runs, extent } = job;
+  const { threads, registers } = shapeOf(job);
+  const longest = longestRun(job);
+  // Past one block the two take about as long on the device, and `mergepath` has half the launches.
+  if (longest > threads * registers) return false;
+  if (runs.kind === "whole") return true;
+  if (itemBytesOf(job) > 4 && longest > WIDE_ROWS_UP_TO) return false;
+  // It pads every segment to the same power of two.
+  const padded = 2 ** Math.ceil(Math.log2(longest));
+  return runs.kind === "rows" || runs.segmentCount * padded <= 2 * extent.capacity;
+}
+
+function choose(job: SortJob): Exclude<SortAlgorithmName, "auto"> {
+  if (job.bits) return "radix";
+  if (job.before) return "mergepath";
+  const isWhole = job.runs.kind === "whole";
+  const isCpu = job.call.profile.family === "cpu";
+  if (isCpu && (isWhole || meanRun(job) >= LEAST_CPU_RADIX_RUN)) return "radix";
+  if (suitsHotsort(job)) return "hotsort";
+  const isLarge = longestRun(job) > MERGES_UP_TO[typeNamed(job.keys.type).bytes]!;
+  return isWhole && isLarge ? "radix" : "mergepath";
+}
+
+export async function queueSort(
+  job: SortJob,
+  algorithm: SortAlgorithmName = "auto",
+): Promise<void> {
+  if (job.extent.capacity === 0 || longestRun(job) === 0) return;
+  if (job.runs.kind === "segments" && job.runs.segmentCount === 0) return;
+  await SORTS[algorithm === "auto" ? choose(job) : algorithm](job);
+}
