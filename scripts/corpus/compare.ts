@@ -1,6 +1,6 @@
 /** What "the same bytes" means. */
 import { getFloat16 } from "@petamoriken/float16";
-import { isWrite } from "../../src/check/instructions.js";
+import { isWrite } from "../../src/check/analysis/instructions.js";
 import { allocationOf } from "../../src/devices/sim/memory.js";
 import type { Emitter, Probe } from "../../src/devices/sim/program.js";
 import { pointerRows } from "../../src/devices/sim/steps/pointers.js";

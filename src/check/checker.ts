@@ -7,15 +7,15 @@ import { cloneModule } from "../ir/clone.js";
 import { type Instruction, invocationCount, type Module } from "../ir/module.js";
 import { emulateStrictly } from "../passes/lower/cooperative/strict.js";
 import { surveyMatrices } from "../passes/lower/cooperative/survey.js";
+import { type Prepared, prepare } from "./analysis/prepare.js";
+import { type Traits, traitsOf } from "./analysis/traits.js";
 import type { Finding } from "./finding.js";
 import { Findings } from "./findings.js";
 import { SWEPT_SIZES } from "./format.js";
 import { Outputs } from "./outputs.js";
-import { type Prepared, prepare } from "./prepare.js";
 import type { Results, Run } from "./run.js";
 import { type Running, Scheduler } from "./schedule.js";
 import { checkStatically } from "./static/walk.js";
-import { type Traits, traitsOf } from "./traits.js";
 
 /** For one workgroup, roughly in instructions run by single invocations: some seconds. */
 export const DEFAULT_STEP_LIMIT = 2 ** 30;

@@ -1,10 +1,10 @@
 /** Compares what a launch writes at each subgroup size. */
 import type { Instruction } from "../ir/module.js";
+import type { Traits } from "./analysis/traits.js";
 import type { Details, Findings, Subject } from "./findings.js";
 import { describeSizes } from "./format.js";
 import { type Named, nameIn } from "./memory/names.js";
 import type { Run } from "./run.js";
-import type { Traits } from "./traits.js";
 
 interface Difference {
   readonly subject: Subject;

@@ -4,13 +4,13 @@ import type { Program } from "../devices/sim/program.js";
 import type { Subgroup } from "../devices/sim/subgroup.js";
 import { type Grid, Workgroup } from "../devices/sim/workgroup.js";
 import { type Global, type Instruction, invocationCount } from "../ir/module.js";
+import type { Traits } from "./analysis/traits.js";
+import { Meetings } from "./convergence/meetings.js";
 import type { Invocation } from "./finding.js";
 import type { Details, Findings, Subject, Tally } from "./findings.js";
-import { Meetings } from "./meetings.js";
 import { History } from "./memory/history.js";
 import { type Mailbox, Ordering } from "./memory/ordering.js";
 import { ANYONE, Timeline } from "./memory/timeline.js";
-import type { Traits } from "./traits.js";
 import { Undefinedness } from "./values/undefinedness.js";
 
 /** What steps are compiled against. It outlives the runs, as the compiled program does. */

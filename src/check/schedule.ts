@@ -6,16 +6,16 @@ import { Watchdog } from "../devices/sim/watchdog.js";
 import type { Grid } from "../devices/sim/workgroup.js";
 import type { Instruction } from "../ir/module.js";
 import { someInstruction } from "../ir/rewrite.js";
-import { barrierProbe, passBarrier } from "./barriers.js";
+import { spaceOf } from "./analysis/instructions.js";
+import type { Prepared } from "./analysis/prepare.js";
+import type { Traits } from "./analysis/traits.js";
+import { barrierProbe, passBarrier } from "./convergence/barriers.js";
+import { uniformOperandProbe } from "./convergence/uniform-operands.js";
 import type { Details } from "./findings.js";
 import { describeId } from "./format.js";
-import { spaceOf } from "./instructions.js";
 import { boundsProbe } from "./memory/bounds.js";
 import { raceProbe } from "./memory/races.js";
-import type { Prepared } from "./prepare.js";
 import { type Context, Group, type Results, Run } from "./run.js";
-import type { Traits } from "./traits.js";
-import { uniformOperandProbe } from "./uniform-operands.js";
 import { valueProbe } from "./values/probe.js";
 
 /** It yields the share of its workgroups that are done, every few milliseconds. */

@@ -6,8 +6,8 @@ import { type PointerRows, pointerRows } from "../../devices/sim/steps/pointers.
 import type { Subgroup } from "../../devices/sim/subgroup.js";
 import { definitionOf, type Global, type Instruction, type Value } from "../../ir/module.js";
 import { extent, laneType, pointeeOf, scalarAlignment, typeName } from "../../ir/types.js";
+import { isAccess, isAtomic, isWrite } from "../analysis/instructions.js";
 import type { Details } from "../findings.js";
-import { isAccess, isAtomic, isWrite } from "../instructions.js";
 import type { Context } from "../run.js";
 import { type Named, nameAt, nameOf, originOf } from "./names.js";
 

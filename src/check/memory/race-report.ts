@@ -1,6 +1,6 @@
 /** Words a race, and works out the likely fix. */
 import type { Instruction } from "../../ir/module.js";
-import { isAtomic, isWrite, spaceOf } from "../instructions.js";
+import { isAtomic, isWrite, spaceOf } from "../analysis/instructions.js";
 import type { Context } from "../run.js";
 import { verbOf } from "./bounds.js";
 import type { Named } from "./names.js";

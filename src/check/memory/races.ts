@@ -7,9 +7,9 @@ import type { Subgroup } from "../../devices/sim/subgroup.js";
 import { ordersMemory, SCOPES } from "../../ir/attributes.js";
 import type { Instruction } from "../../ir/module.js";
 import { extent, pointeeOf } from "../../ir/types.js";
-import { isAccess, isAtomic, isWrite, spaceOf } from "../instructions.js";
+import { isAccess, isAtomic, isWrite, spaceOf } from "../analysis/instructions.js";
+import { isVisible, type Traits } from "../analysis/traits.js";
 import { type Context, ORDERED_SPACES, type Watched } from "../run.js";
-import { isVisible, type Traits } from "../traits.js";
 import {
   ATOMIC_READ,
   ATOMIC_WRITE,

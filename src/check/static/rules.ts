@@ -10,14 +10,14 @@ import {
 } from "../../ir/module.js";
 import { isIndexed, pointeeOf } from "../../ir/types.js";
 import type { UniformityAnalysis } from "../../passes/analysis/uniformity.js";
-import { BARRIER_HINT, isWorkgroupBarrier } from "../barriers.js";
+import { isAccess } from "../analysis/instructions.js";
+import type { Prepared } from "../analysis/prepare.js";
+import { BARRIER_HINT, isWorkgroupBarrier } from "../convergence/barriers.js";
+import { disagreement, SHUFFLE_HINT, UNIFORM_OPERANDS } from "../convergence/uniform-operands.js";
 import type { Invocation } from "../finding.js";
 import type { Findings } from "../findings.js";
-import { isAccess } from "../instructions.js";
 import { outOfRange, verbOf } from "../memory/bounds.js";
 import { nameOf, originOf } from "../memory/names.js";
-import type { Prepared } from "../prepare.js";
-import { disagreement, SHUFFLE_HINT, UNIFORM_OPERANDS } from "../uniform-operands.js";
 import { usesIn } from "../values/probe.js";
 import { undefinedRuleOf } from "../values/rules.js";
 import { blankOrigin, uninitializedUse } from "../values/tracker.js";

@@ -5,11 +5,11 @@
 import { type Instruction, invocationCount, type Region } from "../../ir/module.js";
 import { someInstruction } from "../../ir/rewrite.js";
 import { analyzeUniformity } from "../../passes/analysis/uniformity.js";
-import { isWorkgroupBarrier } from "../barriers.js";
+import { leavesBeyond } from "../analysis/instructions.js";
+import type { Prepared } from "../analysis/prepare.js";
+import { isWorkgroupBarrier } from "../convergence/barriers.js";
+import { UNIFORM_OPERANDS } from "../convergence/uniform-operands.js";
 import type { Findings } from "../findings.js";
-import { leavesBeyond } from "../instructions.js";
-import type { Prepared } from "../prepare.js";
-import { UNIFORM_OPERANDS } from "../uniform-operands.js";
 import { Columns } from "./columns.js";
 import { type Doubt, inspect, type Reach, SURE, type Survey, UNIFORM, VARYING } from "./rules.js";
 

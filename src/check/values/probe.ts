@@ -1,9 +1,9 @@
 /** Finds uses of uninitialised values, and of the results of undefined operations. */
 import type { Emitter, Probe } from "../../devices/sim/program.js";
 import type { Global, Instruction, Value } from "../../ir/module.js";
-import { isAccess, spaceOf } from "../instructions.js";
+import { isAccess, spaceOf } from "../analysis/instructions.js";
+import type { Prepared } from "../analysis/prepare.js";
 import { nameOf, originOf } from "../memory/names.js";
-import type { Prepared } from "../prepare.js";
 import type { Context } from "../run.js";
 import { trackAccess, trackVariable } from "./in-memory.js";
 import { trackShuffle, watchCluster, watchOperation } from "./operations.js";

@@ -2,18 +2,18 @@
  * Readies a module for checking. Variables become values, which run faster and can be analysed, but
  * nothing is folded and no access is dropped: every mistake stays where the source has it.
  */
-import type { Builder } from "../ir/builder.js";
-import { constantPart, TRUE, undefOf } from "../ir/constants.js";
-import { definitionOf, type Instruction, type Module, type Value } from "../ir/module.js";
-import { OPS } from "../ir/ops/table.js";
-import { rewrite } from "../ir/rewrite.js";
-import { pointeeOf, scalarCount, type Type } from "../ir/types.js";
-import { dceKeeping } from "../passes/dce.js";
-import { inline } from "../passes/inline.js";
-import { mem2reg } from "../passes/mem2reg.js";
-import { type Pass, runPasses } from "../passes/pass.js";
-import { replaceAggregates } from "../passes/scalar-replacement.js";
-import { specialize } from "../passes/specialize.js";
+import type { Builder } from "../../ir/builder.js";
+import { constantPart, TRUE, undefOf } from "../../ir/constants.js";
+import { definitionOf, type Instruction, type Module, type Value } from "../../ir/module.js";
+import { OPS } from "../../ir/ops/table.js";
+import { rewrite } from "../../ir/rewrite.js";
+import { pointeeOf, scalarCount, type Type } from "../../ir/types.js";
+import { dceKeeping } from "../../passes/dce.js";
+import { inline } from "../../passes/inline.js";
+import { mem2reg } from "../../passes/mem2reg.js";
+import { type Pass, runPasses } from "../../passes/pass.js";
+import { replaceAggregates } from "../../passes/scalar-replacement.js";
+import { specialize } from "../../passes/specialize.js";
 
 export interface Prepared {
   readonly module: Module;

@@ -1,9 +1,9 @@
 /** Questions about the instructions of a prepared module. */
 
-import { isAccess, isAtomic } from "../ir/access.js";
-import type { Instruction, Module } from "../ir/module.js";
-import { someInstruction, walk } from "../ir/rewrite.js";
-import type { PointerType } from "../ir/types.js";
+import { isAccess, isAtomic } from "../../ir/access.js";
+import type { Instruction, Module } from "../../ir/module.js";
+import { someInstruction, walk } from "../../ir/rewrite.js";
+import type { PointerType } from "../../ir/types.js";
 
 export { isAccess, isAtomic };
 

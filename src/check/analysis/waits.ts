@@ -1,6 +1,6 @@
 /** Finds the loops that may be waiting for somebody, as against those that only use atomics. */
-import type { Instruction, Module, Value } from "../ir/module.js";
-import { someInstruction, walk } from "../ir/rewrite.js";
+import type { Instruction, Module, Value } from "../../ir/module.js";
+import { someInstruction, walk } from "../../ir/rewrite.js";
 import { instructionsOf, leavesBeyond, spaceOf } from "./instructions.js";
 
 /** Those of `polls` that lie in a loop whose end may depend on what some poll gives. */

@@ -1,9 +1,9 @@
 /** Finds operands that must be the same in all the invocations that give them, and are not. */
-import type { Emitter, Probe } from "../devices/sim/program.js";
-import type { Instruction } from "../ir/module.js";
-import type { Scalar } from "../ir/scalar.js";
-import type { Details } from "./findings.js";
-import type { Context } from "./run.js";
+import type { Emitter, Probe } from "../../devices/sim/program.js";
+import type { Instruction } from "../../ir/module.js";
+import type { Scalar } from "../../ir/scalar.js";
+import type { Details } from "../findings.js";
+import type { Context } from "../run.js";
 
 export interface UniformOperand {
   readonly name: string;

@@ -1,4 +1,4 @@
-import type { Instruction } from "../ir/module.js";
+import type { Instruction } from "../../ir/module.js";
 
 export interface Arrival {
   readonly barrier: Instruction;

@@ -1,12 +1,12 @@
 /** Follows barriers and fences: who reaches them, and what they order. */
-import type { Emitter, Probe } from "../devices/sim/program.js";
-import type { Subgroup } from "../devices/sim/subgroup.js";
-import { ordersMemory, SCOPES } from "../ir/attributes.js";
-import type { Instruction, Module, Region } from "../ir/module.js";
-import type { Ordering } from "./memory/ordering.js";
-import { SUBGROUP } from "./memory/timeline.js";
-import { type Context, ORDERED_SPACES } from "./run.js";
-import { actsAsFence } from "./traits.js";
+import type { Emitter, Probe } from "../../devices/sim/program.js";
+import type { Subgroup } from "../../devices/sim/subgroup.js";
+import { ordersMemory, SCOPES } from "../../ir/attributes.js";
+import type { Instruction, Module, Region } from "../../ir/module.js";
+import { actsAsFence } from "../analysis/traits.js";
+import type { Ordering } from "../memory/ordering.js";
+import { SUBGROUP } from "../memory/timeline.js";
+import { type Context, ORDERED_SPACES } from "../run.js";
 
 export const BARRIER_HINT =
   "every invocation of the workgroup must reach the same barrier: move it out of the branch, " +

@@ -1,9 +1,9 @@
 /** What a kernel does that decides how much checking it needs. */
-import { featuresOf } from "../compile/features.js";
-import { SCOPES } from "../ir/attributes.js";
-import type { Global, Instruction, Module, Value } from "../ir/module.js";
+import { featuresOf } from "../../compile/features.js";
+import { SCOPES } from "../../ir/attributes.js";
+import type { Global, Instruction, Module, Value } from "../../ir/module.js";
+import { originOf } from "../memory/names.js";
 import { instructionsOf, isAccess, isAtomic, isWrite, spaceOf } from "./instructions.js";
-import { originOf } from "./memory/names.js";
 import { awaitedPolls } from "./waits.js";
 
 export interface Traits {
