@@ -2,10 +2,10 @@
 import { Checker } from "../../src/check/checker.js";
 import type { Details, Subject } from "../../src/check/findings.js";
 import { compileProgram } from "../../src/devices/sim/compile.js";
-import { gridOf } from "../../src/devices/sim/driver.js";
+import type { Grid } from "../../src/devices/sim/grid.js";
+import { gridOf } from "../../src/devices/sim/grid.js";
 import { launch } from "../../src/devices/sim/launch.js";
 import type { Program } from "../../src/devices/sim/program.js";
-import type { Grid } from "../../src/devices/sim/workgroup.js";
 import { cloneModule } from "../../src/ir/clone.js";
 import { HeddleError } from "../../src/ir/error.js";
 import type { Module } from "../../src/ir/module.js";

@@ -2,7 +2,7 @@ import { describeValue } from "../devices/describe-value.js";
 import { Device } from "../devices/device.js";
 import { elementTypeOf } from "../devices/element-types.js";
 import { checkFits } from "../devices/launch.js";
-import { checkSubgroupSize } from "../devices/sim/options.js";
+import { checkSubgroupSize } from "../devices/sim/subgroup-sizes.js";
 import { HeddleError } from "../ir/error.js";
 import {
   type BufferArgument,

@@ -1,8 +1,9 @@
 /** Checks launches of one kernel, at each subgroup size that it may meet. */
-import { allocating } from "../devices/sim/launch.js";
-import { USUAL_SUBGROUP_SIZE } from "../devices/sim/options.js";
+
+import type { Grid } from "../devices/sim/grid.js";
+import { allocating } from "../devices/sim/memory.js";
 import type { Probe } from "../devices/sim/program.js";
-import type { Grid } from "../devices/sim/workgroup.js";
+import { USUAL_SUBGROUP_SIZE } from "../devices/sim/subgroup-sizes.js";
 import { cloneModule } from "../ir/clone.js";
 import { type Instruction, invocationCount, type Module } from "../ir/module.js";
 import { emulateStrictly } from "../passes/lower/cooperative/strict.js";
@@ -18,7 +19,7 @@ import { type Running, Scheduler } from "./schedule.js";
 import { checkStatically } from "./static/walk.js";
 
 /** For one workgroup, roughly in instructions run by single invocations: some seconds. */
-export const DEFAULT_STEP_LIMIT = 2 ** 30;
+const DEFAULT_STEP_LIMIT = 2 ** 30;
 
 /** Past its first few announcements, a workgroup only repeats itself. */
 const MOST_INTERRUPTIONS = 8;
@@ -131,6 +132,7 @@ export class Checker {
     const share = traits.polls.size === 0 ? 1 : 0.5;
 
     const run = begin(grid);
+    // A hang in one schedule leaves nothing to learn from the later ones.
     let goesOn = yield* scaled(scheduler.inOrder(), 0, share);
     if (goesOn) outputs.add(run, scheduler.sites);
     run.buffers.clear();
@@ -158,11 +160,12 @@ function variantOf(module: Module): Variant {
 }
 
 /** Gives a maker of silent grids, whose written buffers hold what they hold now. */
-function copier(grid: Grid, { written }: Traits): () => Grid {
-  const buffers = written.filter(({ binding }) => binding).flatMap(grid.bindings);
-  const saved = allocating(() => [...new Set(buffers)].map((bytes) => [bytes, bytes.slice()]));
+function copier(grid: Grid, { writtenBuffers }: Traits): () => Grid {
+  const copyOf = (bytes: Uint8Array): Uint8Array => allocating(() => bytes.slice());
+  const buffers = [...new Set(writtenBuffers.flatMap(grid.bindings))];
+  const saved = buffers.map(copyOf);
   return (): Grid => {
-    const copies = new Map(allocating(() => saved.map(([bytes, was]) => [bytes!, was!.slice()])));
+    const copies = new Map(buffers.map((bytes, index) => [bytes, copyOf(saved[index]!)]));
     return {
       groups: grid.groups,
       bindings: (global) => grid.bindings(global).map((bytes) => copies.get(bytes) ?? bytes),
@@ -171,6 +174,7 @@ function copier(grid: Grid, { written }: Traits): () => Grid {
   };
 }
 
+/** Reports the progress of a part of the work as progress of the whole. */
 function* scaled<Result>(running: Running<Result>, start: number, share: number): Running<Result> {
   let step = running.next();
   for (; !step.done; step = running.next()) yield start + step.value * share;

@@ -1,8 +1,9 @@
 /** The `sim` device, checking every launch. */
 import type { Reflection } from "../compile/reflection.js";
 import type { Dispatch, PipelineRequest } from "../devices/driver.js";
-import { gridOf, HostDriver } from "../devices/sim/driver.js";
-import type { Grid } from "../devices/sim/workgroup.js";
+import type { Grid } from "../devices/sim/grid.js";
+import { gridOf } from "../devices/sim/grid.js";
+import { HostDriver } from "../devices/sim/host-driver.js";
 import { HeddleError } from "../ir/error.js";
 import { Checker, type CheckerOptions } from "./checker.js";
 import type { Finding } from "./finding.js";
@@ -13,7 +14,7 @@ interface Pipeline {
   readonly reflection: Reflection;
 }
 
-export interface CheckingOptions extends CheckerOptions {
+interface CheckingOptions extends CheckerOptions {
   onFindings(findings: Finding[]): void;
   readonly onProgress?: ((fraction: number) => void) | undefined;
   /** Drops what the kernel prints. */
@@ -32,9 +33,8 @@ export class CheckingDriver extends HostDriver<Pipeline> {
 
   dispatch({ checker, reflection }: Pipeline, dispatch: Dispatch<Uint8Array>): void {
     const grid = gridOf(reflection, dispatch);
-    this.queue.push(
-      this.job(checker, this.options.isSilent ? { ...grid, print(): void {} } : grid),
-    );
+    const silent = { ...grid, print(): void {} };
+    this.queue.push(this.job(checker, this.options.isSilent ? silent : grid));
   }
 
   private *job(checker: Checker, grid: Grid): Generator<void> {

@@ -1,4 +1,5 @@
 /** Compares what a launch writes at each subgroup size. */
+import type { Grid } from "../devices/sim/grid.js";
 import type { Instruction } from "../ir/module.js";
 import type { Traits } from "./analysis/traits.js";
 import type { Details, Findings, Subject } from "./findings.js";
@@ -13,7 +14,7 @@ interface Difference {
 }
 
 export class Outputs {
-  private reference: Run["grid"] | undefined;
+  private reference: Grid | undefined;
   private referenceSize = 0;
   private readonly differences = new Map<string, Difference>();
 
@@ -26,7 +27,7 @@ export class Outputs {
       this.referenceSize = program.subgroupSize;
       return;
     }
-    for (const global of this.traits.written.filter(({ binding }) => binding)) {
+    for (const global of this.traits.writtenBuffers) {
       for (const [element, bytes] of grid.bindings(global).entries()) {
         const offset = firstDifference(bytes, this.reference.bindings(global)[element]!);
         if (offset < 0) continue;

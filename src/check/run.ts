@@ -1,8 +1,10 @@
 /** The state that the probes share during one run of a launch. */
-import { placeIn } from "../devices/sim/launch.js";
+
+import type { Grid } from "../devices/sim/grid.js";
+import { groupCount, placeIn } from "../devices/sim/grid.js";
 import type { Program } from "../devices/sim/program.js";
 import type { Subgroup } from "../devices/sim/subgroup.js";
-import { type Grid, Workgroup } from "../devices/sim/workgroup.js";
+import { Workgroup } from "../devices/sim/workgroup.js";
 import { type Global, type Instruction, invocationCount } from "../ir/module.js";
 import type { Traits } from "./analysis/traits.js";
 import { Meetings } from "./convergence/meetings.js";
@@ -59,9 +61,12 @@ export class Run {
   ) {
     this.findings = results.findings;
     this.reached = results.reached;
-    const [x, y, z] = grid.groups;
-    this.timeline = new Timeline(x * y * z, invocationCount(program.module), program.subgroupSize);
-    for (const global of traits.written.filter(({ binding }) => binding)) {
+    this.timeline = new Timeline(
+      groupCount(grid),
+      invocationCount(program.module),
+      program.subgroupSize,
+    );
+    for (const global of traits.writtenBuffers) {
       for (const bytes of grid.bindings(global)) this.buffers.set(bytes, this.watch(bytes));
     }
   }
@@ -102,12 +107,15 @@ export class Run {
 export class Group {
   readonly workgroup: Workgroup;
   index = 0;
-  /** These two go by tag. */
+  /** By tag: the records of shared memory that is written. */
   readonly watched: (Watched | undefined)[];
+  /** By tag: the marks of private and workgroup memory. */
   readonly undefinedness: (Undefinedness | undefined)[];
   /** One for each of `ORDERED_SPACES`. */
   orderings: Ordering[] = [];
   meetings = new Meetings(0);
+  /** The last that the workgroup passed, whatever it ordered. */
+  lastBarrier: { readonly barrier: Instruction; readonly time: number } | undefined;
 
   constructor(private readonly run: Run) {
     const { program, grid } = run;
@@ -131,6 +139,7 @@ export class Group {
     this.workgroup.start(placeIn(grid.groups, index));
     this.orderings = ORDERED_SPACES.map(() => new Ordering(timeline, traits.narrowestScope));
     this.meetings = new Meetings(timeline.subgroups);
+    this.lastBarrier = undefined;
     for (const [at, { image }] of program.roots.entries()) {
       const tag = at + 1;
       if (this.declarationOf(tag)?.type.space !== "workgroup") continue;

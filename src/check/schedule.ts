@@ -1,19 +1,20 @@
 /** Runs a launch at one subgroup size: in order, and then under unfair schedules. */
+
 import { compileProgram } from "../devices/sim/compile.js";
-import { allocating, SLICE } from "../devices/sim/launch.js";
+import type { Grid } from "../devices/sim/grid.js";
+import { groupCount } from "../devices/sim/grid.js";
+import { SLICE } from "../devices/sim/launch.js";
+import { allocating } from "../devices/sim/memory.js";
 import type { Emitter, Probe, Program } from "../devices/sim/program.js";
 import { Watchdog } from "../devices/sim/watchdog.js";
-import type { Grid } from "../devices/sim/workgroup.js";
 import type { Instruction } from "../ir/module.js";
-import { someInstruction } from "../ir/rewrite.js";
-import { spaceOf } from "./analysis/instructions.js";
 import type { Prepared } from "./analysis/prepare.js";
 import type { Traits } from "./analysis/traits.js";
-import { barrierProbe, passBarrier } from "./convergence/barriers.js";
+import { barrierProbe, compareArrivals } from "./convergence/barriers.js";
 import { uniformOperandProbe } from "./convergence/uniform-operands.js";
-import type { Details } from "./findings.js";
-import { describeId } from "./format.js";
+import { reportHang } from "./hangs.js";
 import { boundsProbe } from "./memory/bounds.js";
+import { fenceProbe, passBarrier } from "./memory/fences.js";
 import { raceProbe } from "./memory/races.js";
 import { type Context, Group, type Results, Run } from "./run.js";
 import { valueProbe } from "./values/probe.js";
@@ -36,11 +37,13 @@ export class Scheduler {
   /** The announcements that the workgroup in hand has made, and how many it may. */
   private announced = new Set<Instruction>();
   private allowed = Infinity;
+  /** Whether it has come to one more than that. */
   private isHeld = false;
   /** The workgroup that is set aside. */
   private starved: number | undefined;
 
   constructor(prepared: Prepared, traits: Traits, subgroupSize: number, extra: Probe[] = []) {
+    // `begin` and `turn` fill in the rest, which no probe reads until its steps run.
     const context = { traits, sites: [] } as unknown as Context;
     const probes = [
       { before: (instruction: Instruction, emitter: Emitter) => this.gate(instruction, emitter) },
@@ -48,6 +51,7 @@ export class Scheduler {
       boundsProbe(context),
       raceProbe(context),
       barrierProbe(context, prepared.module),
+      fenceProbe(context),
       uniformOperandProbe(context),
       ...extra,
     ];
@@ -113,8 +117,7 @@ export class Scheduler {
   }
 
   private get groupCount(): number {
-    const [x, y, z] = this.context.run.grid.groups;
-    return x * y * z;
+    return groupCount(this.context.run.grid);
   }
 
   private newGroup(): Group {
@@ -141,11 +144,14 @@ export class Scheduler {
     this.isHeld = false;
     while (!workgroup.done) {
       const work = workgroup.runRound(order);
-      if (workgroup.releaseBarrier()) passBarrier(this.context);
+      if (workgroup.releaseBarrier()) {
+        const { barrier, waiting } = compareArrivals(this.context);
+        passBarrier(this.context, barrier, waiting);
+      }
       if (this.isHeld) return "held";
       const stuck = workgroup.done ? undefined : watchdog.watch(work);
       if (stuck) {
-        this.reportHang(group, stuck);
+        reportHang(this.context, stuck, this.starved);
         return "stuck";
       }
       this.sincePause += work;
@@ -154,45 +160,5 @@ export class Scheduler {
       yield group.index / this.groupCount;
     }
     return "done";
-  }
-
-  private reportHang({ workgroup }: Group, reason: string): void {
-    const { run } = this.context;
-    const loop = workgroup.repeatingLoop;
-    const spinning = workgroup.subgroups.find(({ state }) => state === "ready");
-    const location = loop?.location ?? this.program.module.entry.location;
-    run.findings.report({ kind: "hang", location }, () => ({
-      ...this.explainHang(loop, reason),
-      invocations: [spinning ? run.lane(spinning, spinning.first) : run.invocation(0)],
-    }));
-  }
-
-  private explainHang(loop: Instruction | undefined, reason: string): Details {
-    const { run, traits } = this.context;
-    const polls = (space: string): boolean => {
-      const isPoll = (inner: Instruction) => traits.polls.has(inner) && spaceOf(inner) === space;
-      return loop !== undefined && someInstruction(loop.regions[0]!, isPoll);
-    };
-    const bounded = "bound the wait and then do the work here, or use two launches";
-    if (this.starved !== undefined && polls("storage")) {
-      const starved = describeId(run.invocation(0, this.starved).group);
-      return {
-        message: `this loop waits without limit for workgroup ${starved}, which a GPU need not keep running`,
-        hint: bounded,
-      };
-    }
-    if (polls("storage") || polls("workgroup")) {
-      const who = polls("storage") ? "a later workgroup, or " : "";
-      return {
-        message: reason,
-        hint: `it may be waiting for ${who}a lane of its own subgroup, which cannot run meanwhile: ${bounded}`,
-      };
-    }
-    return {
-      message: reason,
-      hint:
-        "check the arguments and spec constants that its condition and step depend on;" +
-        " if it is only long, raise the step limit",
-    };
   }
 }

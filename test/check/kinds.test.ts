@@ -131,6 +131,14 @@ describe("bounds", () => {
     ["out-of-bounds", "x[i] = t.localArray(t.array(t.u32, 4), 4)[0][l];"],
     ["", "if (i > 0) flags[i] = x[i - 1];"],
   ]);
+
+  it("follows a pointer that has moved more often than the stack is deep", async () => {
+    const moves = "p++;".repeat(15_000);
+    const source = `kernel void k(global uint *x) { global uint *p = x; ${moves} *p = 1; }`;
+    const args = { x: new Uint32Array(15_000) };
+    const { findings } = await check(load(source), args, { groups: 1, workgroupSize: 1 });
+    expect(findings).toMatchObject([{ kind: "out-of-bounds", variable: "x", index: 15_000 }]);
+  });
 });
 
 describe("undefined values", () => {

@@ -1,10 +1,11 @@
 /** Runs a bare module on the interpreter, with no device and no checks of its arguments. */
 
+import { bindingName } from "../../src/compile/reflect.js";
 import { compileProgram } from "../../src/devices/sim/compile.js";
+import { printToConsole } from "../../src/devices/sim/grid.js";
 import { launch } from "../../src/devices/sim/launch.js";
-import { bindingKey } from "../../src/devices/sim/memory.js";
-import { checkSubgroupSize, printToConsole } from "../../src/devices/sim/options.js";
 import type { ProgramOptions } from "../../src/devices/sim/program.js";
+import { checkSubgroupSize } from "../../src/devices/sim/subgroup-sizes.js";
 import { DEFAULT_STEP_LIMIT } from "../../src/devices/sim/watchdog.js";
 import { HeddleError } from "../../src/ir/error.js";
 import type { Global, Module } from "../../src/ir/module.js";
@@ -33,7 +34,7 @@ export function interpret(module: Module, options: InterpretOptions = {}): void 
   const bindings = (global: Global): Uint8Array[] => {
     const contents = global.binding ? bufferFor(global, module, options) : options.push;
     if (contents) return [contents].flat().map(bytesOf);
-    const name = global.name || (global.binding ? bindingKey(global.binding) : "push");
+    const name = global.name || (global.binding ? bindingName(global.binding) : "push");
     throw new HeddleError("argument", `nothing is given for "${name}"`);
   };
   const running = launch(program, { groups: [x, y, z], bindings, print }, stepLimit);
@@ -48,8 +49,8 @@ function bufferFor(
   const given = new Map<string, Contents>(Object.entries(buffers));
   const { set, binding } = global.binding!;
   if (Array.isArray(buffers)) return set === 0 ? given.get(String(binding)) : undefined;
-  const key = bindingKey({ set, binding });
-  const views = globals.filter((other) => other.binding && bindingKey(other.binding) === key);
+  const key = bindingName({ set, binding });
+  const views = globals.filter((other) => other.binding && bindingName(other.binding) === key);
   const name = [key, ...views.map((view) => view.name)].find((known) => given.has(known));
   return name === undefined ? undefined : given.get(name);
 }

@@ -1,18 +1,22 @@
 /** Questions about the instructions of a prepared module. */
 
-import { isAccess, isAtomic } from "../../ir/access.js";
+import { isAccess, isAtomic, mayWrite } from "../../ir/access.js";
 import type { Instruction, Module } from "../../ir/module.js";
+import { spaceOf } from "../../ir/module.js";
 import { someInstruction, walk } from "../../ir/rewrite.js";
-import type { PointerType } from "../../ir/types.js";
-
-export { isAccess, isAtomic };
+import type { Space } from "../../ir/types.js";
 
 export function isWrite(instruction: Instruction): boolean {
-  return isAccess(instruction) && !instruction.op.endsWith("load");
+  return isAccess(instruction) && mayWrite(instruction);
 }
 
-export function spaceOf({ args }: Instruction): PointerType["space"] {
-  return (args[0]!.type as PointerType).space;
+export function accessedSpace({ args }: Instruction): Space {
+  return spaceOf(args[0]!);
+}
+
+export function verbOf(access: Instruction): string {
+  if (isAtomic(access)) return isWrite(access) ? "atomic update" : "atomic read";
+  return isWrite(access) ? "write" : "read";
 }
 
 export function instructionsOf({ entry }: Module): Instruction[] {
@@ -30,4 +34,8 @@ export function leavesBeyond(construct: Instruction): boolean {
     return op === "return" || (target !== undefined && !inside.has(target));
   };
   return construct.regions.some((region) => someInstruction(region, leaves));
+}
+
+export function isWorkgroupBarrier({ op, attributes }: Instruction): boolean {
+  return op === "barrier" && attributes.execution !== "subgroup";
 }

@@ -1,14 +1,17 @@
 /** What a kernel does that decides how much checking it needs. */
 import { featuresOf } from "../../compile/features.js";
+import { isAccess, isAtomic } from "../../ir/access.js";
 import { SCOPES } from "../../ir/attributes.js";
 import type { Global, Instruction, Module, Value } from "../../ir/module.js";
-import { originOf } from "../memory/names.js";
-import { instructionsOf, isAccess, isAtomic, isWrite, spaceOf } from "./instructions.js";
+import { accessedSpace, instructionsOf, isWrite } from "./instructions.js";
+import { originOf } from "./origins.js";
 import { awaitedPolls } from "./waits.js";
 
 export interface Traits {
   /** The storage and workgroup globals that it may write. Nothing races on the others. */
   readonly written: readonly Global[];
+  /** Those of them that are buffers. */
+  readonly writtenBuffers: readonly Global[];
   /** The reads through which it may watch other invocations at work. */
   readonly polls: ReadonlySet<Instruction>;
   /** The writes through which other workgroups may watch it. */
@@ -23,6 +26,7 @@ export interface Traits {
   readonly ordersFinely: boolean;
   /** Whether some atomic's scope leaves out others who can reach its memory. */
   readonly hasNarrowAtomics: boolean;
+  /** Whether it can tell subgroup sizes apart. */
   readonly dependsOnSubgroups: boolean;
 }
 
@@ -36,21 +40,21 @@ export function traitsOf(module: Module): Traits {
     }),
   );
   const looped = awaitedPolls(module, polls);
-  const isOnBuffer = (access: Instruction): boolean => spaceOf(access) === "storage";
-  const fences = all.some(actsAsFence);
+  const isOnBuffer = (access: Instruction): boolean => accessedSpace(access) === "storage";
+  const written = writtenGlobals(module, all);
+  const [atomics, fences] = [all.filter(isAtomic), all.filter(actsAsFence)];
+  const scopes = new Set([...atomics, ...fences].map(({ attributes }) => attributes.scope));
   return {
-    written: writtenGlobals(module, all),
+    written,
+    writtenBuffers: written.filter(({ binding }) => binding),
     polls,
     announcements: new Set(visible.filter(isWrite).filter(isOnBuffer)),
     mayWait: [...looped].some(isOnBuffer),
-    signals: fences && all.some(isAtomic),
-    narrowestScope: SCOPES.findIndex((scope) => {
-      return all.some(
-        (one) => one.attributes.scope === scope && (isAtomic(one) || actsAsFence(one)),
-      );
-    }),
-    ordersFinely: fences || all.some(({ attributes }) => attributes.execution === "subgroup"),
-    hasNarrowAtomics: all.filter(isAtomic).some((atomic) => {
+    signals: fences.length > 0 && atomics.length > 0,
+    narrowestScope: SCOPES.findIndex((scope) => scopes.has(scope)),
+    ordersFinely:
+      fences.length > 0 || all.some(({ attributes }) => attributes.execution === "subgroup"),
+    hasNarrowAtomics: atomics.some((atomic) => {
       const { scope } = atomic.attributes;
       return scope === "subgroup" || (scope === "workgroup" && isOnBuffer(atomic));
     }),
@@ -69,17 +73,17 @@ export function isVisible(instruction: Instruction): boolean {
   return isAtomic(instruction) || (root.kind === "global" && !!(root.coherent || root.volatile));
 }
 
-/** A barrier is one if it shows memory to more invocations than it waits for. */
+/** Fences and ordered atomics do. A barrier does if it shows memory to more invocations than it waits for. */
 export function actsAsFence({ attributes: { order, scope, execution } }: Instruction): boolean {
   if (execution) return SCOPES.indexOf(scope!) > SCOPES.indexOf(execution);
   return order !== undefined && order !== "relaxed";
 }
 
 function writtenGlobals({ globals }: Module, all: readonly Instruction[]): Global[] {
-  const writes = all.filter((instruction) => isWrite(instruction));
+  const writes = all.filter(isWrite);
   const roots = new Set(writes.map(({ args }) => originOf(args[0]!)));
   const untraced = writes.filter(({ args }) => originOf(args[0]!).kind !== "global");
-  const spaces = new Set(untraced.map(spaceOf));
+  const spaces = new Set(untraced.map(accessedSpace));
   return globals.filter((global) => {
     const { space } = global.type;
     if (space !== "storage" && space !== "workgroup") return false;

@@ -1,7 +1,9 @@
 /** Finds the loops that may be waiting for somebody, as against those that only use atomics. */
+
 import type { Instruction, Module, Value } from "../../ir/module.js";
+import { receiversOf } from "../../ir/module.js";
 import { someInstruction, walk } from "../../ir/rewrite.js";
-import { instructionsOf, leavesBeyond, spaceOf } from "./instructions.js";
+import { accessedSpace, instructionsOf, leavesBeyond } from "./instructions.js";
 
 /** Those of `polls` that lie in a loop whose end may depend on what some poll gives. */
 export function awaitedPolls(module: Module, polls: ReadonlySet<Instruction>): Set<Instruction> {
@@ -26,7 +28,7 @@ function polledValues(all: readonly Instruction[], polls: ReadonlySet<Instructio
   const isFed = (instruction: Instruction): boolean => {
     const { op, args } = instruction;
     if (polls.has(instruction) || args.some((arg) => polled.has(arg))) return true;
-    return op === "load" && ["private", "workgroup"].includes(spaceOf(instruction));
+    return op === "load" && ["private", "workgroup"].includes(accessedSpace(instruction));
   };
   const holdsFed = (instruction: Instruction): boolean => {
     return isFed(instruction) || instruction.regions.some((inner) => someInstruction(inner, isFed));
@@ -34,12 +36,12 @@ function polledValues(all: readonly Instruction[], polls: ReadonlySet<Instructio
   for (let size = -1; size < polled.size; ) {
     size = polled.size;
     for (const instruction of all) {
-      const { op, args, results, target } = instruction;
-      if (results.length > 0 && holdsFed(instruction)) for (const one of results) polled.add(one);
-      const loop = op === "loop" ? instruction : op === "continue" ? target : undefined;
-      if (!loop) continue;
-      for (const [at, parameter] of loop.regions[0]!.parameters.entries()) {
-        if (polled.has(args[at]!)) polled.add(parameter);
+      const { args, results } = instruction;
+      if (results.length > 0 && holdsFed(instruction)) {
+        for (const result of results) polled.add(result);
+      }
+      for (const [at, receiver] of receiversOf(instruction)?.entries() ?? []) {
+        if (polled.has(args[at]!)) polled.add(receiver);
       }
     }
   }

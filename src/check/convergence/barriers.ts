@@ -1,60 +1,14 @@
-/** Follows barriers and fences: who reaches them, and what they order. */
+/** Finds workgroup barriers that not every invocation reaches, or not on the same iteration. */
+
 import type { Emitter, Probe } from "../../devices/sim/program.js";
 import type { Subgroup } from "../../devices/sim/subgroup.js";
-import { ordersMemory, SCOPES } from "../../ir/attributes.js";
 import type { Instruction, Module, Region } from "../../ir/module.js";
-import { actsAsFence } from "../analysis/traits.js";
-import type { Ordering } from "../memory/ordering.js";
-import { SUBGROUP } from "../memory/timeline.js";
-import { type Context, ORDERED_SPACES } from "../run.js";
+import { isWorkgroupBarrier } from "../analysis/instructions.js";
+import type { Context } from "../run.js";
 
 export const BARRIER_HINT =
   "every invocation of the workgroup must reach the same barrier: move it out of the branch, " +
   "guard the work in place of returning early, or give all the same number of iterations";
-
-export function isWorkgroupBarrier({ op, attributes }: Instruction): boolean {
-  return op === "barrier" && attributes.execution !== "subgroup";
-}
-
-function activeInvocations({ lanes, count, firstInvocation }: Subgroup): number[] {
-  const invocations: number[] = [];
-  for (let index = 0; index < count; index++) invocations.push(firstInvocation + lanes[index]!);
-  return invocations;
-}
-
-/** Calls `visit` for each class of memory, and says whether the instruction names it. */
-function forSpaces(
-  { group }: Context,
-  { attributes }: Instruction,
-  visit: (ordering: Ordering, isNamed: boolean) => void,
-): void {
-  for (const [index, space] of ORDERED_SPACES.entries()) {
-    visit(group.orderings[index]!, ordersMemory(attributes.memory, space));
-  }
-}
-
-function fence(
-  context: Context,
-  instruction: Instruction,
-  subgroup: Subgroup,
-  order = instruction.attributes.order,
-): void {
-  const scope = SCOPES.indexOf(instruction.attributes.scope!);
-  const invocations = activeInvocations(subgroup);
-  const isWhole = subgroup.count === subgroup.laneCount;
-  forSpaces(context, instruction, (ordering, isNamed) => {
-    if (!isNamed || order === "relaxed") return;
-    if (order !== "release") ordering.acquireFence(invocations, scope);
-    if (order !== "acquire") ordering.releaseFence(invocations, isWhole, scope);
-  });
-}
-
-function meetInSubgroup(context: Context, barrier: Instruction, subgroup: Subgroup): void {
-  const invocations = activeInvocations(subgroup);
-  forSpaces(context, barrier, (ordering, isNamed) => {
-    ordering.subgroupBarrier(invocations, subgroup.count === subgroup.laneCount, isNamed);
-  });
-}
 
 function reportDivergence(
   { run }: Context,
@@ -88,12 +42,10 @@ function arrive(context: Context, barrier: Instruction, loops: Instruction[], at
     const pair = [at.firstInvocation + at.first, at.firstInvocation + absent] as const;
     reportDivergence(context, barrier, pair, "do not reach it");
   }
-  if (actsAsFence(barrier)) fence(context, barrier, at, "acquire");
-  if (barrier.attributes.scope === "subgroup") meetInSubgroup(context, barrier, at);
 }
 
-/** Call it when a workgroup's barrier has let its subgroups go on. */
-export function passBarrier(context: Context): void {
+/** Call it when a workgroup's barrier has let its subgroups go on. Says who waited, and where. */
+export function compareArrivals(context: Context): { barrier: Instruction; waiting: Subgroup[] } {
   const { meetings, workgroup } = context.group;
   const { arrivals } = meetings;
   const waiting = workgroup.subgroups.filter(({ id }) => arrivals[id]);
@@ -110,12 +62,7 @@ export function passBarrier(context: Context): void {
     }
   }
   arrivals.fill(undefined);
-  meetings.lastBarrier = barrier;
-  meetings.lastTime = context.run.timeline.tick();
-  const isWide = SCOPES.indexOf(barrier.attributes.scope!) > SUBGROUP;
-  forSpaces(context, barrier, (ordering, isNamed) => ordering.workgroupBarrier(isNamed && isWide));
-  if (!actsAsFence(barrier)) return;
-  for (const subgroup of waiting) fence(context, barrier, subgroup, "release");
+  return { barrier, waiting };
 }
 
 /** For each workgroup barrier, the loops around it. */
@@ -149,16 +96,6 @@ export function barrierProbe(context: Context, module: Module): Probe {
       if (loops.has(instruction)) count(emitter, instruction, () => 0);
       const around = loopsAround.get(instruction);
       if (around) emitter.emit((subgroup) => arrive(context, instruction, around, subgroup));
-      else if (instruction.op === "fence") {
-        emitter.emit((subgroup) => fence(context, instruction, subgroup));
-      } else if (instruction.op === "barrier") {
-        const isFence = actsAsFence(instruction);
-        emitter.emit((subgroup): void => {
-          if (isFence) fence(context, instruction, subgroup, "acquire");
-          meetInSubgroup(context, instruction, subgroup);
-          if (isFence) fence(context, instruction, subgroup, "release");
-        });
-      }
     },
   };
 }

@@ -1,6 +1,6 @@
 import type { Instruction } from "../../ir/module.js";
 
-export interface Arrival {
+interface Arrival {
   readonly barrier: Instruction;
   /** Of each loop around it. */
   readonly iterations: readonly number[];
@@ -14,9 +14,6 @@ export class Meetings {
   readonly iterations: Map<Instruction, number>[];
   /** For each operand that must be uniform: its value each time, and each invocation's times. */
   readonly operands = new Map<Instruction, { values: string[]; times: number[] }>();
-  /** The last barrier that the workgroup passed, whatever it ordered. */
-  lastBarrier: Instruction | undefined = undefined;
-  lastTime = 0;
 
   constructor(subgroups: number) {
     this.arrivals = Array(subgroups).fill(undefined);

@@ -1,20 +1,18 @@
 /** Finds accesses that are out of range or misaligned. */
-import { allocationOf, OUT_OF_RANGE } from "../../devices/sim/memory.js";
+
+import { allocationOf, fits, OUT_OF_RANGE } from "../../devices/sim/memory.js";
 import type { Emitter, Probe } from "../../devices/sim/program.js";
 import { type ScalarReader, scalarReader } from "../../devices/sim/rows.js";
 import { type PointerRows, pointerRows } from "../../devices/sim/steps/pointers.js";
 import type { Subgroup } from "../../devices/sim/subgroup.js";
+import { isAccess, isPathStep } from "../../ir/access.js";
 import { definitionOf, type Global, type Instruction, type Value } from "../../ir/module.js";
 import { extent, laneType, pointeeOf, scalarAlignment, typeName } from "../../ir/types.js";
-import { isAccess, isAtomic, isWrite } from "../analysis/instructions.js";
+import { verbOf } from "../analysis/instructions.js";
+import { originOf } from "../analysis/origins.js";
 import type { Details } from "../findings.js";
 import type { Context } from "../run.js";
-import { type Named, nameAt, nameOf, originOf } from "./names.js";
-
-export function verbOf(access: Instruction): string {
-  if (isAtomic(access)) return isWrite(access) ? "atomic update" : "atomic read";
-  return isWrite(access) ? "write" : "read";
-}
+import { type Named, nameAt, nameOf } from "./names.js";
 
 export function outOfRange(verb: string, { variable, path, index, length }: Named): Details {
   // An unsigned index that has gone below zero is easier to know by its sign.
@@ -40,19 +38,23 @@ interface Indexing {
 
 /** Outermost first, and only those since the last move, which forgives an earlier excess. */
 function indexingsOf(pointer: Value, emitter: Emitter): Indexing[] {
-  const step = definitionOf(pointer);
-  if (step?.op === "member" || step?.op === "pointer.cast") {
-    return indexingsOf(step.args[0]!, emitter);
+  const indexings: Indexing[] = [];
+  let step = definitionOf(pointer);
+  for (
+    ;
+    step && (isPathStep(step) || step.op === "pointer.cast");
+    step = definitionOf(step.args[0]!)
+  ) {
+    if (step.op !== "element") continue;
+    const [array, index] = step.args as [Value, Value];
+    indexings.push({
+      array,
+      arrayRows: pointerRows(array, emitter),
+      resultTag: pointerRows(step.result, emitter)[0],
+      read: scalarReader(laneType(index.type), emitter.rowsOf(index)),
+    });
   }
-  if (step?.op !== "element") return [];
-  const [array, index] = step.args as [Value, Value];
-  const own = {
-    array,
-    arrayRows: pointerRows(array, emitter),
-    resultTag: pointerRows(pointer, emitter)[0],
-    read: scalarReader(laneType(index.type), emitter.rowsOf(index)),
-  };
-  return [...indexingsOf(array, emitter), own];
+  return indexings.reverse();
 }
 
 function nameExcess(
@@ -122,8 +124,7 @@ function watchAccess(context: Context, access: Instruction, emitter: Emitter): v
     for (let index = 0; index < count; index++) {
       const lane = lanes[index]!;
       const at = words[offset + lane]!;
-      const { size } = allocationOf(memory, words[tag + lane]!);
-      if (at < 0 || at + bytes > size) reportRange(subgroup, lane);
+      if (!fits(allocationOf(memory, words[tag + lane]!), at, bytes)) reportRange(subgroup, lane);
       else if ((at & misalignment) !== 0) reportAlignment(subgroup, lane);
     }
   });

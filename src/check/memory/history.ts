@@ -6,7 +6,7 @@
  * keeps the two furthest apart, which is enough while only whole workgroups' barriers order them.
  * For other kernels the third goes to an overflow list.
  */
-import { allocating } from "../../devices/sim/launch.js";
+import { allocating } from "../../devices/sim/memory.js";
 import type { Ordering } from "./ordering.js";
 import type { Timeline } from "./timeline.js";
 

@@ -1,9 +1,11 @@
 /** Says in the source's terms which variable, and which part of it, an access reaches. */
+
 import { bindingName, contentsOf } from "../../compile/reflect.js";
 import { allocationOf, OUT_OF_RANGE } from "../../devices/sim/memory.js";
 import type { Workgroup } from "../../devices/sim/workgroup.js";
 import { definitionOf, type Global, type Local, type Value } from "../../ir/module.js";
-import { isIndexed, pointeeOf, type Type } from "../../ir/types.js";
+import { isIndexed, pointeeOf, type StructType, type Type } from "../../ir/types.js";
+import { originOf } from "../analysis/origins.js";
 
 export interface Named {
   readonly variable: string;
@@ -12,27 +14,6 @@ export interface Named {
   /** Into the outermost array on the way, and that array's length. */
   readonly index: number | undefined;
   readonly length: number | undefined;
-}
-
-const POINTER_STEPS = new Set([
-  "element",
-  "member",
-  "pointer.offset",
-  "pointer.cast",
-  "collective",
-]);
-
-/** As `rootOf`, but also through the arithmetic and casts of C. */
-export function originOf(pointer: Value): Value {
-  const step = definitionOf(pointer);
-  return step && POINTER_STEPS.has(step.op) ? originOf(step.args[0]!) : pointer;
-}
-
-/** Whether accesses through the pointer are the workgroup's, and no one invocation's. */
-export function isCollective(pointer: Value): boolean {
-  const step = definitionOf(pointer);
-  if (!step || !POINTER_STEPS.has(step.op)) return false;
-  return step.op === "collective" || isCollective(step.args[0]!);
 }
 
 export function nameOf(root: Global | Local): string {
@@ -49,11 +30,11 @@ export function nameAt(
   offset: number,
 ): Named | undefined {
   const tag = taggedAs & ~OUT_OF_RANGE;
-  const { roots } = workgroup.program;
+  // The buffers of an array have tags of their own, and the root is the array that holds them.
   const holder = workgroup.memory.findIndex(({ elements }) => elements.includes(tag));
   const origin = originOf(pointer);
   const isDeclared = origin.kind === "global" || !!definitionOf(origin, "variable");
-  const found = roots[(holder < 0 ? tag : holder) - 1]?.declaration;
+  const found = workgroup.program.roots[(holder < 0 ? tag : holder) - 1]?.declaration;
   const root = isDeclared ? (origin as Global | Local) : found;
   if (!root) return undefined;
   const element = workgroup.memory[holder]?.elements.indexOf(tag) ?? 0;
@@ -99,8 +80,7 @@ function descend(named: Named, type: Type, spot: Spot): Named {
 }
 
 /** A struct that only wraps one nameless member adds nothing. */
-function memberSuffix(struct: Type, index: number): string {
-  const members = struct.kind === "struct" ? struct.members : [];
+function memberSuffix({ members }: StructType, index: number): string {
   const { name } = members[index]!;
   return name === "" && members.length === 1 ? "" : `.${name || index}`;
 }

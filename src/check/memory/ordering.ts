@@ -213,8 +213,9 @@ export class Ordering {
     const subgroup = timeline.subgroupOf(invocation);
     if (shared?.subgroup === subgroup && shared.release.known === known) {
       const last = shared.release;
-      if (last.barrierTime === barrierTime && last.subgroupTime === subgroupTime)
+      if (last.barrierTime === barrierTime && last.subgroupTime === subgroupTime) {
         return shared.clock;
+      }
     }
     const { clocks, group } = timeline;
     let clock = clocks.raised(known, timeline.groupKey(group), barrierTime);

@@ -1,8 +1,9 @@
 /** Words a race, and works out the likely fix. */
+
+import { isAtomic } from "../../ir/access.js";
 import type { Instruction } from "../../ir/module.js";
-import { isAtomic, isWrite, spaceOf } from "../analysis/instructions.js";
+import { accessedSpace, isWrite, verbOf } from "../analysis/instructions.js";
 import type { Context } from "../run.js";
-import { verbOf } from "./bounds.js";
 import type { Named } from "./names.js";
 import { ANYONE, DEVICE, SUBGROUP } from "./timeline.js";
 
@@ -79,10 +80,10 @@ function hintFor({ group, traits }: Context, race: Race, distance: number): stri
   if (distance !== DEVICE && [later, earlier].some(({ invocation }) => invocation === ANYONE)) {
     return "any invocation may make part of a copy: put a barrier before it, and wait for it after";
   }
-  const space = spaceOf(later.access);
-  if (distance !== DEVICE && earlier.time < group.meetings.lastTime) {
-    const memory = space === "workgroup" ? "workgroup" : "storage (global)";
-    const line = group.meetings.lastBarrier?.location?.line;
+  const { lastBarrier } = group;
+  if (distance !== DEVICE && lastBarrier && earlier.time < lastBarrier.time) {
+    const memory = accessedSpace(later.access) === "workgroup" ? "workgroup" : "storage (global)";
+    const line = lastBarrier.barrier.location?.line;
     const barrier = line === undefined ? "the barrier" : `the barrier on line ${line}`;
     return `${barrier} comes between them, but does not order ${memory} memory: make it do so`;
   }

@@ -1,13 +1,15 @@
 /** Holds each access to shared memory against the earlier ones, and follows what atomics order. */
-import { allocationOf } from "../../devices/sim/memory.js";
+import { allocationOf, fits } from "../../devices/sim/memory.js";
 import type { Emitter, Probe } from "../../devices/sim/program.js";
 import { type Cell, cellsOf, type Rows, readCell, writeCell } from "../../devices/sim/rows.js";
 import { type PointerRows, pointerRows } from "../../devices/sim/steps/pointers.js";
 import type { Subgroup } from "../../devices/sim/subgroup.js";
+import { isAccess, isAtomic } from "../../ir/access.js";
 import { ordersMemory, SCOPES } from "../../ir/attributes.js";
 import type { Instruction } from "../../ir/module.js";
 import { extent, pointeeOf } from "../../ir/types.js";
-import { isAccess, isAtomic, isWrite, spaceOf } from "../analysis/instructions.js";
+import { accessedSpace, isWrite } from "../analysis/instructions.js";
+import { isCollective, originOf } from "../analysis/origins.js";
 import { isVisible, type Traits } from "../analysis/traits.js";
 import { type Context, ORDERED_SPACES, type Watched } from "../run.js";
 import {
@@ -21,24 +23,31 @@ import {
   stamp,
   WRITE,
 } from "./history.js";
-import { isCollective, type Named, nameAt, originOf } from "./names.js";
+import { type Named, nameAt } from "./names.js";
 import type { Ordering } from "./ordering.js";
 import { type Cause, reportCaching, reportRace } from "./race-report.js";
 import { ANYONE } from "./timeline.js";
 
-/** By kind: the kinds that it conflicts with. */
-const CONFLICTS = [
-  [WRITE, ATOMIC_WRITE],
-  [READ, ATOMIC_READ, ATOMIC_WRITE, WRITE],
-  [WRITE],
-  [READ, WRITE],
-];
+/** For each kind of access: the kinds that it conflicts with. */
+type Conflicts = Readonly<Record<number, readonly number[]>>;
+
+const CONFLICTS: Conflicts = {
+  [READ]: [WRITE, ATOMIC_WRITE],
+  [WRITE]: [READ, ATOMIC_READ, ATOMIC_WRITE, WRITE],
+  [ATOMIC_READ]: [WRITE],
+  [ATOMIC_WRITE]: [READ, WRITE],
+};
 /** Two atomics conflict too, if the scope of one leaves out the other. */
-const CONFLICTS_BY_SCOPE = [
-  ...CONFLICTS.slice(0, ATOMIC_READ),
-  [WRITE, ATOMIC_WRITE],
-  [READ, WRITE, ATOMIC_READ, ATOMIC_WRITE],
-];
+const CONFLICTS_BY_SCOPE: Conflicts = {
+  ...CONFLICTS,
+  [ATOMIC_READ]: [WRITE, ATOMIC_WRITE],
+  [ATOMIC_WRITE]: [READ, WRITE, ATOMIC_READ, ATOMIC_WRITE],
+};
+
+function kindOf(access: Instruction): number {
+  if (isAtomic(access)) return isWrite(access) ? ATOMIC_WRITE : ATOMIC_READ;
+  return isWrite(access) ? WRITE : READ;
+}
 
 /** What an atomic does for one of `ORDERED_SPACES`. */
 interface Channel {
@@ -67,11 +76,13 @@ class Site {
   private readonly pointer: PointerRows;
   private readonly cells: readonly Cell[];
   private readonly bytes: number;
+  /** An index into `ORDERED_SPACES`. */
   private readonly space: number;
   private readonly kind: number;
-  private readonly conflicts: readonly (readonly number[])[];
-  /** The value of a plain store; or what a compare-exchange expects and what it finds. */
+  private readonly conflicts: Conflicts;
+  /** The value of a plain store, or what a compare-exchange expects. */
   private readonly operand: Rows;
+  /** What a compare-exchange finds. */
   private readonly found: Rows | undefined;
   private readonly mayBeCached: boolean;
   private readonly isCollective: boolean;
@@ -95,8 +106,10 @@ class Site {
     this.pointer = pointerRows(args[0]!, emitter);
     this.cells = cellsOf(type);
     this.bytes = extent(type);
-    this.space = spaceOf(access) === "workgroup" ? 0 : 1;
-    this.kind = (isAtomic(access) ? ATOMIC_READ : READ) + Number(isWrite(access));
+    this.space = ORDERED_SPACES.indexOf(
+      accessedSpace(access) === "workgroup" ? "workgroup" : "storage",
+    );
+    this.kind = kindOf(access);
     this.conflicts = context.traits.hasNarrowAtomics ? CONFLICTS_BY_SCOPE : CONFLICTS;
     this.mayBeCached = !isVisible(access) && originOf(args[0]!).kind === "global";
     this.isCollective = isCollective(args[0]!);
@@ -118,8 +131,7 @@ class Site {
       const tag = words[tags + lane]!;
       const at = words[offsets + lane]!;
       const watched = tag > 0 ? group.watched[tag] : undefined;
-      if (!watched || at < 0) continue;
-      if (at + this.bytes > allocationOf(subgroup.workgroup.memory, tag).size) continue;
+      if (!watched || !fits(allocationOf(subgroup.workgroup.memory, tag), at, this.bytes)) continue;
       this.lane = lane;
       this.invocation = this.isCollective ? ANYONE : firstInvocation + lane;
       const kind = this.found && this.hasFailed() ? ATOMIC_READ : this.kind;
@@ -230,7 +242,7 @@ export function raceProbe(context: Context): Probe {
   return {
     after(instruction: Instruction, emitter: Emitter): void {
       if (!isAccess(instruction)) return;
-      const space = spaceOf(instruction);
+      const space = accessedSpace(instruction);
       if (space === "private" || space === "push") return;
       emitter.emit(new Site(context, instruction, emitter).step);
     },

@@ -1,5 +1,5 @@
 /** Works out, for each invocation of the first workgroup, the values that no argument affects. */
-import { placeIn } from "../../devices/sim/launch.js";
+import { placeIn } from "../../devices/sim/grid.js";
 import { Builder } from "../../ir/builder.js";
 import { constantPart } from "../../ir/constants.js";
 import {
@@ -24,7 +24,8 @@ export class Columns {
   /** A loop's parameters count as what they are on its first iteration. */
   readonly initial = new Map<Value, Value>();
   private readonly known = new Map<Value, (Column | undefined)[]>();
-  private readonly invocations: number[];
+  /** Every local index. */
+  readonly invocations: readonly number[];
   private depth = 0;
 
   constructor(

@@ -1,23 +1,27 @@
 /** What the static check says of one instruction. An error is certain; a note is a possibility. */
-import { placeIn } from "../../devices/sim/launch.js";
+
+import { placeIn } from "../../devices/sim/grid.js";
+import { isAccess, isPathStep } from "../../ir/access.js";
 import {
   definitionOf,
   type Global,
   type Instruction,
+  invocationCount,
   type Local,
   type Module,
   type Value,
 } from "../../ir/module.js";
 import { isIndexed, pointeeOf } from "../../ir/types.js";
 import type { UniformityAnalysis } from "../../passes/analysis/uniformity.js";
-import { isAccess } from "../analysis/instructions.js";
+import { isWorkgroupBarrier, verbOf } from "../analysis/instructions.js";
+import { originOf } from "../analysis/origins.js";
 import type { Prepared } from "../analysis/prepare.js";
-import { BARRIER_HINT, isWorkgroupBarrier } from "../convergence/barriers.js";
+import { BARRIER_HINT } from "../convergence/barriers.js";
 import { disagreement, SHUFFLE_HINT, UNIFORM_OPERANDS } from "../convergence/uniform-operands.js";
 import type { Invocation } from "../finding.js";
 import type { Findings } from "../findings.js";
-import { outOfRange, verbOf } from "../memory/bounds.js";
-import { nameOf, originOf } from "../memory/names.js";
+import { outOfRange } from "../memory/bounds.js";
+import { nameOf } from "../memory/names.js";
 import { usesIn } from "../values/probe.js";
 import { undefinedRuleOf } from "../values/rules.js";
 import { blankOrigin, uninitializedUse } from "../values/tracker.js";
@@ -54,15 +58,15 @@ const barriers: Rule = (survey, barrier, { invocations, doubt }) => {
   if (!isWorkgroupBarrier(barrier)) return;
   const { module, findings, uniformity, notesDoubts } = survey;
   const subject = { kind: "divergent-barrier", location: barrier.location } as const;
-  const [x, y, z] = module.workgroupSize;
-  if (invocations.length < x * y * z && doubt !== VARYING) {
+  const everyone = invocationCount(module);
+  if (invocations.length < everyone && doubt !== VARYING) {
     const gap = invocations.findIndex((invocation, at) => invocation !== at);
     findings.report(subject, () => ({
       message: "some invocations wait at this barrier while others do not reach it",
       invocations: invocationsAt(module, invocations[0]!, gap < 0 ? invocations.length : gap),
       hint: BARRIER_HINT,
     }));
-  } else if (notesDoubts && x * y * z > 1 && uniformity.at(barrier) !== "workgroup") {
+  } else if (notesDoubts && everyone > 1 && uniformity.at(barrier) !== "workgroup") {
     findings.report({ ...subject, severity: "note" }, () => ({
       message: "whether an invocation reaches this barrier may depend on which one it is",
       hint: `check a launch to find out; ${BARRIER_HINT}`,
@@ -97,7 +101,7 @@ const uniformOperands: Rule = (survey, { op, args, location }, { invocations }) 
 const bounds: Rule = ({ module, findings, columns }, access, { invocations, doubt }) => {
   if (!isAccess(access) || doubt !== SURE) return;
   let step = definitionOf(access.args[0]!);
-  for (; step?.op === "element" || step?.op === "member"; step = definitionOf(step.args[0]!)) {
+  for (; step && isPathStep(step); step = definitionOf(step.args[0]!)) {
     const [array, operand] = step.args as [Value, Value?];
     const type = pointeeOf(array.type);
     const length = isIndexed(type) || type.kind === "buffers" ? type.length : undefined;

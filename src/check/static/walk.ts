@@ -2,12 +2,11 @@
  * What can be told without running. It follows the invocations of the first workgroup through the
  * code, as far as their ids and the constants decide the way, and takes each loop once.
  */
-import { type Instruction, invocationCount, type Region } from "../../ir/module.js";
+import type { Instruction, Region } from "../../ir/module.js";
 import { someInstruction } from "../../ir/rewrite.js";
 import { analyzeUniformity } from "../../passes/analysis/uniformity.js";
-import { leavesBeyond } from "../analysis/instructions.js";
+import { isWorkgroupBarrier, leavesBeyond } from "../analysis/instructions.js";
 import type { Prepared } from "../analysis/prepare.js";
-import { isWorkgroupBarrier } from "../convergence/barriers.js";
 import { UNIFORM_OPERANDS } from "../convergence/uniform-operands.js";
 import type { Findings } from "../findings.js";
 import { Columns } from "./columns.js";
@@ -15,6 +14,7 @@ import { type Doubt, inspect, type Reach, SURE, type Survey, UNIFORM, VARYING } 
 
 export interface StaticOptions {
   readonly subgroupSize: number;
+  /** Whether a launch may yet choose the sizes of the workgroup and of arrays. */
   readonly sizesAreOpen?: boolean;
   /** After a launch: what it ran, and so has judged better. */
   readonly reached?: ReadonlySet<Instruction>;
@@ -27,8 +27,8 @@ export function checkStatically(
 ): void {
   const isAsked = (instruction: Instruction): boolean => {
     if (!reached) return true;
-    const isShared = isWorkgroupBarrier(instruction) || instruction.op in UNIFORM_OPERANDS;
-    return isShared && !reached.has(instruction);
+    const isConvergent = isWorkgroupBarrier(instruction) || instruction.op in UNIFORM_OPERANDS;
+    return isConvergent && !reached.has(instruction);
   };
   if (!someInstruction(module.entry.region, isAsked)) return;
   const survey: Survey = {
@@ -40,10 +40,9 @@ export function checkStatically(
     findings,
     notesDoubts: !reached,
   };
-  const invocations = Array.from({ length: invocationCount(module) }, (_, index) => index);
   const walker = new Walker(survey, isAsked);
   walker.region(module.entry.region, {
-    invocations,
+    invocations: survey.columns.invocations,
     doubt: sizesAreOpen ? UNIFORM : SURE,
     guesses: 0,
   });

@@ -1,9 +1,11 @@
 /** Finds uses of uninitialised values, and of the results of undefined operations. */
 import type { Emitter, Probe } from "../../devices/sim/program.js";
-import type { Global, Instruction, Value } from "../../ir/module.js";
-import { isAccess, spaceOf } from "../analysis/instructions.js";
+import { isAccess } from "../../ir/access.js";
+import type { Instruction, Value } from "../../ir/module.js";
+import { accessedSpace } from "../analysis/instructions.js";
+import { originOf } from "../analysis/origins.js";
 import type { Prepared } from "../analysis/prepare.js";
-import { nameOf, originOf } from "../memory/names.js";
+import { nameOf } from "../memory/names.js";
 import type { Context } from "../run.js";
 import { trackAccess, trackVariable } from "./in-memory.js";
 import { trackShuffle, watchCluster, watchOperation } from "./operations.js";
@@ -20,8 +22,8 @@ export function usesIn(instruction: Instruction): [value: Value, how: string][] 
   if (!isAccess(instruction)) return [];
   const [pointer, ...values] = args as [Value, ...Value[]];
   const root = originOf(pointer);
-  const buffer = root.kind === "global" ? nameOf(root as Global) : "a buffer";
-  const stored = spaceOf(instruction) === "storage" ? values : [];
+  const buffer = root.kind === "global" ? nameOf(root) : "a buffer";
+  const stored = accessedSpace(instruction) === "storage" ? values : [];
   return [
     [pointer, "used as an index"],
     ...stored.map((value): [Value, string] => [value, `stored to ${buffer}`]),

@@ -5,7 +5,7 @@ import { emitCopy } from "../../devices/sim/steps/moves.js";
 import type { Instruction } from "../../ir/module.js";
 import { OPS } from "../../ir/ops/table.js";
 import { isBool, laneCount, laneType } from "../../ir/types.js";
-import type { Tracker } from "./tracker.js";
+import { firstMark, type Tracker } from "./tracker.js";
 import { ALL_BYTES, markOf, originIn } from "./undefinedness.js";
 
 type Rule = (tracker: Tracker, instruction: Instruction, emitter: Emitter) => void;
@@ -17,8 +17,7 @@ function spread(tracker: Tracker, targets: Rows, sources: Rows, emitter: Emitter
   for (const target of targets) tracker.setMarks(target, to);
   tracker.emit(emitter, ({ words, first, end }): void => {
     for (let lane = first; lane < end; lane++) {
-      let mark = 0;
-      for (let at = 0; at < marks.length && mark === 0; at++) mark = words[marks[at]! + lane]!;
+      const mark = firstMark(words, marks, lane);
       words[to + lane] = mark === 0 ? 0 : mark | ALL_BYTES;
     }
   });
@@ -48,7 +47,11 @@ const select: Rule = (tracker, { args, result }, emitter) => {
     const condition = conditions![Math.floor((index * conditions!.length) / rows.length)]!;
     const sources = [condition, ifTrue![index]!, ifFalse![index]!];
     if (tracker.marksAmong(sources).length === 0) continue;
-    const [doubt, a, b] = sources.map((source) => tracker.marksOf(source, emitter)) as Triple;
+    const [doubt, a, b] = sources.map((source) => tracker.marksOf(source, emitter)) as [
+      Row,
+      Row,
+      Row,
+    ];
     const to = tracker.newMarks(row, emitter);
     tracker.emit(emitter, ({ words, first, end }): void => {
       for (let lane = first; lane < end; lane++) {
@@ -58,8 +61,6 @@ const select: Rule = (tracker, { args, result }, emitter) => {
     });
   }
 };
-
-type Triple = [Row, Row, Row];
 
 /** The bytes of a word that are not 0, as four bits. */
 function bytesSetIn(word: number): number {
@@ -96,11 +97,11 @@ const bitwise: Rule = (tracker, { op, args, result }, emitter) => {
   }
 };
 
+/** The reverse of `bytesSetIn`: a word with all the bits of those bytes. */
 const BITS_OF_BYTES = Int32Array.from({ length: 16 }, (_, bytes) => {
-  return [0, 1, 2, 3].reduce(
-    (bits, byte) => bits | ((((bytes >> byte) & 1) * 0xff) << (byte * 8)),
-    0,
-  );
+  let bits = 0;
+  for (let byte = 0; byte < 4; byte++) if ((bytes >> byte) & 1) bits |= 0xff << (byte * 8);
+  return bits;
 });
 
 /** Shifting and masking is also how code takes the defined bytes out of a word. */

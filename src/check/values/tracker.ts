@@ -19,6 +19,13 @@ export interface Origin extends Pick<Details, "hint" | "variable" | "index"> {
   readonly what: string;
 }
 
+/** The first mark that is not 0 in a lane of some rows of marks, or else 0. */
+export function firstMark(words: Int32Array, marks: Rows, lane: number): number {
+  let mark = 0;
+  for (let at = 0; at < marks.length && mark === 0; at++) mark = words[marks[at]! + lane]!;
+  return mark;
+}
+
 export class Tracker {
   private readonly marks = new Map<Row, Row>();
   /** The first is a stand-in for `UNWRITTEN`. */
@@ -72,10 +79,9 @@ export class Tracker {
     this.emit(emitter, ({ words, lanes, count, firstInvocation }): void => {
       for (let index = 0; index < count; index++) {
         const lane = lanes[index]!;
-        let mark = 0;
-        for (let at = 0; at < marks.length && mark === 0; at++) mark = words[marks[at]! + lane]!;
-        if (mark !== 0)
-          this.report(user, how, this.origins[originIn(mark)]!, firstInvocation + lane);
+        const mark = firstMark(words, marks, lane);
+        if (mark === 0) continue;
+        this.report(user, how, this.origins[originIn(mark)]!, firstInvocation + lane);
       }
     });
   }

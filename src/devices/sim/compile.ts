@@ -1,5 +1,4 @@
 /** Lays a module out as blocks. Control flow is translated here, and all else in `steps/`. */
-
 import { Builder } from "../../ir/builder.js";
 import { InternalError } from "../../ir/error.js";
 import {

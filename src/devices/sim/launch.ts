@@ -1,8 +1,10 @@
 import { HeddleError } from "../../ir/error.js";
-import type { Dimensions } from "../driver.js";
+import type { Grid } from "./grid.js";
+import { groupCount, placeIn } from "./grid.js";
+import { allocating } from "./memory.js";
 import type { Program } from "./program.js";
 import { Watchdog } from "./watchdog.js";
-import { type Grid, Workgroup } from "./workgroup.js";
+import { Workgroup } from "./workgroup.js";
 
 /** The work between two chances for the caller to do something else: a few milliseconds. */
 export const SLICE = 2 ** 20;
@@ -40,8 +42,7 @@ export function* launch(
 
   const usual = create();
   let starved: Workgroup | undefined;
-  const [width, height, depth] = grid.groups;
-  for (let index = 0; index < width * height * depth; index++) {
+  for (let index = 0; index < groupCount(grid); index++) {
     const starves = index === starve?.group;
     if (starves) starved = create();
     const workgroup = starves ? starved! : usual;
@@ -51,12 +52,6 @@ export function* launch(
   if (starved) yield* run(starved);
 }
 
-/** The x, y and z of a number that counts with x varying fastest. */
-export function placeIn([width, height]: Dimensions, index: number): Dimensions {
-  const row = Math.floor(index / width);
-  return [index % width, row % height, Math.floor(row / height)];
-}
-
 function stuckError({ repeatingLoop, id, program }: Workgroup, reason: string): HeddleError {
   return new HeddleError("limit", `${reason} (workgroup ${id.join(", ")})`, {
     location: repeatingLoop?.location ?? program.module.entry.location,
@@ -64,14 +59,4 @@ function stuckError({ repeatingLoop, id, program }: Workgroup, reason: string): 
       "check the arguments and specialisation constants that its condition and step depend on;" +
       " a loop may wait for an earlier workgroup, but not for a later one or for its own subgroup",
   });
-}
-
-/** JavaScript reports a failed allocation as a `RangeError`. */
-export function allocating<T>(allocate: () => T): T {
-  try {
-    return allocate();
-  } catch (cause) {
-    if (!(cause instanceof RangeError)) throw cause;
-    throw new HeddleError("out-of-memory", "the sim device is out of memory", { cause });
-  }
 }

@@ -2,7 +2,7 @@
  * A pointer is two words: a tag that names a root, and an offset in bytes. Every root has bytes of
  * its own, so no access can stray into another.
  */
-import type { Global } from "../../ir/module.js";
+import { HeddleError } from "../../ir/error.js";
 
 /** Set in the tag of a pointer that came through an index out of range. */
 export const OUT_OF_RANGE = 1 << 31;
@@ -36,9 +36,27 @@ export function allocationOf(memory: readonly Allocation[], tag: number): Alloca
   return tag >= 0 && tag < memory.length ? memory[tag]! : NOWHERE;
 }
 
-/** The bytes behind a storage, uniform or push global: several for an array of buffers. */
-export type Bindings = (global: Global) => readonly Uint8Array[];
+/** Whether so many bytes from an offset lie inside one copy. */
+export function fits({ size }: Allocation, offset: number, bytes: number): boolean {
+  return offset >= 0 && offset + bytes <= size;
+}
 
-export function bindingKey({ set, binding }: { set: number; binding: number }): string {
-  return `${set}.${binding}`;
+/** Where in `bytes` an invocation's access starts, or -1 if it does not fit. */
+export function startIn(
+  root: Allocation,
+  invocation: number,
+  offset: number,
+  bytes: number,
+): number {
+  return fits(root, offset, bytes) ? invocation * root.stride + offset : -1;
+}
+
+/** JavaScript reports a failed allocation as a `RangeError`. */
+export function allocating<T>(allocate: () => T): T {
+  try {
+    return allocate();
+  } catch (cause) {
+    if (!(cause instanceof RangeError)) throw cause;
+    throw new HeddleError("out-of-memory", "the sim device is out of memory", { cause });
+  }
 }

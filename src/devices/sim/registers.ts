@@ -1,6 +1,6 @@
+import { bindingName } from "../../compile/reflect.js";
 import { InternalError } from "../../ir/error.js";
 import type { Global, Local, Value } from "../../ir/module.js";
-import { bindingKey } from "./memory.js";
 import type { Root } from "./program.js";
 import { imageOf, type Row, type Rows, rowCount, wordsOf } from "./rows.js";
 
@@ -46,7 +46,7 @@ export class Registers {
 
   rootNumber(declaration: Global | Local): number {
     const global = declaration.kind === "global" ? declaration : undefined;
-    const key = global?.binding ? bindingKey(global.binding) : declaration;
+    const key = global?.binding ? bindingName(global.binding) : declaration;
     if (!this.rootNumbers.has(key)) {
       const initializer = global?.initializer?.kind === "undef" ? undefined : global?.initializer;
       const image = initializer && imageOf(initializer);

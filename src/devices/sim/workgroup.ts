@@ -2,16 +2,10 @@ import { LIMITS } from "../../ir/limits.js";
 import { type Instruction, invocationCount } from "../../ir/module.js";
 import { alignUp, type PointerType } from "../../ir/types.js";
 import type { Dimensions } from "../driver.js";
-import { type Allocation, allocation, type Bindings, NOWHERE } from "./memory.js";
+import type { Grid } from "./grid.js";
+import { type Allocation, allocation, NOWHERE } from "./memory.js";
 import type { Program, Root } from "./program.js";
 import { Subgroup } from "./subgroup.js";
-
-/** What the workgroups of one launch have in common. */
-export interface Grid {
-  readonly groups: Dimensions;
-  readonly bindings: Bindings;
-  readonly print: (line: string) => void;
-}
 
 /** The work that a subgroup may do before the next has its turn. */
 const TURN = 2 ** 19;

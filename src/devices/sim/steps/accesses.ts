@@ -7,7 +7,7 @@ import {
   type Value,
 } from "../../../ir/module.js";
 import { extent, type PointerType, pointeeOf, type Type } from "../../../ir/types.js";
-import { allocationOf } from "../memory.js";
+import { allocationOf, startIn } from "../memory.js";
 import type { Emitter, Step } from "../program.js";
 import { cellsOf, type Row, type Rows, readCell, writeCell } from "../rows.js";
 import type { Subgroup } from "../subgroup.js";
@@ -44,13 +44,11 @@ function loadStep(to: Rows, [tag, offset]: PointerRows, type: Type): Step {
   return ({ words, lanes, count, firstInvocation, workgroup: { memory } }): void => {
     for (let index = 0; index < count; index++) {
       const lane = lanes[index]!;
-      const { view, size, stride } = allocationOf(memory, words[tag + lane]!);
-      const at = words[offset + lane]!;
-      const inside = at >= 0 && at + bytes <= size;
-      const start = (firstInvocation + lane) * stride + at;
+      const root = allocationOf(memory, words[tag + lane]!);
+      const start = startIn(root, firstInvocation + lane, words[offset + lane]!, bytes);
       for (let part = 0; part < cells.length; part++) {
         const cell = cells[part]!;
-        words[to[part]! + lane] = inside ? readCell(view, start + cell.offset, cell) : 0;
+        words[to[part]! + lane] = start < 0 ? 0 : readCell(root.view, start + cell.offset, cell);
       }
     }
   };
@@ -62,18 +60,17 @@ function storeStep([tag, offset]: PointerRows, from: Rows, { space, pointee }: P
     let watching = space === "storage" && !workgroup.changedStorage;
     for (let index = 0; index < count; index++) {
       const lane = lanes[index]!;
-      const { view, size, stride } = allocationOf(workgroup.memory, words[tag + lane]!);
-      const at = words[offset + lane]!;
-      if (at < 0 || at + bytes > size) continue;
-      const start = (firstInvocation + lane) * stride + at;
+      const root = allocationOf(workgroup.memory, words[tag + lane]!);
+      const start = startIn(root, firstInvocation + lane, words[offset + lane]!, bytes);
+      if (start < 0) continue;
       for (let part = 0; part < cells.length; part++) {
         const cell = cells[part]!;
         const word = words[from[part]! + lane]!;
-        if (watching && readCell(view, start + cell.offset, cell) !== word) {
+        if (watching && readCell(root.view, start + cell.offset, cell) !== word) {
           workgroup.changedStorage = true;
           watching = false;
         }
-        writeCell(view, start + cell.offset, cell, word);
+        writeCell(root.view, start + cell.offset, cell, word);
       }
     }
   };

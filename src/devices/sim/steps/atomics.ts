@@ -2,7 +2,7 @@
 import type { Instruction } from "../../../ir/module.js";
 import { OPS } from "../../../ir/ops/table.js";
 import { laneType, type PointerType, pointeeOf } from "../../../ir/types.js";
-import { allocationOf } from "../memory.js";
+import { allocationOf, fits } from "../memory.js";
 import type { Emitter, Translator } from "../program.js";
 import { type Rows, rowCount, scalarReader, scalarWriter } from "../rows.js";
 import { pointerRows } from "./pointers.js";
@@ -25,17 +25,17 @@ function atomic(
       subgroup.polled = true;
       for (let index = 0; index < count; index++) {
         const lane = lanes[index]!;
-        const { view, size } = allocationOf(workgroup.memory, words[tag + lane]!);
+        const root = allocationOf(workgroup.memory, words[tag + lane]!);
         const at = words[offset + lane]!;
-        const inside = at >= 0 && at + pointee.size <= size;
+        const inside = fits(root, at, pointee.size);
         for (let part = 0; part < old.length; part++) {
-          words[old[part]! + lane] = inside ? view.getInt32(at + part * 4, true) : 0;
+          words[old[part]! + lane] = inside ? root.view.getInt32(at + part * 4, true) : 0;
         }
         const stored = inside ? update(words, lane) : undefined;
         if (!stored || sameBits(words, lane, stored, old)) continue;
         if (space === "storage") workgroup.changedStorage = true;
         for (let part = 0; part < stored.length; part++) {
-          view.setInt32(at + part * 4, words[stored[part]! + lane]!, true);
+          root.view.setInt32(at + part * 4, words[stored[part]! + lane]!, true);
         }
       }
     });

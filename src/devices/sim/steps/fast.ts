@@ -87,8 +87,9 @@ function divSigned(to: Row, a: Row, b: Row): Step {
 
 function divUnsigned(to: Row, a: Row, b: Row): Step {
   return ({ words, first, end }): void => {
-    for (let i = first; i < end; i++)
+    for (let i = first; i < end; i++) {
       words[to + i] = (words[a + i]! >>> 0) / (words[b + i]! >>> 0 || 1);
+    }
   };
 }
 
@@ -100,8 +101,9 @@ function remSigned(to: Row, a: Row, b: Row): Step {
 
 function remUnsigned(to: Row, a: Row, b: Row): Step {
   return ({ words, first, end }): void => {
-    for (let i = first; i < end; i++)
+    for (let i = first; i < end; i++) {
       words[to + i] = (words[a + i]! >>> 0) % (words[b + i]! >>> 0 || 1);
+    }
   };
 }
 
@@ -119,15 +121,17 @@ function maxSigned(to: Row, a: Row, b: Row): Step {
 
 function minUnsigned(to: Row, a: Row, b: Row): Step {
   return ({ words, first, end }): void => {
-    for (let i = first; i < end; i++)
+    for (let i = first; i < end; i++) {
       words[to + i] = Math.min(words[a + i]! >>> 0, words[b + i]! >>> 0);
+    }
   };
 }
 
 function maxUnsigned(to: Row, a: Row, b: Row): Step {
   return ({ words, first, end }): void => {
-    for (let i = first; i < end; i++)
+    for (let i = first; i < end; i++) {
       words[to + i] = Math.max(words[a + i]! >>> 0, words[b + i]! >>> 0);
+    }
   };
 }
 

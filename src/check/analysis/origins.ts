@@ -1,0 +1,46 @@
+/** Follows pointers back as `rootOf` does, but also through the arithmetic and casts of C. */
+import { definitionOf, type Instruction, type Value } from "../../ir/module.js";
+import type { OpName } from "../../ir/ops/table.js";
+
+const STEPS: readonly OpName[] = [
+  "element",
+  "member",
+  "pointer.offset",
+  "pointer.cast",
+  "collective",
+];
+
+interface Trace {
+  readonly origin: Value;
+  readonly isCollective: boolean;
+}
+
+/** Each `*p++` adds a step to the last one's path, so tracing afresh would take quadratic time. */
+const traces = new WeakMap<Value, Trace>();
+
+function traceOf(pointer: Value): Trace {
+  const path: Instruction[] = [];
+  let start = pointer;
+  let step = definitionOf(start);
+  while (step && STEPS.includes(step.op) && !traces.has(start)) {
+    path.push(step);
+    start = step.args[0]!;
+    step = definitionOf(start);
+  }
+  let trace = traces.get(start) ?? { origin: start, isCollective: false };
+  for (const { op, result } of path.reverse()) {
+    if (op === "collective") trace = { ...trace, isCollective: true };
+    traces.set(result, trace);
+  }
+  return trace;
+}
+
+/** A global, a `variable`, or a pointer that is chosen at run time. */
+export function originOf(pointer: Value): Value {
+  return traceOf(pointer).origin;
+}
+
+/** Whether accesses through the pointer are the workgroup's, and no one invocation's. */
+export function isCollective(pointer: Value): boolean {
+  return traceOf(pointer).isCollective;
+}
