@@ -89,6 +89,11 @@ describe("a mistake in a kernel", () => {
     ["let v = x[0]; if (n > 0) v = n; y[0] = v;", "v", "u32 on one path and f32 on another"],
     ["for (let i = 0; i < 1e6; i++) y[i] = 0;", "i < 1e6", "let i = t.u32(0)"],
     ["for (let i = n; i >= 0; i--) y[i] = 0;", "i >= 0", "always"],
+    ["for (let i = n; 0 <= i; i--) y[i] = 0;", "0 <= i", "always"],
+    ["words[0] = t.min(n, Infinity);", "t.min(n, Infinity)", "t.u32.max"],
+    ["const own = pairs[n]; for (const p of pairs) if (p === own) break;", "p === own", "indices"],
+    ["const a = [n], b = [1], c = n > 0 ? a : b; if (c !== a) return;", "c !== a", "the same"],
+    ["if (String(n) === '1') return;", "String(n) === '1'", "the same"],
     [
       "const a = []; if (n > 0) a.push(1); words[0] = a.length;",
       "a.length",

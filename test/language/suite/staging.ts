@@ -184,6 +184,40 @@ export const staging = [
     },
   ),
   single(
+    "a run-time choice of memory is copied, and takes atomics",
+    { type: u32, x: [1], out: [5, 7, 0] },
+    (t, { x, out }) => {
+      const [a, b] = [0, 1].map(() => t.workgroupArray(t.u32, 1, { zeroed: true }));
+      a[0] = 5;
+      const chosen = x[0] === 1 ? a : b;
+      const before = t.copy(chosen);
+      t.atomic.add(chosen, 0, 2);
+      [out[0], out[1], out[2]] = [before[0], a[0], b[0]];
+    },
+  ),
+  single(
+    "a run-time choice of numbers keeps each exactly",
+    { type: f32, x: [4, 9], out: [2 ** -100, 9] },
+    (_, { x, out }) => {
+      let [tiny, found] = [0, -1];
+      if (x[0] > 5) tiny = out[0] = -1;
+      else tiny = 2 ** -100;
+      out[0] = tiny;
+      for (const index of [0, 1]) if (x[index] > 5) found = index;
+      if (found >= 0) out[1] = x[found];
+    },
+  ),
+  single(
+    "properties are in the order of their making",
+    { type: u32, x: [7], out: [7, 2] },
+    (_, { x, out }) => {
+      const made: Record<string, number> = {};
+      if (!made.second) made.first = x[0];
+      made.second = 2;
+      [out[0], out[1]] = Object.values(made);
+    },
+  ),
+  single(
     "a typed array is a table",
     { type: u32, x: [2], out: [30, 10, 4], uses: { TABLE: new Uint32Array([10, 20, 30, 40]) } },
     (t, { x, out }, { TABLE }) => {

@@ -9,7 +9,6 @@ import {
 } from "../../../ir/attributes.js";
 import { zeroOf } from "../../../ir/constants.js";
 import type { Global } from "../../../ir/module.js";
-import type { OpName } from "../../../ir/ops/table.js";
 import {
   arrayOf,
   bool,
@@ -27,6 +26,8 @@ import type { Stage } from "../stage/stage.js";
 import { asType } from "../stage/type-values.js";
 import {
   type Callable,
+  Choice,
+  type Implementation,
   List,
   Namespace,
   Reference,
@@ -130,7 +131,10 @@ function ordersFor(name: string): readonly (typeof ORDERS)[number][] {
 /** As with JavaScript's `Atomics`, the cell is named by its array and index, or struct and member. */
 function atomic(name: keyof typeof OPERAND_COUNTS): Callable {
   const count = OPERAND_COUNTS[name];
-  return builtin(`t.atomic.${name}`, 2 + count, (stage, [target, key, ...rest]) => {
+  const run: Implementation = (stage, [target, key, ...rest]) => {
+    if (isChoiceOfMemory(target)) {
+      return stage.flow.eachOption(target, (option) => run(stage, [option, key, ...rest]));
+    }
     if (!(target instanceof Reference) || !["storage", "workgroup"].includes(target.space)) {
       const hint = `write t.atomic.${name}(array, index, ...)`;
       throw expected("a buffer, a workgroup array or a struct in one", target, hint);
@@ -148,19 +152,23 @@ function atomic(name: keyof typeof OPERAND_COUNTS): Callable {
       order,
       ...(order === "relaxed" ? {} : { memory }),
     };
-    const [result] = stage.b.emit(
-      `atomic.${name}` satisfies OpName,
-      [pointer, ...operands],
-      attributes,
-    ).results;
+    const [result] = stage.b.emit(`atomic.${name}`, [pointer, ...operands], attributes).results;
     return result && new Runtime(result);
-  });
+  };
+  return builtin(`t.atomic.${name}`, 2 + count, run);
+}
+
+function isChoiceOfMemory(value: Staged): value is Choice {
+  return (
+    value instanceof Choice && [...value.options.values()].some((one) => one instanceof Reference)
+  );
 }
 
 function copy(stage: Stage, value: Staged): Staged {
-  return mapLeaves(stage, [value], ([leaf]) =>
-    leaf instanceof Reference ? loadParts(stage, leaf, true) : leaf,
-  );
+  return mapLeaves(stage, [value], ([leaf]) => {
+    if (isChoiceOfMemory(leaf)) return stage.flow.eachOption(leaf, (option) => copy(stage, option));
+    return leaf instanceof Reference ? loadParts(stage, leaf, true) : leaf;
+  });
 }
 
 export const MEMORY: Record<string, Staged> = {

@@ -34,17 +34,21 @@ export function toValue(b: Builder, value: Staged, type: Type, asBitPattern = fa
 function misfit(value: Staged, type: Type): HeddleError {
   if (type.kind !== "scalar") return expected(nameOf(type), value);
   if (isNumeric(value) && type !== bool) {
-    const fraction = typeof value === "number" && !Number.isInteger(value) && !isFloat(type);
-    const hint = fraction
-      ? "to compute with fractions, convert the integer first: t.f32(x)"
-      : `use a type that holds it, or convert it: t.${type.name}(${describe(value)})`;
-    return mistake(`${describe(value)} does not fit ${type.name}`, hint);
+    return mistake(`${describe(value)} does not fit ${type.name}`, adviceOnRange(value, type));
   }
   const convertible = value instanceof Runtime || isNumeric(value) || typeof value === "boolean";
   return expected(type.name, value, convertible ? `convert it: t.${type.name}(x)` : undefined);
 }
 
-/** The value that `valueOf` gives for whichever option the choice holds. */
+function adviceOnRange(value: number | bigint, { name, family }: ScalarType): string {
+  if (family === "float" || typeof value === "bigint" || Number.isInteger(value)) {
+    return `use a type that holds it, or convert it: t.${name}(${describe(value)})`;
+  }
+  if (Math.abs(value) === Infinity) return `write t.${name}.${value > 0 ? "max" : "min"}`;
+  return "to compute with fractions, convert the integer first: t.f32(x)";
+}
+
+/** The value that `valueOfOption` gives for whichever option the choice holds. */
 export function choose(
   b: Builder,
   { tag, options }: Choice,
@@ -67,15 +71,19 @@ export function choose(
   }, fallback);
 }
 
+/** An f32 holds the sum of any two integers below this. */
+const EXACT_IN_F32 = 2 ** 23;
+
 /** The integer by which every value exceeds its tag, if there is one. */
 function commonOffset(values: ReadonlyMap<number, Value>, type: ScalarType): number | undefined {
   const offsets = new Set<number>();
   for (const [key, value] of values) {
-    const exact = value.kind === "scalar" && key < 2 ** 23 && !Object.is(value.value, -0);
-    offsets.add(exact ? Number(value.value) - key : Number.NaN);
+    const number = value.kind === "scalar" ? Number(value.value) : Number.NaN;
+    if (!Number.isInteger(number) || Object.is(number, -0) || key >= EXACT_IN_F32) return undefined;
+    offsets.add(number - key);
   }
   const [offset] = offsets;
-  const small = Number.isInteger(offset) && Math.abs(offset!) < 2 ** 23;
+  const small = Math.abs(offset!) < EXACT_IN_F32;
   return offsets.size === 1 && small && type.bits >= 32 ? offset : undefined;
 }
 

@@ -7,7 +7,7 @@ export function present(value: Staged): Staged {
   return value === ABSENT ? undefined : usable(value);
 }
 
-export function checkMutable({ frozen }: Container): void {
+function checkMutable({ frozen }: Container): void {
   if (frozen) throw complain(frozen);
 }
 
@@ -65,7 +65,13 @@ export function setProperty(
   value: Staged,
 ): void {
   checkMutable(dictionary);
-  stage.flow.write(cellFor(dictionary, key), value);
+  const cell = cellFor(dictionary, key);
+  if (cell.value === ABSENT) {
+    // A new property comes last, however early it was looked for.
+    delete dictionary.cells[key];
+    dictionary.cells[key] = cell;
+  }
+  stage.flow.write(cell, value);
 }
 
 export function propertiesOf(stage: Stage, container: Staged): [string, Staged][] {

@@ -4,6 +4,7 @@ import { type Constant, compositeConstant, constant, isConstant } from "../../..
 import type { Value } from "../../../ir/module.js";
 import {
   arrayOf,
+  i32,
   isInt,
   partCount,
   partType,
@@ -13,7 +14,7 @@ import {
   type Type,
   u32,
 } from "../../../ir/types.js";
-import { toValue } from "./coerce.js";
+import { fits, toValue } from "./coerce.js";
 import { itemsOf, propertiesOf } from "./containers.js";
 import { describe, expected, mistake, nameOf, suggest } from "./mistakes.js";
 import type { Stage } from "./stage.js";
@@ -28,13 +29,14 @@ export function toIndex(stage: Stage, key: Staged, length: number | undefined): 
   if (key instanceof Runtime && key.type.kind === "scalar" && isInt(key.type)) {
     return [key.value, false];
   }
-  if (key instanceof Choice) return [toValue(stage.b, key, u32), false];
+  if (key instanceof Choice) {
+    // A search may start from -1, and use its result only if it is another.
+    const unsigned = [...key.options.values()].every((option) => fits(option, u32));
+    return [toValue(stage.b, key, unsigned ? u32 : i32), false];
+  }
   if (typeof key !== "number" || !Number.isInteger(key)) {
-    throw expected(
-      "an integer index",
-      key,
-      key instanceof Runtime ? "convert it: t.u32(x)" : undefined,
-    );
+    const hint = key instanceof Runtime ? "convert it: t.u32(x)" : undefined;
+    throw expected("an integer index", key, hint);
   }
   if (key < 0 || key >= (length ?? 2 ** 32)) {
     const range = length === undefined ? "" : `: the length is ${length}`;
@@ -111,7 +113,7 @@ function membersOf(stage: Stage, value: Staged, type: StructType): Staged[] {
 }
 
 /** Builds the object or array that holds a value of `type` in registers. */
-export function gather(stage: Stage, type: Type, part: (index: number) => Staged): Staged {
+function gather(stage: Stage, type: Type, part: (index: number) => Staged): Staged {
   stage.spend(partCount(type));
   if (type.kind === "struct") {
     return new Dictionary(type.members.map(({ name }, index) => [name, part(index)]));

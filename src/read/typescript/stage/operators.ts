@@ -1,7 +1,7 @@
 /** JavaScript's operators. On compile-time operands they are JavaScript's own. */
 import { UNCHECKED } from "../../../ir/attributes.js";
 import { constant } from "../../../ir/constants.js";
-import type { Value } from "../../../ir/module.js";
+import { rootOf, type Value } from "../../../ir/module.js";
 import type { OpName } from "../../../ir/ops/table.js";
 import {
   bool,
@@ -22,8 +22,10 @@ import type { Stage } from "./stage.js";
 import {
   Callable,
   Choice,
+  Container,
   isNumeric,
   isPrimitive,
+  Reference,
   Runtime,
   type Staged,
   Text,
@@ -156,10 +158,28 @@ function knownBinary(operator: string, left: Staged, right: Staged): Staged {
   if (isPrimitive(left) && isPrimitive(right)) {
     return natively(() => KNOWN_BINARY[operator]!(left as number, right as number));
   }
-  if (operator in EQUALITY) {
-    return (usable(left) === usable(right)) === (EQUALITY[operator] === "eq");
-  }
+  if (operator in EQUALITY) return isIdentical(left, right) === (EQUALITY[operator] === "eq");
   throw expected(`a number for \`${operator}\``, isPrimitive(left) ? right : left);
+}
+
+function isIdentical(left: Staged, right: Staged): boolean {
+  if (usable(left) === usable(right)) return true;
+  if (!mayBeIdentical(left, right)) return false;
+  throw mistake(
+    "only the device could tell whether these are the same",
+    "compare numbers that tell them apart, such as their indices",
+  );
+}
+
+/** Whether two values that differ while staging might be one in JavaScript. */
+function mayBeIdentical(left: Staged, right: Staged): boolean {
+  if (left instanceof Container && right instanceof Container) {
+    return left.isChosen || right.isChosen;
+  }
+  if (left instanceof Reference && right instanceof Reference) {
+    return left.type === right.type && rootOf(left.pointer) === rootOf(right.pointer);
+  }
+  return isTextual(left) && isTextual(right);
 }
 
 function equality(stage: Stage, operator: string, left: Staged, right: Staged): Staged {

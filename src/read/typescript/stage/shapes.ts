@@ -239,6 +239,8 @@ export class Assembler {
       this.copies.set(source, copy);
       if (twin === copy && !source.frozen && !isOlderThan(source, this.start)) continue;
       for (const shared of [source, twin, copy]) shared.frozen ??= ALIASED;
+      twin.isChosen = true;
+      copy.isChosen = true;
     }
     return copy;
   }

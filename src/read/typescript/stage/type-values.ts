@@ -61,7 +61,7 @@ export function asType(value: Staged): Type {
 }
 
 /** Wraps, rounds or saturates just as converting the same value at run time would. */
-export function convertKnown(value: number | bigint | boolean, type: ScalarType): Value {
+function convertKnown(value: number | bigint | boolean, type: ScalarType): Value {
   const number = typeof value === "boolean" ? Number(value) : value;
   const whole = typeof number === "bigint" || Number.isInteger(number);
   if (whole && type.family === "int") return scalarConstant(type, BigInt(number));

@@ -114,6 +114,8 @@ export interface Complaint {
 export abstract class Container extends Born {
   /** Why it may not be changed. */
   frozen: Complaint | undefined = undefined;
+  /** Whether it is a copy that stands for one of several others, chosen at run time. */
+  isChosen = false;
 }
 
 export class List extends Container {

@@ -82,8 +82,8 @@ function leaveUnlessAll(terms: readonly Term[], end: Join, scope: Scope): void {
 
 /** Counting an unsigned value down with `i >= 0` would hang the device. */
 function checkCanFail({ value }: Runtime): void {
-  const [index, bound] = definitionOf(value, "ge")?.args ?? [];
-  if (!index || bound?.kind !== "scalar" || bound.type.signed || bound.bits !== 0n) return;
+  const bound = definitionOf(value, "ge")?.args[1] ?? definitionOf(value, "le")?.args[0];
+  if (bound?.kind !== "scalar" || bound.type.signed || bound.bits !== 0n) return;
   throw mistake(
     `a ${bound.type.name} is always at least 0, so this never ends the loop`,
     "count down with an i32, or test `i > 0` and use `i - 1`",
