@@ -136,6 +136,15 @@ export const controlFlow = [
       for (const i of t.range(x[0], 0, -1)) out[1] += i;
     },
   ),
+  single(
+    "a range ends where its counter would wrap",
+    { type: i32, x: [255, 2e9], out: [128, 4, 2] },
+    (t, { x, out }) => {
+      for (const _ of t.range(0, t.u8(x[0]), 2)) out[0]++;
+      for (const _ of t.range(x[1], -x[1], -1e9)) out[1]++;
+      for (const _ of t.range(t.u32(x[1]), t.u32.max, 2e9)) out[2]++;
+    },
+  ),
   single("a flag that a loop clears", { type: u32, x: [3], out: [100, 1, 2] }, (_, { x, out }) => {
     let first = true;
     for (let i = 0; i < x[0]; i++) {

@@ -3,14 +3,13 @@ import type { Value } from "../../../ir/module.js";
 import { arrayAt, isDenseArray } from "../../../ir/ops/cooperative.js";
 import { bool, cooperativeOf, ROLES, type Space, u32 } from "../../../ir/types.js";
 import { knownInteger, toValue } from "../stage/coerce.js";
-import { propertiesOf } from "../stage/containers.js";
 import { checkWritable } from "../stage/memory.js";
-import { expected, mistake, nameOf, suggest } from "../stage/mistakes.js";
-import { toCount } from "../stage/operators.js";
+import { expected, mistake, nameOf } from "../stage/mistakes.js";
+import { toCount } from "../stage/operands.js";
 import type { Stage } from "../stage/stage.js";
 import { asType } from "../stage/type-values.js";
 import { Namespace, Reference, Runtime, type Staged, TypeValue } from "../stage/values.js";
-import { builtin, oneOf, readOptions } from "./define.js";
+import { builtin, FLAG, oneOf, optionsIn, readOptions } from "./define.js";
 
 function arrayIn(array: Staged, spaces: readonly Space[], what: string): Reference {
   if (!(array instanceof Reference) || !spaces.includes(array.space)) throw expected(what, array);
@@ -28,7 +27,7 @@ function access(stage: Stage, args: readonly Staged[], subject: TypeValue | Valu
   const [given, offset, stride, options] = args;
   const array = arrayIn(given, ["storage", "workgroup"], "a buffer or a workgroup array");
   const place = [array.pointer, toCount(stage, offset), toCount(stage, stride)];
-  const layout = readOptions(stage, options, { columnMajor: [true, false] });
+  const layout = readOptions(stage, options, { columnMajor: FLAG });
   const attributes = { ...layout, ...stage.guard };
   if (subject instanceof TypeValue) {
     return new Runtime(stage.b.op("cooperative.load", place, attributes, subject.type));
@@ -57,8 +56,6 @@ export const COOPERATIVE = new Namespace("t.cooperative", {
   }),
 });
 
-const COPY_OPTIONS = ["count", "valid"];
-
 function validCount(stage: Stage, valid: Staged, count: number): Value {
   const { b } = stage;
   const logical = typeof valid === "boolean" || (valid instanceof Runtime && valid.type === bool);
@@ -79,9 +76,7 @@ function copy(
     const reason = `cannot copy ${nameOf(found!)} to an array of ${nameOf(wanted!)}`;
     throw mistake(reason, "give the buffer the array's type with t.view");
   }
-  const given = new Map(options === undefined ? [] : propertiesOf(stage, options));
-  const other = [...given.keys()].find((key) => !COPY_OPTIONS.includes(key));
-  if (other) throw mistake(`there is no option "${other}" here`, suggest(other, COPY_OPTIONS));
+  const given = optionsIn(stage, options, ["count", "valid"]);
   const count = knownInteger(given.get("count") ?? 1, "count");
   const operands = [to.pointer, toCount(stage, toIndex), from.pointer, toCount(stage, fromIndex)];
   const valid = validCount(stage, given.get("valid"), count);

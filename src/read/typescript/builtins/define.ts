@@ -29,20 +29,30 @@ export function oneOf<T extends Staged>(value: Staged, allowed: readonly T[], wh
   throw expected(what, value, hint);
 }
 
+/** The options in a compile-time object that are not undefined. It may have only these keys. */
+export function optionsIn(
+  stage: Stage,
+  options: Staged,
+  keys: readonly string[],
+): Map<string, Staged> {
+  const given = options === undefined ? [] : propertiesOf(stage, options);
+  for (const [key] of given) {
+    if (!keys.includes(key)) throw mistake(`there is no option "${key}" here`, suggest(key, keys));
+  }
+  return new Map(given.filter(([, value]) => value !== undefined));
+}
+
 type Allowed = Readonly<Record<string, readonly Staged[]>>;
 
-/** Reads a compile-time options object, given the values that each of its keys may take. */
+export const FLAG = [true, false] as const;
+
+/** As `optionsIn`, given the values that each key may take. */
 export function readOptions<Keys extends Allowed>(
   stage: Stage,
   options: Staged,
   allowed: Keys,
 ): { [Key in keyof Keys]?: Keys[Key][number] } {
-  const given = options === undefined ? [] : propertiesOf(stage, options);
-  for (const [key, value] of given) {
-    if (!Object.hasOwn(allowed, key)) {
-      throw mistake(`there is no option "${key}" here`, suggest(key, Object.keys(allowed)));
-    }
-    if (value !== undefined) oneOf(value, allowed[key]!, `a compile-time value for ${key}`);
-  }
-  return Object.fromEntries(given.filter(([, value]) => value !== undefined)) as never;
+  const given = optionsIn(stage, options, Object.keys(allowed));
+  for (const [key, value] of given) oneOf(value, allowed[key]!, `a compile-time value for ${key}`);
+  return Object.fromEntries(given) as never;
 }

@@ -8,6 +8,7 @@ import type { Stage } from "../stage/stage.js";
 import {
   Choice,
   Dictionary,
+  isRuntime,
   List,
   type Member,
   Namespace,
@@ -16,8 +17,8 @@ import {
   type Staged,
 } from "../stage/values.js";
 import { ASYNC, COOPERATIVE } from "./cooperative.js";
-import { builtin, readOptions } from "./define.js";
-import { isRuntime, MATH } from "./math.js";
+import { builtin, FLAG, readOptions } from "./define.js";
+import { MATH } from "./math.js";
 import { MEMORY } from "./memory.js";
 import { print } from "./print.js";
 import { BALLOT, SUBGROUP } from "./subgroup.js";
@@ -60,7 +61,7 @@ function range(stage: Stage, args: readonly Staged[]): Staged {
 }
 
 function loopHint(stage: Stage, [options]: readonly Staged[]): Staged {
-  const attributes = readOptions(stage, options, { unroll: [true, false] });
+  const attributes = readOptions(stage, options, { unroll: FLAG });
   const loop = stage.flow.loops.at(-1);
   if (loop) loop.attributes = attributes;
   return undefined;
@@ -71,11 +72,7 @@ const members: Record<string, Member> = {
   workgroupSize: ({ settings }) => {
     return new Dictionary(settings.workgroupSize.map((size, axis) => ["xyz"[axis]!, size]));
   },
-  localCount: ({
-    settings: {
-      workgroupSize: [x, y, z],
-    },
-  }) => x * y * z,
+  localCount: ({ settings }) => settings.workgroupSize.reduce((count, size) => count * size),
   subgroupSize: (stage) => stage.settings.subgroupSize ?? getter("subgroupSize")(stage),
   ...TYPES,
   ...MATH,

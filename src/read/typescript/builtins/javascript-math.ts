@@ -1,30 +1,24 @@
 /** `Math`. On compile-time values it is JavaScript's own, and on others it keeps the same rules. */
+
 import { constant } from "../../../ir/constants.js";
 import type { Value } from "../../../ir/module.js";
 import type { OpName } from "../../../ir/ops/table.js";
 import { f32, i32, isFloat, isInt, u32, withLanes } from "../../../ir/types.js";
-import { expected, mistake, natively, unsupported } from "../stage/mistakes.js";
-import { onKnown, power, toLanes, unify } from "../stage/operators.js";
+import { expected, mistake, unsupported } from "../stage/mistakes.js";
+import { callKnown, toLanes, unify } from "../stage/operands.js";
+import { power } from "../stage/operators.js";
 import type { Stage } from "../stage/stage.js";
 import {
   Callable,
-  isPrimitive,
+  isRuntime,
   type Member,
   Namespace,
   Runtime,
   type Staged,
 } from "../stage/values.js";
-import { isRuntime, requireFloats } from "./math.js";
+import { requireFloats } from "./math.js";
 
 type AtRuntime = (stage: Stage, args: readonly Staged[]) => Value;
-
-export function callKnown(stage: Stage, native: unknown, args: readonly Staged[]): Staged {
-  return onKnown(stage, args, (known) => {
-    const other = known.find((arg) => !isPrimitive(arg));
-    if (other !== undefined) throw expected("a compile-time number or string", other);
-    return natively(() => (native as (...args: Staged[]) => Staged)(...known));
-  });
-}
 
 function ofFloats(
   name: string,

@@ -5,6 +5,7 @@ import { knownInteger, truthOf } from "../stage/coerce.js";
 import { present, propertiesOf, propertyOf, setLength } from "../stage/containers.js";
 import { elementsOf, setMember } from "../stage/members.js";
 import { mistake } from "../stage/mistakes.js";
+import { callKnown } from "../stage/operands.js";
 import { concatenate, propertyKey, unary } from "../stage/operators.js";
 import type { Stage } from "../stage/stage.js";
 import {
@@ -18,7 +19,7 @@ import {
   type Staged,
 } from "../stage/values.js";
 import { builtin } from "./define.js";
-import { callKnown, MATH_OBJECT } from "./javascript-math.js";
+import { MATH_OBJECT } from "./javascript-math.js";
 
 function constructorOf(
   name: string,

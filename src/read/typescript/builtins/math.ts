@@ -1,4 +1,5 @@
 /** Functions of numbers and vectors. Given only plain numbers, they give a plain number. */
+
 import type { Constant } from "../../../ir/constants.js";
 import { evaluateOp } from "../../../ir/evaluate.js";
 import type { Value } from "../../../ir/module.js";
@@ -20,14 +21,11 @@ import {
 import { select, toValue, truthOf } from "../stage/coerce.js";
 import { mapLeaves } from "../stage/containers.js";
 import { expected, mistake, nameOf } from "../stage/mistakes.js";
-import { onKnown, power, toCount, toLanes, unify, untyped } from "../stage/operators.js";
+import { onKnown, toCount, toLanes, typed, unify, untyped } from "../stage/operands.js";
+import { power } from "../stage/operators.js";
 import type { Stage } from "../stage/stage.js";
-import { type Callable, isNumeric, Runtime, type Staged } from "../stage/values.js";
+import { type Callable, isNumeric, isRuntime, Runtime, type Staged } from "../stage/values.js";
 import { builtin, type Table, tabulate } from "./define.js";
-
-export function isRuntime(value: Staged): value is Runtime {
-  return value instanceof Runtime;
-}
 
 /** The type in which an op on plain numbers is computed. */
 type Domain = "real" | "integer";
@@ -90,11 +88,6 @@ function floats(count: number, names: readonly OpName[]): Table {
 
 function integers(count: number, names: readonly OpName[]): Table {
   return tabulate(names, (name) => alike(name, count, "integer", requireIntegers));
-}
-
-export function typed(value: Staged): Value {
-  if (value instanceof Runtime) return value.value;
-  throw untyped(value);
 }
 
 /** Ops whose operands differ in type. `scalar` is what a plain number among them becomes. */

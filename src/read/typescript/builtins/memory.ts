@@ -34,9 +34,7 @@ import {
   Runtime,
   type Staged,
 } from "../stage/values.js";
-import { builtin, readOptions, tabulate } from "./define.js";
-
-const FLAG = [true, false] as const;
+import { builtin, FLAG, readOptions, tabulate } from "./define.js";
 
 function sharedType(value: Staged): Type {
   const type = asType(value);
@@ -50,10 +48,8 @@ function workgroupArray(stage: Stage, [element, length, options]: readonly Stage
   const { zeroed } = readOptions(stage, options, { zeroed: FLAG });
   const initializer = zeroed ? zeroOf(type) : undefined;
   const pointer = pointerTo("workgroup", type);
-  return new Reference(
-    stage.declare({ type: pointer, name: "", access: "readWrite", initializer }),
-    true,
-  );
+  const global = stage.declare({ type: pointer, name: "", access: "readWrite", initializer });
+  return new Reference(global, true);
 }
 
 function localArray(stage: Stage, [element, contents]: readonly Staged[]): Staged {

@@ -1,6 +1,6 @@
 import type { Value } from "../../../ir/module.js";
 import { f32, i32, i64, u32, u64 } from "../../../ir/types.js";
-import { fits, toValue } from "../stage/coerce.js";
+import { allFit, toValue } from "../stage/coerce.js";
 import { itemsOf, propertiesOf } from "../stage/containers.js";
 import { loadParts } from "../stage/memory.js";
 import { describe, nameOf, usable } from "../stage/mistakes.js";
@@ -8,7 +8,6 @@ import type { Stage } from "../stage/stage.js";
 import {
   Choice,
   Dictionary,
-  isNumeric,
   isPrimitive,
   List,
   Reference,
@@ -17,6 +16,8 @@ import {
   Text,
   TypeValue,
 } from "../stage/values.js";
+
+const NUMBER_TYPES = [u32, i32, u64, i64, f32];
 
 function separated(groups: readonly (readonly Staged[])[], separator: string): Staged[] {
   return groups.flatMap((group, index) => (index === 0 ? group : [separator, ...group]));
@@ -28,8 +29,9 @@ function piecesOf(stage: Stage, value: Staged): Staged[] {
   if (isPrimitive(value)) return [String(value)];
   if (value instanceof Text) return value.pieces.flatMap(inner);
   if (value instanceof Reference) return inner(loadParts(stage, value, true));
-  if (value instanceof List)
+  if (value instanceof List) {
     return ["[", ...separated(itemsOf(stage, value).map(inner), ", "), "]"];
+  }
   if (value instanceof Dictionary) {
     const members = propertiesOf(stage, value).map(([key, part]) => [`${key}: `, ...inner(part)]);
     return ["{ ", ...separated(members, ", "), " }"];
@@ -38,11 +40,8 @@ function piecesOf(stage: Stage, value: Staged): Staged[] {
     return inner(new List(stage.b.parts(value.value).map((column) => new Runtime(column))));
   }
   if (value instanceof Choice) {
-    const options = [...value.options.values()];
-    const type = [u32, i32, u64, i64, f32].find((one) =>
-      options.every((option) => fits(option, one)),
-    );
-    return [type && options.every(isNumeric) ? new Runtime(toValue(stage.b, value, type)) : value];
+    const type = NUMBER_TYPES.find((candidate) => allFit(value, candidate));
+    return [type ? new Runtime(toValue(stage.b, value, type)) : value];
   }
   if (value instanceof TypeValue) return [nameOf(value.type)];
   return [value instanceof Runtime ? value : describe(usable(value))];
@@ -71,11 +70,6 @@ function printPieces(stage: Stage, pieces: readonly Staged[]): undefined {
 
 /** As `console.log`: the arguments on one line, with spaces between. */
 export function print(stage: Stage, args: readonly Staged[]): undefined {
-  return printPieces(
-    stage,
-    separated(
-      args.map((arg) => piecesOf(stage, arg)),
-      " ",
-    ),
-  );
+  const groups = args.map((arg) => piecesOf(stage, arg));
+  return printPieces(stage, separated(groups, " "));
 }

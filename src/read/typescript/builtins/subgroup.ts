@@ -1,18 +1,19 @@
 /** Ops among the lanes of a subgroup. Those that move values take arrays and objects of them too. */
+
 import { type Attributes, COMBINERS } from "../../../ir/attributes.js";
 import type { Value } from "../../../ir/module.js";
 import type { OpName } from "../../../ir/ops/table.js";
 import { bool } from "../../../ir/types.js";
+import { SUBGROUP_SIZES } from "../../../ir/verify-declarations.js";
 import { toValue, truthOf } from "../stage/coerce.js";
 import { mapLeaves } from "../stage/containers.js";
-import { toCount } from "../stage/operators.js";
+import { toCount, typed } from "../stage/operands.js";
 import type { Stage } from "../stage/stage.js";
 import { type Callable, isPrimitive, Namespace, Runtime, type Staged } from "../stage/values.js";
 import { builtin, oneOf, readOptions, tabulate } from "./define.js";
-import { typed } from "./math.js";
 import { barrier } from "./memory.js";
 
-const CLUSTERS = { cluster: [1, 2, 4, 8, 16, 32, 64, 128] };
+const CLUSTERS = { cluster: SUBGROUP_SIZES };
 const QUAD_DIRECTIONS = ["horizontal", "vertical", "diagonal"];
 
 function move(

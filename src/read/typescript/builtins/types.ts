@@ -13,10 +13,11 @@ import { knownInteger } from "../stage/coerce.js";
 import { propertiesOf } from "../stage/containers.js";
 import { elementsOf } from "../stage/members.js";
 import { mistake } from "../stage/mistakes.js";
-import { untyped } from "../stage/operators.js";
+import { typed, untyped } from "../stage/operands.js";
 import { asType, joinLanes } from "../stage/type-values.js";
 import {
   type Callable,
+  isRuntime,
   List,
   Reference,
   Runtime,
@@ -24,7 +25,6 @@ import {
   TypeValue,
 } from "../stage/values.js";
 import { builtin } from "./define.js";
-import { isRuntime, typed } from "./math.js";
 
 export function structType(members: readonly (readonly [string, Type])[]): Type {
   if (members.length === 0) throw mistake("a struct needs at least one member");

@@ -21,6 +21,10 @@ export function fits(value: Staged, type: Type, asBitPattern = false): boolean {
   return value >= minOf(type) && value <= maxOf(type);
 }
 
+export function allFit({ options }: Choice, type: Type): boolean {
+  return [...options.values()].every((option) => fits(option, type));
+}
+
 /** `value` as an IR value of exactly this scalar, vector or matrix type. */
 export function toValue(b: Builder, value: Staged, type: Type, asBitPattern = false): Value {
   if (value instanceof Runtime && value.type === type) return value.value;

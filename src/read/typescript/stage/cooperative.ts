@@ -1,10 +1,12 @@
 /** Making cooperative matrices, and their methods. */
+
 import { constant } from "../../../ir/constants.js";
 import type { Value } from "../../../ir/module.js";
-import { type CooperativeType, isInt, u32 } from "../../../ir/types.js";
+import { type CooperativeType, isInt } from "../../../ir/types.js";
 import { toValue } from "./coerce.js";
+import { indicesBelow, loopOver } from "./counted-loop.js";
 import { describe, expected, mistake, nameOf, suggest } from "./mistakes.js";
-import { runtimeLoop } from "./runtime-loop.js";
+import { typed } from "./operands.js";
 import type { Stage } from "./stage.js";
 import { Callable, Cell, Runtime, type Staged } from "./values.js";
 
@@ -40,23 +42,17 @@ const map: Method = (stage, self, change) => {
   if (!(change instanceof Callable)) throw expected("a function", change);
   const { b, flow } = stage;
   const { component } = self.type as CooperativeType;
-  const [counter, changed] = [new Cell(new Runtime(constant(u32, 0))), new Cell(self)];
-  const length = b.op("cooperative.length", [self.value]);
+  const changed = new Cell(self);
+  const length = new Runtime(b.op("cooperative.length", [self.value]));
   const { location } = b;
-  runtimeLoop(flow, (end) => {
+  loopOver(stage, indicesBelow(length), (counter) => {
     flow.loops.at(-1)!.attributes = { unroll: true };
-    const index = (flow.read(counter) as Runtime).value;
-    flow.branch(
-      new Runtime(b.lt(index, length)),
-      () => undefined,
-      () => void flow.jump(end),
-    );
+    const index = typed(counter);
     const element = new Runtime(b.op("cooperative.extract", [self.value, index]));
     const result = change.call(stage, [element]);
     b.location = location;
-    const operands = [(flow.read(changed) as Runtime).value, toValue(b, result, component), index];
+    const operands = [typed(flow.read(changed)), toValue(b, result, component), index];
     flow.write(changed, new Runtime(b.op("cooperative.insert", operands)));
-    flow.write(counter, new Runtime(b.add(index, 1)));
   });
   return flow.read(changed);
 };

@@ -107,6 +107,14 @@ export class Flow {
     this.reachable = false;
   }
 
+  jumpUnless(condition: boolean | Runtime, join: Join): void {
+    this.branch(
+      condition,
+      () => undefined,
+      () => void this.jump(join),
+    );
+  }
+
   capture(join: Join, edge: Edge, cell: Cell): void {
     if (edge.cells.has(cell)) return;
     const value = this.read(cell);

@@ -14,8 +14,9 @@ import {
 } from "./containers.js";
 import { listMethod } from "./list-methods.js";
 import { arrayLength, follow, loadParts, pointerInto, storeInto, tableFor } from "./memory.js";
-import { describe, expected, mistake, natively, suggest, usable } from "./mistakes.js";
-import { onKnown, propertyKey } from "./operators.js";
+import { describe, expected, mistake, suggest, usable } from "./mistakes.js";
+import { callKnown } from "./operands.js";
+import { propertyKey } from "./operators.js";
 import type { Stage } from "./stage.js";
 import { typeProperty } from "./type-values.js";
 import {
@@ -97,13 +98,12 @@ function primitiveMember(object: NonNullable<Primitive>, name: string): Staged {
   const member = name === "constructor" ? undefined : Reflect.get(Object(object), name);
   if (typeof member !== "function") return fromNative(member);
   return new Callable(name, (stage, args) => {
-    return onKnown(stage, args, (known) => {
-      const other = known.find((arg) => !isPrimitive(arg));
-      if (other !== undefined) throw expected("a compile-time string or number", other);
-      const result = natively(() => member.apply(object, known));
+    const method = (...known: Staged[]): Staged => {
+      const result = member.apply(object, known);
       if (typeof result === "string" || Array.isArray(result)) stage.spend(result.length);
       return fromNative(result);
-    });
+    };
+    return callKnown(stage, method, args);
   });
 }
 

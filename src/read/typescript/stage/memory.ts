@@ -14,7 +14,7 @@ import {
   type Type,
   u32,
 } from "../../../ir/types.js";
-import { fits, toValue } from "./coerce.js";
+import { allFit, toValue } from "./coerce.js";
 import { itemsOf, propertiesOf } from "./containers.js";
 import { describe, expected, mistake, nameOf, suggest } from "./mistakes.js";
 import type { Stage } from "./stage.js";
@@ -29,11 +29,8 @@ export function toIndex(stage: Stage, key: Staged, length: number | undefined): 
   if (key instanceof Runtime && key.type.kind === "scalar" && isInt(key.type)) {
     return [key.value, false];
   }
-  if (key instanceof Choice) {
-    // A search may start from -1, and use its result only if it is another.
-    const unsigned = [...key.options.values()].every((option) => fits(option, u32));
-    return [toValue(stage.b, key, unsigned ? u32 : i32), false];
-  }
+  // A search may start from -1, and use its result only if it has found another.
+  if (key instanceof Choice) return [toValue(stage.b, key, allFit(key, u32) ? u32 : i32), false];
   if (typeof key !== "number" || !Number.isInteger(key)) {
     const hint = key instanceof Runtime ? "convert it: t.u32(x)" : undefined;
     throw expected("an integer index", key, hint);

@@ -1,4 +1,5 @@
 /** JavaScript's operators. On compile-time operands they are JavaScript's own. */
+
 import { UNCHECKED } from "../../../ir/attributes.js";
 import { constant } from "../../../ir/constants.js";
 import { rootOf, type Value } from "../../../ir/module.js";
@@ -16,8 +17,9 @@ import {
   u64,
   withLanes,
 } from "../../../ir/types.js";
-import { boolAsNumber, fits, mapChoice, toValue } from "./coerce.js";
+import { boolAsNumber, fits } from "./coerce.js";
 import { describe, expected, mistake, nameOf, natively, usable } from "./mistakes.js";
+import { onKnown, toCount, toLanes, unify } from "./operands.js";
 import type { Stage } from "./stage.js";
 import {
   Callable,
@@ -58,6 +60,12 @@ const KNOWN_BINARY: Readonly<Record<string, (a: number, b: number) => Staged>> =
   // biome-ignore-end lint/suspicious/noDoubleEquals: this is what they mean
 };
 
+const KNOWN_UNARY = {
+  "+": (a: number): number => +a,
+  "-": (a: number): number => -a,
+  "~": (a: number): number => ~a,
+};
+
 const ARITHMETIC: Readonly<Record<string, OpName>> = {
   "+": "add",
   "-": "sub",
@@ -77,56 +85,6 @@ const EQUALITY: Readonly<Record<string, OpName>> = {
   "!=": "ne",
 };
 
-/** Computes on operands with no run-time values among them, for every option of any choices. */
-export function onKnown(
-  stage: Stage,
-  operands: readonly Staged[],
-  compute: (operands: readonly Staged[]) => Staged,
-): Staged {
-  const index = operands.findIndex((operand) => operand instanceof Choice);
-  if (index < 0) return compute(operands);
-  const choice = operands[index] as Choice;
-  stage.spend(choice.options.size);
-  const withOption = (option: Staged): Staged => {
-    return onKnown(stage, operands.with(index, option), compute);
-  };
-  const alone = operands.findLastIndex((operand) => operand instanceof Choice) === index;
-  return alone ? mapChoice(stage.b, choice, withOption) : stage.flow.eachOption(choice, withOption);
-}
-
-/** Gives operands the one type of the run-time values among them. Scalars fill a vector's lanes. */
-export function unify(stage: Stage, operands: readonly Staged[], asBitPattern = false): Value[] {
-  const types = operands.flatMap((operand) => (operand instanceof Runtime ? [operand.type] : []));
-  const type = types.find(({ kind }) => kind !== "scalar") ?? types[0];
-  if (!type) throw untyped(operands[0]);
-  if (type.kind === "cooperative") {
-    const hint = "use its methods, as in m.add(n) and m.map(t.abs), or t.cooperative.multiplyAdd";
-    throw mistake(`this does not work on ${nameOf(type)}`, hint);
-  }
-  for (const other of types) {
-    if (other === type || (type.kind === "vector" && other === type.element)) continue;
-    const hint = `convert one of them, as in t.${laneName(isFloat(other) ? other : type)}(x)`;
-    throw mistake(`cannot mix ${nameOf(type)} and ${nameOf(other)}`, hint);
-  }
-  return operands.map((operand) => toLanes(stage, operand, type, asBitPattern));
-}
-
-function laneName(type: Type): string {
-  return type.kind === "matrix" ? "f32" : laneType(type).name;
-}
-
-export function untyped(value: Staged): Error {
-  const hint = isNumeric(value) || value instanceof Choice ? "give it one: t.u32(x)" : undefined;
-  return expected("a value with a type", value, hint);
-}
-
-/** As `toValue`, but a scalar may stand for a vector. */
-export function toLanes({ b }: Stage, value: Staged, type: Type, asBitPattern = false): Value {
-  const whole = value instanceof Runtime && value.type.kind !== "scalar";
-  if (whole || type.kind !== "vector") return toValue(b, value, type, asBitPattern);
-  return b.splat(toValue(b, value, type.element, asBitPattern), type);
-}
-
 export function binary(stage: Stage, operator: string, left: Staged, right: Staged): Staged {
   if (!(left instanceof Runtime || right instanceof Runtime)) {
     if (operator === "+" && (left instanceof Text || right instanceof Text)) {
@@ -137,9 +95,10 @@ export function binary(stage: Stage, operator: string, left: Staged, right: Stag
   }
   if (operator in EQUALITY) return equality(stage, operator, left, right);
   if (operator === "+" && [left, right].some(isTextual)) return new Text([left, right]);
+  if (operator in BITWISE && isLogical(left) && isLogical(right)) {
+    return new Runtime(runtimeBinary(stage, operator, left, right));
+  }
   const [a, b] = [left, right].map((operand) => {
-    const logical = operator in BITWISE && isLogical(left) && isLogical(right);
-    if (logical) return operand;
     return typeof operand === "boolean" ? Number(operand) : boolAsNumber(stage.b, operand);
   });
   if (!(a instanceof Runtime || b instanceof Runtime)) return binary(stage, operator, a, b);
@@ -191,8 +150,9 @@ function equality(stage: Stage, operator: string, left: Staged, right: Staged): 
   if (!comparable(left) || !comparable(right)) return op === "ne";
   // Minifiers write `x == 1` for `x == true`, and the reverse.
   const loose = operator.length === 2 && isLogical(left) !== isLogical(right);
-  if (loose)
+  if (loose) {
     return binary(stage, `${operator}=`, unary(stage, "+", left), unary(stage, "+", right));
+  }
   const operands = unify(stage, [left, right]);
   checkComparable(operator, operands[0]!.type);
   return new Runtime(stage.op(op, operands));
@@ -296,13 +256,6 @@ export function shift(stage: Stage, operator: string, left: Staged, right: Stage
   return stage.op(op, [value, toCount(stage, right, countType)]);
 }
 
-/** A bit position or lane number, of any integer type, as the u32s that the IR takes. */
-export function toCount(stage: Stage, count: Staged, type: Type = u32): Value {
-  if (!(count instanceof Runtime) || !isInt(count.type)) return toLanes(stage, count, type);
-  const converted = stage.b.convert(count.value, withLanes(count.type, laneType(type)));
-  return toLanes(stage, new Runtime(converted), type);
-}
-
 export function unary(stage: Stage, operator: "+" | "-" | "~", given: Staged): Staged {
   const operand = boolAsNumber(stage.b, given);
   if (operand instanceof Runtime) {
@@ -312,8 +265,7 @@ export function unary(stage: Stage, operator: "+" | "-" | "~", given: Staged): S
   }
   return onKnown(stage, [operand], ([value]) => {
     if (!isPrimitive(value)) throw expected(`a number for \`${operator}\``, value);
-    const known = value as number;
-    return natively(() => (operator === "+" ? +known : operator === "-" ? -known : ~known));
+    return natively(() => KNOWN_UNARY[operator](value as number));
   });
 }
 

@@ -38,7 +38,8 @@ interface Parts {
   readonly kind: "parts";
   readonly list: boolean;
   readonly parts: ReadonlyMap<string, Shape>;
-  readonly sources: readonly Container[];
+  /** The array or object on each path so far. */
+  readonly sources: Container[];
 }
 
 const MAX_OPTIONS = 512;
@@ -154,7 +155,7 @@ function widenParts(shape: Parts, value: Container, read: Reader, start: number)
     parts.set(key, widen(part, entries.get(key), read, start));
     changed ||= parts.get(key) !== part;
   }
-  (shape.sources as Container[]).push(value);
+  shape.sources.push(value);
   return changed ? { ...shape, parts } : shape;
 }
 

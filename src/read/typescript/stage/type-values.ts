@@ -12,13 +12,12 @@ import {
   isInt,
   isSized,
   laneCount,
-  partCount,
   type ScalarType,
   type Type,
   u64,
   type VectorType,
 } from "../../../ir/types.js";
-import { choose, toValue } from "./coerce.js";
+import { choose, fits, toValue } from "./coerce.js";
 import { toCooperative } from "./cooperative.js";
 import { compose, toStored, unpack } from "./memory.js";
 import { expected, mistake, nameOf, suggest } from "./mistakes.js";
@@ -65,7 +64,8 @@ function convertKnown(value: number | bigint | boolean, type: ScalarType): Value
   const number = typeof value === "boolean" ? Number(value) : value;
   const whole = typeof number === "bigint" || Number.isInteger(number);
   if (whole && type.family === "int") return scalarConstant(type, BigInt(number));
-  const from = typeof number === "number" ? f64 : number < 0n ? i64 : u64;
+  const wide = number < 0 ? i64 : u64;
+  const from = typeof number === "bigint" && fits(number, wide) ? wide : f64;
   return evaluateOp("convert", [constant(from, number)], undefined, type)!;
 }
 
@@ -105,7 +105,7 @@ export function construct(stage: Stage, type: Type, args: readonly Staged[]): St
       args.length === 1 ? convert(stage, first, type) : joinLanes(stage, type, args),
     );
   }
-  const spread = args.length > 1 || (partCount(type) === 1 && type.kind === "array");
-  const parts = spread && !(args.length === 1 && first instanceof List) ? new List(args) : first;
-  return unpack(stage, toStored(stage, parts, type));
+  const isLoneItem = type.kind === "array" && type.length === 1 && !(first instanceof List);
+  const whole = args.length > 1 || isLoneItem ? new List(args) : first;
+  return unpack(stage, toStored(stage, whole, type));
 }

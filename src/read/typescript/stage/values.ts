@@ -208,6 +208,10 @@ export function isPrimitive(value: Staged): value is Primitive {
   return value === null || typeof value !== "object";
 }
 
+export function isRuntime(value: Staged): value is Runtime {
+  return value instanceof Runtime;
+}
+
 export function isNumeric(value: Staged): value is number | bigint {
   return typeof value === "number" || typeof value === "bigint";
 }

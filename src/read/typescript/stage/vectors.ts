@@ -7,7 +7,8 @@ import { toValue } from "./coerce.js";
 import { cooperativeMember } from "./cooperative.js";
 import { toIndex } from "./memory.js";
 import { describe, expected, mistake, nameOf, suggest } from "./mistakes.js";
-import { binary, shift, unary, unify } from "./operators.js";
+import { unify } from "./operands.js";
+import { binary, shift, unary } from "./operators.js";
 import type { Stage } from "./stage.js";
 import { Callable, Runtime, type Staged } from "./values.js";
 

@@ -17,14 +17,8 @@ import { propertiesOf, propertyOf, setProperty } from "../stage/containers.js";
 import { elementsOf, getMember } from "../stage/members.js";
 import { loadParts } from "../stage/memory.js";
 import { expected, unsupported, usable } from "../stage/mistakes.js";
-import {
-  binary,
-  concatenate,
-  onKnown,
-  propertyKey,
-  typeOfOperator,
-  unary,
-} from "../stage/operators.js";
+import { onKnown } from "../stage/operands.js";
+import { binary, concatenate, propertyKey, typeOfOperator, unary } from "../stage/operators.js";
 import {
   ABSENT,
   Callable,

@@ -1,43 +1,19 @@
-/** A loop that compile-time values bound is unrolled. Any other runs on the device. */
-import type {
-  AnyNode,
-  DoWhileStatement,
-  ForInStatement,
-  ForOfStatement,
-  ForStatement,
-  Pattern,
-  WhileStatement,
-} from "acorn";
+/** `for`, `while` and `do`. One that compile-time values bound is unrolled, and any other is kept. */
+import type { AnyNode, DoWhileStatement, ForStatement, WhileStatement } from "acorn";
 import { constant } from "../../../ir/constants.js";
 import { HeddleError } from "../../../ir/error.js";
 import { definitionOf } from "../../../ir/module.js";
-import { u32 } from "../../../ir/types.js";
-import { fits, negate, truthOf } from "../stage/coerce.js";
-import { itemAt, lengthOf, present, propertiesOf } from "../stage/containers.js";
+import { fits, negate } from "../stage/coerce.js";
 import type { Flow, Join } from "../stage/flow.js";
-import { elementsOf, getMember } from "../stage/members.js";
-import { arrayLength } from "../stage/memory.js";
 import { mistake } from "../stage/mistakes.js";
-import { binary } from "../stage/operators.js";
 import { attempt, runtimeLoop } from "../stage/runtime-loop.js";
-import type { Stage } from "../stage/stage.js";
-import {
-  Cell,
-  isNumeric,
-  List,
-  Reference,
-  Runtime,
-  Sequence,
-  type Staged,
-  tick,
-} from "../stage/values.js";
-import { evaluate, evaluateCondition, evaluateForEffect } from "./expressions.js";
-import { bind } from "./patterns.js";
+import { isNumeric, Runtime, tick } from "../stage/values.js";
+import { evaluateCondition, evaluateForEffect } from "./expressions.js";
 import type { Scope } from "./scope.js";
 import { execute, executeAll, within } from "./statements.js";
 
 type ConditionalLoop = ForStatement | WhileStatement | DoWhileStatement;
-type Labels = readonly string[];
+export type Labels = readonly string[];
 
 /** Past this many copies of a body that emits code, unrolling was surely not meant. */
 const MAX_UNASKED_COPIES = 256;
@@ -50,8 +26,9 @@ interface Term {
 
 function termsOf(node: AnyNode | null | undefined, negated = false): Term[] {
   if (!node) return [];
-  if (node.type === "UnaryExpression" && node.operator === "!")
+  if (node.type === "UnaryExpression" && node.operator === "!") {
     return termsOf(node.argument, !negated);
+  }
   if (node.type === "LogicalExpression" && node.operator === (negated ? "||" : "&&")) {
     return [...termsOf(node.left, negated), ...termsOf(node.right, negated)];
   }
@@ -63,20 +40,12 @@ function holds({ node, negated }: Term, scope: Scope): boolean | Runtime {
   return negated ? negate(scope.stage.b, condition) : condition;
 }
 
-function leaveUnless(condition: boolean | Runtime, end: Join, { flow }: Stage): void {
-  flow.branch(
-    condition,
-    () => undefined,
-    () => void flow.jump(end),
-  );
-}
-
 function leaveUnlessAll(terms: readonly Term[], end: Join, scope: Scope): void {
   for (const term of terms) {
     if (!scope.stage.flow.reachable) return;
     const condition = holds(term, scope);
     if (condition instanceof Runtime) checkCanFail(condition);
-    leaveUnless(condition, end, scope.stage);
+    scope.stage.flow.jumpUnless(condition, end);
   }
 }
 
@@ -90,12 +59,12 @@ function checkCanFail({ value }: Runtime): void {
   );
 }
 
-function stageBody(body: AnyNode, scope: Scope, labels: Labels, end: Join): void {
+export function stageIteration(body: AnyNode, scope: Scope, labels: Labels, end: Join): void {
   const { flow } = scope.stage;
   if (!flow.reachable) return;
-  flow.block((next) =>
-    within({ labels, implicit: true, end, next }, scope, () => execute(body, scope)),
-  );
+  flow.block((next) => {
+    return within({ labels, implicit: true, end, next }, scope, () => execute(body, scope));
+  });
 }
 
 export function conditionalLoop(node: ConditionalLoop, outer: Scope, labels: Labels): undefined {
@@ -111,7 +80,7 @@ export function conditionalLoop(node: ConditionalLoop, outer: Scope, labels: Lab
   if (update?.type === "AssignmentExpression") typeCounter(update.left, scope);
   runtimeLoop(flow, (end) => {
     if (node.type !== "DoWhileStatement") leaveUnlessAll(terms, end, scope);
-    stageBody(node.body, scope, labels, end);
+    stageIteration(node.body, scope, labels, end);
     if (node.type === "DoWhileStatement") leaveUnlessAll(terms, end, scope);
     if (update && flow.reachable) evaluateForEffect(update, scope);
   });
@@ -123,8 +92,8 @@ function typeCounter(node: AnyNode, scope: Scope): void {
   const cell = node.type === "Identifier" ? scope.find(node.name) : undefined;
   if (!cell?.hint || cell.hint.bits < 32 || cell.constant) return;
   const value = flow.read(cell);
-  if (isNumeric(value) && fits(value, cell.hint))
-    flow.write(cell, new Runtime(constant(cell.hint, value)));
+  if (!isNumeric(value) || !fits(value, cell.hint)) return;
+  flow.write(cell, new Runtime(constant(cell.hint, value)));
 }
 
 /** Whether `action` gives a new compile-time value to a cell that was there before it. */
@@ -149,12 +118,12 @@ function unroll(node: ConditionalLoop, first: Scope, labels: Labels): boolean {
     const condition = holds(bound, scope);
     bounded = typeof condition === "boolean";
     if (!bounded) return;
-    leaveUnless(condition, end, scope.stage);
+    flow.jumpUnless(condition, end);
     leaveUnlessAll(others, end, scope);
   };
   const iterate = (end: Join): void => {
     if (node.type !== "DoWhileStatement") test(end);
-    if (bounded) stageBody(node.body, scope, labels, end);
+    if (bounded) stageIteration(node.body, scope, labels, end);
     if (node.type === "DoWhileStatement") test(end);
   };
   const update = (): boolean => {
@@ -169,7 +138,10 @@ function unroll(node: ConditionalLoop, first: Scope, labels: Labels): boolean {
       if (!flow.reachable || !bounded) break;
       if (b.region.body.length > emitted) copies++;
       const tooMany = copies > MAX_UNASKED_COPIES;
-      bounded = (update() || progressed) && !(endless && (tooMany || end.edges.length > 0));
+      const advanced = update() || progressed;
+      // `while (true)` is bounded only by a `break` that is known at compile time.
+      const isOpenEnded = endless && (tooMany || end.edges.length > 0);
+      bounded = advanced && !isOpenEnded;
       if (bounded && tooMany) throw tooManyCopies(node, scope);
     }
     return undefined;
@@ -182,77 +154,5 @@ function tooManyCopies(node: ConditionalLoop, scope: Scope): HeddleError {
   const reason = `this test is known at compile time, so the loop would unroll over ${MAX_UNASKED_COPIES} times`;
   return new HeddleError("limit", reason, {
     hint: "keep it a loop with a typed counter, `let i = t.u32(0)`, or unroll it with `for (const i of t.range(n))`",
-  });
-}
-
-export function forEachLoop(
-  node: ForOfStatement | ForInStatement,
-  outer: Scope,
-  labels: Labels,
-): undefined {
-  const { stage } = outer;
-  const { flow } = stage;
-  const source = evaluate(node.right, outer);
-  outer.at(node.right);
-  const visit = (item: Staged, end: Join): void => {
-    const scope = outer.inner();
-    const { left } = node;
-    scope.declareLexical([left]);
-    const declaring = left.type === "VariableDeclaration";
-    bind(declaring ? left.declarations[0]!.id : (left as Pattern), item, scope, declaring);
-    stageBody(node.body, scope, labels, end);
-  };
-  if (node.type === "ForOfStatement" && source instanceof Sequence) {
-    return count(source, outer, visit);
-  }
-  if (
-    node.type === "ForOfStatement" &&
-    source instanceof Reference &&
-    source.type.kind === "array"
-  ) {
-    const indices = new Sequence(new Runtime(constant(u32, 0)), arrayLength(stage, source), 1);
-    return count(indices, outer, (index, end) => visit(getMember(stage, source, index), end));
-  }
-  let list = source;
-  if (node.type === "ForInStatement")
-    list = new List(propertiesOf(stage, source).map(([key]) => key));
-  const items = list instanceof List ? list : new List(elementsOf(stage, list));
-  flow.block((end) => {
-    for (let index = 0; flow.reachable && index < lengthOf(stage, items); index++) {
-      visit(present(itemAt(stage, items, index)), end);
-    }
-    return undefined;
-  });
-}
-
-function count(
-  { start, end: limit, step }: Sequence,
-  { stage }: Scope,
-  visit: (index: Staged, end: Join) => void,
-): undefined {
-  const { flow, b } = stage;
-  const counter = new Cell(start);
-  const downward = isNumeric(step) && step < 0;
-  const { location } = b;
-  const after = (index: Staged): Staged => {
-    if (!downward) return binary(stage, "+", index, step);
-    if (step === -1) return binary(stage, "-", index, 1);
-    // A longer step could pass zero, and wrap round.
-    const left = binary(stage, "-", index, limit);
-    const short = truthOf(b, binary(stage, "<", left, -step));
-    const stepped = binary(stage, "-", index, -step);
-    return flow.branch(
-      short,
-      () => limit,
-      () => stepped,
-    );
-  };
-  runtimeLoop(flow, (end) => {
-    const index = flow.read(counter);
-    b.location = location;
-    leaveUnless(truthOf(b, binary(stage, downward ? ">" : "<", index, limit)), end, stage);
-    visit(index, end);
-    b.location = location;
-    if (flow.reachable) flow.write(counter, after(index));
   });
 }

@@ -1,6 +1,6 @@
 /** Declarations, assignments and destructuring. */
 import type { AnyNode, Identifier, MemberExpression, ObjectPattern, Pattern } from "acorn";
-import type { Global } from "../../../ir/module.js";
+import type { Value } from "../../../ir/module.js";
 import { GLOBALS } from "../builtins/javascript.js";
 import { propertiesOf } from "../stage/containers.js";
 import { elementsOf, getMember, setMember } from "../stage/members.js";
@@ -37,10 +37,14 @@ function writeVariable(node: Identifier, value: Staged, scope: Scope, declaring:
       ? mistake(`\`${node.name}\` is a constant`, "declare it with let")
       : notInKernel(node.name);
   }
-  const held = value instanceof Reference ? value.pointer : value instanceof Runtime && value.value;
-  if (held && held.kind === "local") held.name ??= node.name;
-  if (held && held.kind === "global") (held as Global as DraftGlobal).name ||= node.name;
+  if (value instanceof Runtime) nameIfUnnamed(value.value, node.name);
+  if (value instanceof Reference) nameIfUnnamed(value.pointer, node.name);
   scope.stage.flow.write(cell, value);
+}
+
+function nameIfUnnamed(value: Value, name: string): void {
+  if (value.kind === "local") value.name ??= name;
+  if (value.kind === "global") (value as DraftGlobal).name ||= name;
 }
 
 export function keyOf(key: AnyNode, computed: boolean, scope: Scope): Staged {
@@ -49,11 +53,8 @@ export function keyOf(key: AnyNode, computed: boolean, scope: Scope): Staged {
 
 export function objectOf(node: MemberExpression, scope: Scope): Staged {
   const { object, property, computed } = node;
-  if (
-    !computed &&
-    property.type === "Identifier" &&
-    isModuleObject(freeName(object, scope) ?? "")
-  ) {
+  const isImport = isModuleObject(freeName(object, scope) ?? "");
+  if (isImport && !computed && property.type === "Identifier") {
     scope.at(node);
     throw notInKernel(property.name);
   }
@@ -95,14 +96,11 @@ export function bind(pattern: Pattern, value: Staged, scope: Scope, declaring: b
     case "MemberExpression":
       placeOf(pattern, scope).set(value);
       break;
-    case "AssignmentPattern":
-      bind(
-        pattern.left,
-        value === undefined ? evaluate(pattern.right, scope) : value,
-        scope,
-        declaring,
-      );
+    case "AssignmentPattern": {
+      const filled = value === undefined ? evaluate(pattern.right, scope) : value;
+      bind(pattern.left, filled, scope, declaring);
       break;
+    }
     case "ArrayPattern":
       scope.at(pattern);
       bindElements(pattern.elements, elementsOf(scope.stage, value), scope, declaring);
@@ -148,8 +146,8 @@ function bindProperties(
       taken.push(key);
       scope.at(property.key);
       const value = getMember(scope.stage, object, key);
-      if (value === undefined && property.value.type !== "AssignmentPattern")
-        checkListed(object, key);
+      const hasDefault = property.value.type === "AssignmentPattern";
+      if (value === undefined && !hasDefault) checkListed(object, key);
       bind(property.value, value, scope, declaring);
     }
   }

@@ -16,8 +16,9 @@ import {
   evaluateForEffect,
   unsupportedSyntax,
 } from "./expressions.js";
+import { forEachLoop } from "./for-each.js";
 import { closure } from "./functions.js";
-import { conditionalLoop, forEachLoop } from "./loops.js";
+import { conditionalLoop } from "./loops.js";
 import { bind } from "./patterns.js";
 import type { JumpTarget, Scope } from "./scope.js";
 import { switchStatement } from "./switch.js";
@@ -88,8 +89,8 @@ export function execute(node: AnyNode, scope: Scope, labels: readonly string[] =
 function declaration(node: VariableDeclaration, scope: Scope): undefined {
   if (node.kind.endsWith("using")) throw unsupportedSyntax(node, scope);
   for (const { id, init } of node.declarations) {
-    if (init || node.kind !== "var")
-      bind(id, init ? evaluate(init, scope) : undefined, scope, true);
+    if (init) bind(id, evaluate(init, scope), scope, true);
+    else if (node.kind !== "var") bind(id, undefined, scope, true);
   }
 }
 
@@ -123,9 +124,9 @@ function leave(node: BreakStatement | ContinueStatement, scope: Scope): undefine
 
 function returnStatement(node: ReturnStatement, scope: Scope): undefined {
   const { end } = scope.frame;
-  const value = node.argument
-    ? (end ? evaluate : evaluateForEffect)(node.argument, scope)
-    : undefined;
+  // What the kernel itself returns is dropped.
+  const run = end ? evaluate : evaluateForEffect;
+  const value = node.argument ? run(node.argument, scope) : undefined;
   scope.at(node);
   if (end) scope.stage.flow.jump(end, value);
   else scope.stage.flow.stop();

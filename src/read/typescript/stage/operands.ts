@@ -1,0 +1,77 @@
+import type { Value } from "../../../ir/module.js";
+import { isFloat, isInt, laneType, type Type, u32, withLanes } from "../../../ir/types.js";
+import { mapChoice, toValue } from "./coerce.js";
+import { expected, mistake, nameOf, natively } from "./mistakes.js";
+import type { Stage } from "./stage.js";
+import { Choice, isNumeric, isPrimitive, Runtime, type Staged } from "./values.js";
+
+/** Computes on operands with no run-time values among them, for every option of any choices. */
+export function onKnown(
+  stage: Stage,
+  operands: readonly Staged[],
+  compute: (operands: readonly Staged[]) => Staged,
+): Staged {
+  const index = operands.findIndex((operand) => operand instanceof Choice);
+  if (index < 0) return compute(operands);
+  const choice = operands[index] as Choice;
+  stage.spend(choice.options.size);
+  const withOption = (option: Staged): Staged => {
+    return onKnown(stage, operands.with(index, option), compute);
+  };
+  const alone = operands.findLastIndex((operand) => operand instanceof Choice) === index;
+  return alone ? mapChoice(stage.b, choice, withOption) : stage.flow.eachOption(choice, withOption);
+}
+
+/** Calls one of JavaScript's own functions, whose arguments must all be known. */
+export function callKnown(stage: Stage, native: unknown, args: readonly Staged[]): Staged {
+  return onKnown(stage, args, (known) => {
+    const other = known.find((arg) => !isPrimitive(arg));
+    if (other !== undefined) throw expected("a compile-time number or string", other);
+    return natively(() => (native as (...args: Staged[]) => Staged)(...known));
+  });
+}
+
+/** Gives operands the one type of the run-time values among them. Scalars fill a vector's lanes. */
+export function unify(stage: Stage, operands: readonly Staged[], asBitPattern = false): Value[] {
+  const types = operands.flatMap((operand) => (operand instanceof Runtime ? [operand.type] : []));
+  const type = types.find(({ kind }) => kind !== "scalar") ?? types[0];
+  if (!type) throw untyped(operands[0]);
+  if (type.kind === "cooperative") {
+    const hint = "use its methods, as in m.add(n) and m.map(t.abs), or t.cooperative.multiplyAdd";
+    throw mistake(`this does not work on ${nameOf(type)}`, hint);
+  }
+  for (const other of types) {
+    if (other === type || (type.kind === "vector" && other === type.element)) continue;
+    const hint = `convert one of them, as in t.${laneName(isFloat(other) ? other : type)}(x)`;
+    throw mistake(`cannot mix ${nameOf(type)} and ${nameOf(other)}`, hint);
+  }
+  return operands.map((operand) => toLanes(stage, operand, type, asBitPattern));
+}
+
+function laneName(type: Type): string {
+  return type.kind === "matrix" ? "f32" : laneType(type).name;
+}
+
+export function untyped(value: Staged): Error {
+  const hint = isNumeric(value) || value instanceof Choice ? "give it one: t.u32(x)" : undefined;
+  return expected("a value with a type", value, hint);
+}
+
+/** As `toValue`, but a scalar may stand for a vector. */
+export function toLanes({ b }: Stage, value: Staged, type: Type, asBitPattern = false): Value {
+  const whole = value instanceof Runtime && value.type.kind !== "scalar";
+  if (whole || type.kind !== "vector") return toValue(b, value, type, asBitPattern);
+  return b.splat(toValue(b, value, type.element, asBitPattern), type);
+}
+
+/** A bit position or lane number, of any integer type, as the u32s that the IR takes. */
+export function toCount(stage: Stage, count: Staged, type: Type = u32): Value {
+  if (!(count instanceof Runtime) || !isInt(count.type)) return toLanes(stage, count, type);
+  const converted = stage.b.convert(count.value, withLanes(count.type, laneType(type)));
+  return toLanes(stage, new Runtime(converted), type);
+}
+
+export function typed(value: Staged): Value {
+  if (value instanceof Runtime) return value.value;
+  throw untyped(value);
+}
