@@ -62,8 +62,9 @@ export function compile<To extends Target>(
 function checkSubgroupSize(size: number | undefined, { subgroupSize: required }: Reflection): void {
   if (size === undefined) return;
   if (!SUBGROUP_SIZES.includes(size)) refuse(`a subgroup cannot have ${size} lanes`);
-  if (size !== (required ?? size))
+  if (required !== undefined && size !== required) {
     refuse(`the kernel requires subgroups of ${required}, not ${size}`);
+  }
 }
 
 function countBuffers(given: Readonly<Record<string, number>>, { buffers }: Reflection): number[] {

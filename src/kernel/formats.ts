@@ -1,7 +1,8 @@
 /** Every format that `load` reads, and how a file's format is told. */
+
 import { HeddleError } from "../ir/error.js";
-import type { Module } from "../ir/module.js";
 import { isIrText } from "../ir/text/parse.js";
+import { chooseEntry } from "../read/common/entry-points.js";
 import { isGlsl, readGlsl } from "../read/glsl/index.js";
 import { readIr } from "../read/ir.js";
 import { isOpenCl } from "../read/opencl/index.js";
@@ -18,7 +19,7 @@ import { loadTir } from "./tir-launch.js";
 export type Format = SpirvFormat | "glsl" | "wgsl" | "opencl" | "tir" | "slang-ir" | "ir";
 
 export type Input = string | Uint8Array;
-export type ReadOptions = LoadOptions & { readonly name: string };
+type ReadOptions = LoadOptions & { readonly name: string };
 
 /** The options that only some formats have a use for. */
 export const SPECIAL_OPTIONS = ["spec", "defines", "types", "mergeNames"] as const;
@@ -37,13 +38,7 @@ function textOf(input: Input): string {
   return typeof input === "string" ? input : new TextDecoder().decode(input);
 }
 
-function kernelOf({
-  module,
-  entryPoints,
-}: {
-  module: Module;
-  entryPoints: readonly string[];
-}): Kernel {
+function kernelOf({ module, entryPoints }: Pick<Kernel, "module" | "entryPoints">): Kernel {
   return new Kernel(module, entryPoints);
 }
 
@@ -62,9 +57,8 @@ function loadWgsl(input: Input, options: ReadOptions): Kernel {
 
 function loadIr(input: Input, { name, entry, spec }: ReadOptions): Kernel {
   const kernel = new Kernel(readIr(textOf(input), name, spec));
-  if (entry === undefined || entry === kernel.name) return kernel;
-  const hint = `its entry point is ${kernel.name}`;
-  throw new HeddleError("argument", `${name} has no entry point "${entry}"`, { hint });
+  chooseEntry(name, kernel.entryPoints, entry);
+  return kernel;
 }
 
 export const READERS: Readonly<Record<Format, Reader>> = {

@@ -38,17 +38,21 @@ export function load(
     throw new HeddleError("argument", `there is no format "${format}"`, { hint });
   }
   const { takes, read } = READERS[format];
-  for (const option of SPECIAL_OPTIONS) {
-    const value = options[option];
-    if (takes.includes(option) || (value !== true && Object.keys(value || {}).length === 0))
-      continue;
-    throw new HeddleError("argument", `${name} is ${format}, which has no use for "${option}"`);
+  const unused = SPECIAL_OPTIONS.find(
+    (option) => isSet(options[option]) && !takes.includes(option),
+  );
+  if (unused) {
+    throw new HeddleError("argument", `${name} is ${format}, which has no use for "${unused}"`);
   }
   const kernel = read(input, { ...options, name });
   if (options.workgroupSize !== undefined) {
     checkWorkgroupSize(options.workgroupSize, kernel.module.workgroupSize);
   }
   return kernel;
+}
+
+function isSet(option: boolean | object | undefined): boolean {
+  return option === true || Object.keys(option || {}).length > 0;
 }
 
 /** Text that a byte order mark shows to be UTF-16, as PowerShell saves it, is decoded here. */

@@ -1,4 +1,5 @@
 /** OpenCL C leaves the workgroup size, the offset and the sizes of `local` arguments to the launch. */
+
 import { HeddleError } from "../ir/error.js";
 import type { Module } from "../ir/module.js";
 import { OFFSET_ARGUMENT } from "../read/opencl/entry.js";
@@ -8,6 +9,7 @@ import {
   readOpenCl,
   type Shape,
 } from "../read/opencl/index.js";
+import { type Triple, tripleOf, workgroupSizeOf } from "./extent.js";
 import {
   type Extent,
   type Grid,
@@ -16,22 +18,21 @@ import {
   type LaunchResolver,
 } from "./kernel.js";
 
-export interface OpenClLoadOptions extends OpenClOptions {
+interface OpenClLoadOptions extends OpenClOptions {
   readonly workgroupSize?: Extent | undefined;
   /** The sizes in bytes of `local` arguments, by name or by position among them. */
   readonly spec?: Readonly<Record<string, unknown>> | undefined;
 }
 
-type Size = Module["workgroupSize"];
-
-const USUAL_SIZE: Size = [64, 1, 1];
+const USUAL_SIZE: Triple = [64, 1, 1];
 /** Every device runs a workgroup within these. */
 const PORTABLE = { invocations: 256, size: [256, 256, 64] } as const;
 const MOST_VARIANTS = 64;
 
 export function loadOpenCl(text: string, options: OpenClLoadOptions): Kernel {
   const source = readOpenCl(text, options);
-  const asked = options.workgroupSize === undefined ? undefined : sizeFrom(options.workgroupSize);
+  const asked =
+    options.workgroupSize === undefined ? undefined : workgroupSizeOf(options.workgroupSize);
   const dimensions = [options.workgroupSize ?? 1].flat().length;
   let shape: Shape = {
     workgroupSize: asked ?? USUAL_SIZE,
@@ -65,7 +66,7 @@ class Variants {
 
   resolve(given: KernelArguments, grid: Grid): ReturnType<LaunchResolver> {
     const { groups, threads, workgroupSize } = grid;
-    const offset = triple("offset", grid.offset ?? 0, 0);
+    const offset = tripleOf("offset", grid.offset ?? 0, 0);
     const shape: Shape = {
       workgroupSize: this.sizeFor(grid),
       dimensions: [groups ?? threads].flat().length,
@@ -82,11 +83,11 @@ class Variants {
     return { kernel: this.kernelFor(shape), args, grid: { groups, threads, workgroupSize } };
   }
 
-  private sizeFor({ threads, workgroupSize }: Grid): Size {
+  private sizeFor({ threads, workgroupSize }: Grid): Triple {
     if (this.source.requiresSize) return this.loaded.workgroupSize;
-    if (workgroupSize !== undefined) return sizeFrom(workgroupSize);
+    if (workgroupSize !== undefined) return workgroupSizeOf(workgroupSize);
     if (threads === undefined || this.hasSize) return this.loaded.workgroupSize;
-    return sizeDividing(triple("threads", threads, 1, 0), this.module.subgroupSize);
+    return sizeDividing(tripleOf("threads", threads, 1, 0), this.module.subgroupSize);
   }
 
   private localBytesFor(args: KernelArguments): Map<string, number> {
@@ -115,21 +116,6 @@ class Variants {
   }
 }
 
-function triple(name: string, extent: Extent, rest: number, least = rest): Size {
-  const given = [extent].flat();
-  const areWhole = given.every(
-    (count) => Number.isInteger(count) && count >= least && count < 2 ** 32,
-  );
-  if (areWhole && given.length >= 1 && given.length <= 3)
-    return [given[0]!, given[1] ?? rest, given[2] ?? rest];
-  const reason = `${name} takes one to three whole numbers from ${least} to ${2 ** 32 - 1}`;
-  throw new HeddleError("argument", `${reason}, not [${given.map(String).join(", ")}]`);
-}
-
-function sizeFrom(extent: Extent): Size {
-  return triple("workgroupSize", extent, 1);
-}
-
 function byteCount(name: string, given: unknown): number {
   const bytes = ["number", "bigint", "string"].includes(typeof given) ? Number(given) : Number.NaN;
   if (Number.isInteger(bytes) && bytes >= 1) return bytes;
@@ -155,14 +141,13 @@ function sizesFromSpec(
 }
 
 /** OpenCL runs exactly the invocations asked for, so the workgroup must divide them. */
-function sizeDividing(threads: Size, subgroupSize = 1): Size {
+function sizeDividing(threads: Triple, subgroupSize = 1): Triple {
   let room: number = PORTABLE.invocations;
   const along = (axis: number): number => {
     const count = threads[axis]! || 1;
     const most = Math.min(room, PORTABLE.size[axis]!);
-    const divisors = Array.from({ length: most }, (_, at) => most - at).filter(
-      (n) => count % n === 0,
-    );
+    const largestFirst = Array.from({ length: most }, (_, at) => most - at);
+    const divisors = largestFirst.filter((n) => count % n === 0);
     // Powers of two come first, so that launches of many lengths share a few compilations.
     const size =
       divisors.find((n) => n >= USUAL_SIZE[0] && (n & (n - 1)) === 0) ??

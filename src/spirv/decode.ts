@@ -1,4 +1,4 @@
-import { HeddleError } from "../ir/error.js";
+import { InvalidIr } from "../ir/invalid.js";
 import type { Location } from "../ir/location.js";
 import { HEADER_WORDS, type Header, MAGIC } from "./encode.js";
 import { describeOpcode, signatureOf } from "./grammar.js";
@@ -57,10 +57,6 @@ export function stringAt(words: readonly number[], start: number): { text: strin
   return { text: decoder.decode(new Uint8Array(bytes)), end };
 }
 
-function invalid(reason: string, location: Location | undefined): HeddleError {
-  return new HeddleError("invalid", reason, { location });
-}
-
 /** Splits a module into instructions, one at a time, so that those before a fault can be shown. */
 export function decodeInstructions(
   words: Uint32Array,
@@ -73,14 +69,20 @@ export function decodeInstructions(
     const count = words[offset]! >>> 16;
     const end = offset + count;
     if (end > words.length) {
-      throw invalid(`the module ends in the middle of ${describeOpcode(opcode)}`, locate(index));
+      throw new InvalidIr(
+        `the module ends in the middle of ${describeOpcode(opcode)}`,
+        locate(index),
+      );
     }
     const signature = signatureOf(opcode);
     let next = offset + 1;
     const type = signature?.hasType ? words[next++]! : 0;
     const id = signature?.hasResult ? words[next++]! : 0;
     if (next + (signature?.required ?? 0) > end) {
-      throw invalid(`${describeOpcode(opcode)} is too short at ${count} words`, locate(index));
+      throw new InvalidIr(
+        `${describeOpcode(opcode)} is too short at ${count} words`,
+        locate(index),
+      );
     }
     const operands = new Array<number>(end - next);
     for (let i = next; i < end; i++) operands[i - next] = words[i]!;
@@ -89,11 +91,12 @@ export function decodeInstructions(
   }
 }
 
-export function decodeHeader(words: Uint32Array, locate: Locator): Header {
+function decodeHeader(words: Uint32Array, locate: Locator): Header {
   if (words[0] !== MAGIC) {
-    throw invalid("this is not a SPIR-V binary: it lacks the magic number", locate(0));
+    throw new InvalidIr("this is not a SPIR-V binary: it lacks the magic number", locate(0));
   }
-  if (words.length < HEADER_WORDS) throw invalid("the module ends inside its header", locate(0));
+  if (words.length < HEADER_WORDS)
+    throw new InvalidIr("the module ends inside its header", locate(0));
   return { version: words[1]!, generator: words[2]!, bound: words[3]! };
 }
 

@@ -76,6 +76,18 @@ test.each([false, true])("guards follow the unchecked option (%s)", (unchecked) 
   }
 });
 
+test("precise reaches the products and sums inside built-ins", () => {
+  const args = { x: readWrite(f32) };
+  const made = kernel({ workgroupSize: 1, args, precise: true }, (t, { x }) => {
+    const [u, v] = [t.vec3(x[0], x[1], x[2]), t.vec3(x[3], x[4], x[5])];
+    x[0] = t.dot(t.cross(u, v), t.outerProduct(u, v).mul(u)) + Math.hypot(x[6], t.length(u));
+  });
+  const inexact = instructionsOf(made).filter(({ attributes }) => !attributes.precise);
+  expect(new Set(inexact.map(({ op }) => op))).toEqual(
+    new Set(["element", "load", "construct", "extract", "sqrt", "store", "return"]),
+  );
+});
+
 test("buffer options, scopes and orders reach the IR", () => {
   const args = { flags: readWrite(u32, { coherent: true }), x: read(u32, { restrict: true }) };
   const made = kernel({ name: "publish", workgroupSize: [2, 4], args }, (t, { flags, x }) => {

@@ -1,4 +1,5 @@
 import { HeddleError } from "../../ir/error.js";
+import { SUBGROUP_SIZES } from "../../ir/verify-declarations.js";
 import { registerDeviceFunction, textOf } from "../../read/typescript/host-values.js";
 import { readTypeScript } from "../../read/typescript/read.js";
 import { Kernel } from "../kernel.js";
@@ -39,7 +40,7 @@ const KERNEL_OPTIONS = {
   precise: "boolean",
 } satisfies Record<keyof KernelOptions, string>;
 
-const SUBGROUP_SIZES = [1, 2, 4, 8, 16, 32, 64, 128];
+const MOST_OCCUPANCY = 32;
 
 function toWorkgroupSize(given: unknown): [number, number, number] {
   const sizes = Array.isArray(given) ? given : [given];
@@ -50,6 +51,17 @@ function toWorkgroupSize(given: unknown): [number, number, number] {
     "workgroupSize must be a positive integer, or an array of one to three",
     "256 suits most kernels",
   );
+}
+
+function checkSizes({ subgroupSize = 1, occupancy = 1 }: KernelOptions): void {
+  if (!SUBGROUP_SIZES.includes(subgroupSize)) {
+    throw badOption(`subgroupSize must be a power of two up to 128, not ${subgroupSize}`);
+  }
+  if (!Number.isInteger(occupancy) || occupancy < 1 || occupancy > MOST_OCCUPANCY) {
+    throw badOption(
+      `occupancy must be a whole number from 1 to ${MOST_OCCUPANCY}, not ${occupancy}`,
+    );
+  }
 }
 
 function sourceOf(body: unknown, owner: string): string {
@@ -67,17 +79,9 @@ export function kernel<
   body: ((t: Builtins, args: Inside<Args>, uses: Uses) => void) | string,
 ): Kernel<Outside<Args>> {
   checkOptions("kernel", options, KERNEL_OPTIONS);
-  const { subgroupSize, args = {}, uses = {}, unchecked = false, precise = false } = options;
-  if (subgroupSize !== undefined && !SUBGROUP_SIZES.includes(subgroupSize)) {
-    throw badOption(`subgroupSize must be a power of two up to 128, not ${subgroupSize}`);
-  }
-  const { occupancy } = options;
-  if (
-    occupancy !== undefined &&
-    !(Number.isInteger(occupancy) && occupancy >= 1 && occupancy <= 32)
-  ) {
-    throw badOption(`occupancy must be a whole number from 1 to 32, not ${occupancy}`);
-  }
+  checkSizes(options);
+  const { subgroupSize, occupancy } = options;
+  const { args = {}, uses = {}, unchecked = false, precise = false } = options;
   const module = readTypeScript({
     name: options.name || "kernel",
     text: sourceOf(body, "kernel"),

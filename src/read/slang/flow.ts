@@ -3,11 +3,10 @@ import { invalid, unsupported } from "../common/errors.js";
 import type { FlowBlock } from "../common/flow-graph.js";
 import type { SlangFunction } from "./parse.js";
 
-/** What each operand of a terminator is. */
-const TERMINATORS = new Map<
-  string,
-  readonly ("value" | "target" | "merge" | "both" | "continue")[]
->([
+/** What an operand of a terminator is. "both" is a target that is also the merge block. */
+type Role = "value" | "target" | "merge" | "both" | "continue";
+
+const TERMINATORS = new Map<string, readonly Role[]>([
   ["return_void", []],
   ["return_val", ["value"]],
   ["unreachable", []],
@@ -38,7 +37,7 @@ export function flowOf({ id, blocks, location }: SlangFunction): FlowBlock[] {
     if (args.length !== roles.length) {
       throw invalid(`${op} takes ${roles.length} operands, not ${args.length}`, location);
     }
-    const playing = (...wanted: string[]): number[] => {
+    const playing = (...wanted: Role[]): number[] => {
       const terms = args.filter((_, at) => wanted.includes(roles[at]!));
       return terms.map((term) => {
         const index = indices.get(term.text);

@@ -1,17 +1,18 @@
 /** Translates one function's blocks into nested regions. */
+
 import { Builder } from "../../ir/builder.js";
 import { constant, undefOf } from "../../ir/constants.js";
 import { located } from "../../ir/invalid.js";
-import { checkLimit, LIMITS } from "../../ir/limits.js";
-import type { Func, Instruction, Value } from "../../ir/module.js";
+import { checkLimit } from "../../ir/limits.js";
+import { emptyRegion, type Func, type Value } from "../../ir/module.js";
 import { bool, f32, familyOf, i32, type Type, typeName } from "../../ir/types.js";
+import { type BlockReader, buildBlocks } from "../common/build-blocks.js";
 import { invalid, unsupported } from "../common/errors.js";
 import { carryEscapingValues } from "../common/escaping-values.js";
-import { type Construct, type Label, type Statement, structurize } from "../common/structurize.js";
 import { flowOf } from "./flow.js";
 import type { Globals } from "./globals.js";
 import { INSTRUCTIONS } from "./instructions.js";
-import type { Block, Inst, SlangFunction, Term } from "./parse.js";
+import type { Inst, SlangFunction, Term } from "./parse.js";
 import type { SlangTypes } from "./types.js";
 
 export interface Context {
@@ -45,12 +46,11 @@ function literal(text: string, wanted: Type | undefined): Value | undefined {
   return constant(own, isWhole ? BigInt(text) : Math.trunc(Number(text)));
 }
 
-export class FunctionTranslator {
+export class FunctionTranslator implements BlockReader {
   private readonly b: Builder;
   /** Constants of the module are computed here, ahead of the body. */
-  private readonly prologue = new Builder({ parameters: [], body: [] });
+  private readonly prologue = new Builder(emptyRegion());
   private readonly values = new Map<string, Value>();
-  private readonly constructs = new Map<Label, Instruction>();
   private constantDepth = 0;
 
   constructor(
@@ -61,19 +61,33 @@ export class FunctionTranslator {
     this.b = new Builder(func.region, source.location);
   }
 
-  run(parameters: (b: Builder) => readonly Value[]): void {
+  run(parameters: readonly Value[]): void {
     const { b, source } = this;
-    try {
-      for (const [at, value] of parameters(b).entries())
-        this.values.set(source.parameters[at]!.id, value);
-      this.statements(structurize(flowOf(source), LIMITS.regionDepth));
-      if (!b.terminated) b.unreachable();
-    } catch (error) {
-      throw located(error, b.location);
-    }
+    for (const [at, { id }] of source.parameters.entries()) this.values.set(id, parameters[at]!);
+    buildBlocks(b, flowOf(source), this);
     const { region } = this.func;
     region.body = this.prologue.region.body.concat(region.body);
     carryEscapingValues(region);
+  }
+
+  selector(block: number): Value {
+    const { b } = this;
+    const { args, location } = this.source.blocks[block]!.body.at(-1)!;
+    b.location = location;
+    return b.convert(this.value(b, args[0]!), bool);
+  }
+
+  code(block: number): void {
+    const { b } = this;
+    const { body } = this.source.blocks[block]!;
+    for (const inst of body.slice(0, -1)) this.inst(b, inst);
+    const { op, args, location } = body.at(-1)!;
+    const [type] = this.func.resultTypes;
+    b.location = location;
+    if (op === "unreachable") b.unreachable();
+    // Slang ends every function with one of these, even where no path reaches it.
+    if (op === "return_void") b.return(type ? [undefOf(type)] : []);
+    if (op === "return_val") b.return(type ? [checkType(this.value(b, args[0]!, type), type)] : []);
   }
 
   private value(b: Builder, term: Term, wanted?: Type): Value {
@@ -89,60 +103,6 @@ export class FunctionTranslator {
     this.inst(this.prologue, definition);
     this.constantDepth--;
     return this.values.get(text)!;
-  }
-
-  private statements(statements: readonly Statement[]): void {
-    const { b } = this;
-    for (const statement of statements) {
-      switch (statement.kind) {
-        case "code":
-          this.code(this.source.blocks[statement.block]!);
-          break;
-        case "edge":
-          break;
-        case "exit":
-        case "continue":
-          b[statement.kind](this.constructs.get(statement.label)!);
-          break;
-        default:
-          this.construct(statement);
-      }
-    }
-  }
-
-  private construct(statement: Construct): void {
-    const { b } = this;
-    const fill = (construct: Instruction, body: readonly Statement[]): void => {
-      if (statement.exit) this.constructs.set(statement.exit, construct);
-      if (statement.kind === "loop") this.constructs.set(statement.repeat, construct);
-      this.statements(body);
-    };
-    if (statement.kind === "block") {
-      b.block([], (construct) => fill(construct, statement.body));
-    } else if (statement.kind === "loop") {
-      b.loop([], [], (_, loop) => fill(loop, statement.body));
-    } else {
-      const { args, location } = this.source.blocks[statement.block]!.body.at(-1)!;
-      b.location = location;
-      b.if(
-        b.convert(this.value(b, args[0]!), bool),
-        [],
-        (construct) => fill(construct, statement.arms[0]!),
-        (construct) => fill(construct, statement.arms[1]!),
-      );
-    }
-  }
-
-  private code({ body }: Block): void {
-    const { b } = this;
-    for (const inst of body.slice(0, -1)) this.inst(b, inst);
-    const { op, args, location } = body.at(-1)!;
-    const [type] = this.func.resultTypes;
-    b.location = location;
-    if (op === "unreachable") b.unreachable();
-    // Slang ends every function with one of these, even where no path reaches it.
-    if (op === "return_void") b.return(type ? [undefOf(type)] : []);
-    if (op === "return_val") b.return(type ? [checkType(this.value(b, args[0]!, type), type)] : []);
   }
 
   private inst(b: Builder, inst: Inst): void {

@@ -13,7 +13,7 @@ import {
   type Type,
 } from "../../ir/types.js";
 import { invalid, unsupported } from "../common/errors.js";
-import type { Declared, Dump, Inst } from "./parse.js";
+import { type Declared, type Dump, type Inst, instsOf } from "./parse.js";
 import { type SlangTypes, wholeNumber } from "./types.js";
 
 const GROUP_SHARED = 1;
@@ -34,8 +34,7 @@ const needsPadding: (type: Type) => boolean = memoizeByType((type) => {
 function mayBeWritten({ functions }: Dump): Set<string> {
   const bases = new Map<string, string>();
   const written = new Set<string>();
-  const insts = [...functions.values()].flatMap(({ blocks }) => blocks.flatMap(({ body }) => body));
-  for (const { op, result, args } of insts) {
+  for (const { op, result, args } of [...functions.values()].flatMap(instsOf)) {
     if (result && args[0] && PATH_OPS.includes(op)) bases.set(result.id, args[0].text);
     else if (op !== "load") for (const { text } of args) written.add(text);
   }

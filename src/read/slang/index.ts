@@ -1,12 +1,15 @@
 /** Reads the IR as the Slang compiler dumped it in 2017. */
-import type { Builder } from "../../ir/builder.js";
+
+import { Builder } from "../../ir/builder.js";
 import { HeddleError } from "../../ir/error.js";
+import { locateErrors } from "../../ir/invalid.js";
 import { checkLimit } from "../../ir/limits.js";
 import { type Func, type Module, newFunction, type Value } from "../../ir/module.js";
 import type { OpName } from "../../ir/ops/table.js";
 import { isInt, laneCount, laneType, type Type, typeName } from "../../ir/types.js";
 import { verify } from "../../ir/verify.js";
 import { calleesOf } from "../common/call-graph.js";
+import { chooseEntry } from "../common/entry-points.js";
 import { invalid } from "../common/errors.js";
 import { type Context, checkType, FunctionTranslator } from "./function.js";
 import { Globals } from "./globals.js";
@@ -14,6 +17,7 @@ import {
   type Declared,
   type Dump,
   type Inst,
+  instsOf,
   parseDump,
   type SlangFunction,
   type Term,
@@ -48,11 +52,7 @@ export function readSlangIr(
   const dump = parseDump(text, name);
   const entryPoints = uncalled(dump);
   if (entryPoints.length === 0) throw invalid("the dump has no entry point", dump.location);
-  const chosen = options.entry ?? entryPoints[0]!;
-  if (!entryPoints.includes(chosen)) {
-    const hint = `the entry points are ${entryPoints.join(", ")}`;
-    throw new HeddleError("argument", `${name} has no entry point "${chosen}"`, { hint });
-  }
+  const chosen = chooseEntry(name, entryPoints, options.entry ?? entryPoints[0]);
   const translator = new ModuleTranslator(dump);
   const entry = translator.entry(dump.functions.get(chosen)!, options.types ?? {});
   const globals = translator.globals.all;
@@ -63,7 +63,6 @@ export function readSlangIr(
 
 /** The functions that have a body, return nothing, and that nothing calls. */
 function uncalled({ functions }: Dump): string[] {
-  const instsOf = ({ blocks }: SlangFunction): Inst[] => blocks.flatMap(({ body }) => body);
   const calls = [...functions.values()].flatMap(instsOf).filter(({ op }) => op === "call");
   const called = new Set(calls.map(({ args }) => args[0]?.text));
   return [...functions.values()]
@@ -91,13 +90,15 @@ class ModuleTranslator implements Context {
     );
     if (unknown) throw new HeddleError("argument", `${source.id} has no parameter "${unknown}"`);
     const entry = newFunction(source.id, [], [], source.location);
-    new FunctionTranslator(entry, source, this).run((b) => {
-      return source.parameters.map((parameter, at) => {
-        return this.systemValue(b, parameter, semantics[parameter.id] ?? SEMANTICS[at]?.[0]);
-      });
+    const b = new Builder(entry.region);
+    const values = source.parameters.map((parameter, at) => {
+      const semantic = semantics[parameter.id] ?? SEMANTICS[at]?.[0];
+      b.location = parameter.location;
+      return locateErrors(b.location, () => this.systemValue(b, parameter, semantic));
     });
+    new FunctionTranslator(entry, source, this).run(values);
     for (const [func, callee] of this.pending) {
-      new FunctionTranslator(func, callee, this).run(() => func.region.parameters);
+      new FunctionTranslator(func, callee, this).run(func.region.parameters);
     }
     return entry;
   }
@@ -133,7 +134,6 @@ class ModuleTranslator implements Context {
   }
 
   private systemValue(b: Builder, parameter: Declared, semantic: string | undefined): Value {
-    b.location = parameter.location;
     const [, op] =
       SEMANTICS.find(([name]) => name.toLowerCase() === String(semantic).toLowerCase()) ?? [];
     if (!op) {
@@ -147,8 +147,7 @@ class ModuleTranslator implements Context {
     if (!isInt(type) || laneCount(type) > laneCount(value.type)) {
       throw invalid(`${semantic} cannot be ${typeName(type)}`);
     }
-    const lanes = value.type.kind === "vector" ? b.parts(value) : [value];
-    const lane = (index: number): Value => b.convert(lanes[index]!, laneType(type));
-    return type.kind === "vector" ? b.generate(type, lane) : lane(0);
+    const lanes = b.lanes(value);
+    return b.fromLanes(type, (index) => b.convert(lanes[index]!, laneType(type)));
   }
 }

@@ -20,7 +20,7 @@ import { invalid } from "../common/errors.js";
 import type { Term } from "./parse.js";
 import { wholeNumber } from "./types.js";
 
-export interface Operation {
+interface Operation {
   readonly b: Builder;
   readonly args: readonly Term[];
   /** The declared type of the result. */
@@ -86,17 +86,15 @@ function truth(it: Operation, term: Term): Value {
 
 function logical(op: OpName, arity: number): Row {
   const build = (it: Operation): Value => {
-    return it.b.op(
-      op,
-      it.args.map((term) => widened(it.b, truth(it, term), it.type)),
-    );
+    const operands = it.args.map((term) => widened(it.b, truth(it, term), it.type));
+    return it.b.op(op, operands);
   };
   return { arity, build };
 }
 
 function lanesOf(b: Builder, value: Value): Value[] {
   if (value.type.kind === "matrix") return b.parts(value).flatMap((row) => b.parts(row));
-  return laneCount(value.type) > 1 ? b.parts(value) : [value];
+  return b.lanes(value);
 }
 
 function fromLanes(b: Builder, type: Type, lanes: readonly Value[]): Value {
@@ -105,8 +103,7 @@ function fromLanes(b: Builder, type: Type, lanes: readonly Value[]): Value {
     return b.generate(type, (row) => fromLanes(b, type.element, lanes.slice(row * width)));
   }
   if (lanes.length < laneCount(type)) throw invalid(`${typeName(type)} needs more components`);
-  const lane = (index: number): Value => b.convert(lanes[index]!, laneType(type), UNCHECKED);
-  return type.kind === "vector" ? b.generate(type, lane) : lane(0);
+  return b.fromLanes(type, (index) => b.convert(lanes[index]!, laneType(type), UNCHECKED));
 }
 
 /** Converts, repeats or joins. As in HLSL, a longer vector is cut short. */
@@ -125,11 +122,8 @@ function construct(it: Operation): Value {
   if (values.length === 1 && first.type.kind === "matrix" && type.kind === "matrix") {
     return b.generate(type, (row) => fromLanes(b, type.element, b.parts(b.extract(first, row))));
   }
-  return fromLanes(
-    b,
-    type,
-    values.flatMap((value) => lanesOf(b, value)),
-  );
+  const lanes = values.flatMap((value) => lanesOf(b, value));
+  return fromLanes(b, type, lanes);
 }
 
 function fieldIndex(struct: Type, { text, location }: Term): number {
@@ -176,11 +170,8 @@ function laneAt(lanes: readonly Value[], index: Term): Value {
 
 function swizzle({ b, args, type, value }: Operation): Value {
   const lanes = lanesOf(b, value(args[0]!));
-  return fromLanes(
-    b,
-    type,
-    args.slice(1).map((index) => laneAt(lanes, index)),
-  );
+  const chosen = args.slice(1).map((index) => laneAt(lanes, index));
+  return fromLanes(b, type, chosen);
 }
 
 function swizzleSet({ b, args, type, value }: Operation): Value {

@@ -45,6 +45,10 @@ export interface Dump {
   readonly location: Location;
 }
 
+export function instsOf({ blocks }: SlangFunction): Inst[] {
+  return blocks.flatMap(({ body }) => body);
+}
+
 const LEXICON: Lexicon = {
   blank: /[^\S\r\n]+|\/\/[^\r\n]*/y,
   patterns: [

@@ -1,11 +1,7 @@
-import { HeddleError } from "../../ir/error.js";
 import type { Location } from "../../ir/location.js";
 import { encodeModule, MAX_INSTRUCTION_WORDS, WordStream } from "../../spirv/encode.js";
+import { invalid } from "../common/errors.js";
 import type { SpirvInput } from "./input.js";
-
-export function syntaxError(reason: string, location: Location, hint?: string): HeddleError {
-  return new HeddleError("invalid", reason, { location, hint });
-}
 
 /** Quotes a word of the input in a message, cut short if it is long. */
 export function quote(word: string): string {
@@ -22,7 +18,7 @@ export class AssembledModule {
 
   add(opcode: number, operands: readonly number[], location: Location): void {
     if (operands.length >= MAX_INSTRUCTION_WORDS) {
-      throw syntaxError(`an instruction holds at most ${MAX_INSTRUCTION_WORDS} words`, location);
+      throw invalid(`an instruction holds at most ${MAX_INSTRUCTION_WORDS} words`, location);
     }
     this.stream.emit(opcode, operands);
     this.locations.push(location);

@@ -1,5 +1,5 @@
 import type { Location, Source } from "../../ir/location.js";
-import { syntaxError } from "./assembled.js";
+import { invalid } from "../common/errors.js";
 
 export interface Token extends Location {
   /** For a string, its contents with escapes resolved. */
@@ -34,7 +34,7 @@ export function tokenize(source: Source, text: string, firstLine: number): Token
     const location = { source, line, column: at - lineStart + 1 };
     const start = ++at;
     for (; text.charCodeAt(at) !== QUOTE; advance()) {
-      if (at >= text.length) throw syntaxError("this string has no closing quote", location);
+      if (at >= text.length) throw invalid("this string has no closing quote", location);
       if (text.charCodeAt(at) === BACKSLASH) at++;
     }
     const contents = text.slice(start, at++).replaceAll("\r\n", "\n");

@@ -12,7 +12,8 @@ import {
   valueNamed,
 } from "../../spirv/grammar.js";
 import { LiteralContext, literalWords, type NumberType } from "../../spirv/literal-context.js";
-import { AssembledModule, quote, syntaxError } from "./assembled.js";
+import { invalid } from "../common/errors.js";
+import { AssembledModule, quote } from "./assembled.js";
 import { type Token, tokenize } from "./assembly-tokens.js";
 import type { SpirvInput } from "./input.js";
 import { parseNumber } from "./number-literal.js";
@@ -99,21 +100,21 @@ class Assembler {
     const result = this.atAssignment() ? this.tokens[this.at] : undefined;
     if (result !== undefined) this.at += 2;
     const name = this.tokens[this.at++];
-    if (name === undefined) throw syntaxError("expected an opcode after `=`", result!);
+    if (name === undefined) throw invalid("expected an opcode after `=`", result!);
     if (!isOpcode(name)) {
-      throw syntaxError(`expected an instruction, found ${quote(name.text)}`, name);
+      throw invalid(`expected an instruction, found ${quote(name.text)}`, name);
     }
     const opcode = valueNamed(Op, name.text.slice(2));
-    if (opcode === undefined) throw syntaxError(`unknown opcode ${quote(name.text)}`, name);
+    if (opcode === undefined) throw invalid(`unknown opcode ${quote(name.text)}`, name);
     const signature = signatureOf(opcode)!;
     if (signature.hasResult !== (result !== undefined)) {
       const problem = signature.hasResult
         ? "needs a result id, as in `%name = ...`"
         : "has no result";
-      throw syntaxError(`${name.text} ${problem}`, name);
+      throw invalid(`${name.text} ${problem}`, name);
     }
     if (signature.hasType && this.atInstructionEnd()) {
-      throw syntaxError(`${name.text} lacks its result type`, name);
+      throw invalid(`${name.text} lacks its result type`, name);
     }
 
     const head: number[] = [];
@@ -137,13 +138,13 @@ class Assembler {
         return;
       }
       if (kind === undefined) {
-        throw syntaxError(`${name.text} takes no more operands, found ${quote(token.text)}`, token);
+        throw invalid(`${name.text} takes no more operands, found ${quote(token.text)}`, token);
       }
       this.at++;
       this.operand(instruction, kind, token, expected);
     }
     if (expected.missing !== undefined) {
-      throw syntaxError(`${name.text} lacks an operand: ${describeKind(expected.missing)}`, name);
+      throw invalid(`${name.text} lacks an operand: ${describeKind(expected.missing)}`, name);
     }
   }
 
@@ -165,7 +166,7 @@ class Assembler {
       const type = this.context.numberType(instruction);
       if (type === undefined) {
         const reason = `${describeOpcode(instruction.opcode)} needs an integer or float type of up to 64 bits`;
-        throw syntaxError(reason, token);
+        throw invalid(reason, token);
       }
       operands.push(...numberWords(token, type));
     } else if (kind === "extended") {
@@ -196,10 +197,7 @@ class Assembler {
     const operands: number[] = [];
     this.rawWords(operands, count);
     if (operands.length !== count) {
-      throw syntaxError(
-        `this word announces ${count + 1} words, not ${operands.length + 1}`,
-        token,
-      );
+      throw invalid(`this word announces ${count + 1} words, not ${operands.length + 1}`, token);
     }
     this.output.add(first & 0xffff, operands, token);
   }
@@ -250,7 +248,7 @@ function numberWords(token: Token, type: NumberType): number[] {
   const bits = parseNumber(token.text, type);
   if (bits === undefined) {
     const name = type.kind === "float" ? "float" : `${type.kind} integer`;
-    throw syntaxError(`${quote(token.text)} is not a ${type.width}-bit ${name}`, token);
+    throw invalid(`${quote(token.text)} is not a ${type.width}-bit ${name}`, token);
   }
   return literalWords(bits, type);
 }
@@ -266,5 +264,5 @@ function describeKind(kind: string): string {
 }
 
 function unexpected(kind: string, token: Token): Error {
-  return syntaxError(`expected ${describeKind(kind)}, found ${quote(token.text)}`, token);
+  return invalid(`expected ${describeKind(kind)}, found ${quote(token.text)}`, token);
 }

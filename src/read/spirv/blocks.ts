@@ -10,7 +10,7 @@ import type { Declarations } from "./declarations.js";
 import { wrongType } from "./errors.js";
 import type { BasicBlock, FunctionDefinition } from "./sections.js";
 
-export interface PhiCopy {
+interface PhiCopy {
   readonly phi: Instruction;
   readonly source: number;
 }

@@ -3,7 +3,8 @@ import type { Value } from "../../ir/module.js";
 import type { OpName } from "../../ir/ops/table.js";
 import { isInt, laneCount, type Type, u32, vectorOf } from "../../ir/types.js";
 import { BuiltIn } from "../../spirv/enums.generated.js";
-import { describeValue, unsupported, wrongType } from "./errors.js";
+import { unsupported } from "../common/errors.js";
+import { describeValue, wrongType } from "./errors.js";
 
 const BUILT_IN_OPS: Readonly<Record<number, OpName>> = {
   [BuiltIn.NumWorkgroups]: "groupCount",

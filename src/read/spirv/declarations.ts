@@ -11,9 +11,10 @@ import type { Override } from "../../ir/module.js";
 import type { Instruction } from "../../spirv/decode.js";
 import { Decoration, Op } from "../../spirv/enums.generated.js";
 import { describeOpcode, signatureOf } from "../../spirv/grammar.js";
+import { unsupported } from "../common/errors.js";
 import type { SpecValues } from "../common/spec-values.js";
 import type { Annotations } from "./annotations.js";
-import { unsupported, unsupportedOpcode, wrongType } from "./errors.js";
+import { unsupportedOpcode, wrongType } from "./errors.js";
 import { Operation } from "./operation.js";
 import { isPure, isTranslatable, translate } from "./ops/index.js";
 import type { EntryPoint, Sections } from "./sections.js";
@@ -182,7 +183,11 @@ export class Declarations {
     }
     if (opcode === Op.TypeForwardPointer) {
       const hint = "bind each buffer in place of using its device address";
-      throw unsupported("a pointer to a physical storage buffer (OpTypeForwardPointer)", hint);
+      throw unsupported(
+        "a pointer to a physical storage buffer (OpTypeForwardPointer)",
+        undefined,
+        hint,
+      );
     }
     if (isTranslatable(opcode) || opcode === Op.Label || opcode === Op.FunctionEnd) {
       throw new InvalidIr(`${describeOpcode(opcode)} must be inside a function`);

@@ -1,12 +1,8 @@
-import { HeddleError } from "../../ir/error.js";
+import type { HeddleError } from "../../ir/error.js";
 import { InvalidIr } from "../../ir/invalid.js";
 import { type Type, typeName } from "../../ir/types.js";
 import { describeOpcode, type Names, nameOf } from "../../spirv/grammar.js";
-
-/** It has no location: the instruction that is being translated gives it one. */
-export function unsupported(construct: string, hint?: string): HeddleError {
-  return new HeddleError("unsupported", `${construct} is not supported`, { hint });
-}
+import { unsupported } from "../common/errors.js";
 
 const FAMILIES: readonly (readonly [RegExp, string])[] = [
   [/Image|Sampler/, "Heddle runs kernels over buffers, without images or samplers"],
@@ -17,7 +13,8 @@ const FAMILIES: readonly (readonly [RegExp, string])[] = [
 
 export function unsupportedOpcode(opcode: number): HeddleError {
   const name = describeOpcode(opcode);
-  return unsupported(name, FAMILIES.find(([pattern]) => pattern.test(name))?.[1]);
+  const hint = FAMILIES.find(([pattern]) => pattern.test(name))?.[1];
+  return unsupported(name, undefined, hint);
 }
 
 export function describeValue(names: Names, value: number): string {

@@ -10,8 +10,9 @@ import {
   FPFastMathMode,
   Op,
 } from "../../spirv/enums.generated.js";
+import { unsupported } from "../common/errors.js";
 import type { Declarations } from "./declarations.js";
-import { describeValue, unsupported, wrongType } from "./errors.js";
+import { describeValue, wrongType } from "./errors.js";
 import type { EntryPoint } from "./sections.js";
 
 type Size = readonly [number, number, number];

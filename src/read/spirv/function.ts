@@ -1,17 +1,19 @@
 /** Translates one function's blocks into nested regions. A phi becomes a variable. */
-import { NO_ATTRIBUTES } from "../../ir/attributes.js";
+
+import type { Attributes } from "../../ir/attributes.js";
 import type { Builder } from "../../ir/builder.js";
-import { InvalidIr, located } from "../../ir/invalid.js";
-import { LIMITS } from "../../ir/limits.js";
-import type { Func, Instruction as IrInstruction } from "../../ir/module.js";
+import { InvalidIr } from "../../ir/invalid.js";
+import type { Func, Value } from "../../ir/module.js";
+import type { Scalar } from "../../ir/scalar.js";
 import { bool } from "../../ir/types.js";
 import type { Instruction } from "../../spirv/decode.js";
 import { Decoration, Op } from "../../spirv/enums.generated.js";
+import { type BlockReader, buildBlocks } from "../common/build-blocks.js";
+import { unsupported } from "../common/errors.js";
 import { carryEscapingValues } from "../common/escaping-values.js";
-import { type Construct, type Label, type Statement, structurize } from "../common/structurize.js";
 import { type Block, blocksOf, isBranch } from "./blocks.js";
 import type { Declarations } from "./declarations.js";
-import { unsupported, unsupportedOpcode } from "./errors.js";
+import { unsupportedOpcode } from "./errors.js";
 import { allowsContraction, type ExecutionModes } from "./execution-modes.js";
 import { type Operand, Operation, valueOfType } from "./operation.js";
 import { isTranslatable, translate, translatePrecisely } from "./ops/index.js";
@@ -36,12 +38,11 @@ export function translateFunction(pending: PendingFunction, context: FunctionCon
   new FunctionTranslator(pending.func, pending.definition, context).run(pending);
 }
 
-class FunctionTranslator {
+class FunctionTranslator implements BlockReader {
   private readonly module: Declarations;
   private readonly b: Builder;
   private readonly values: Values;
   private readonly blocks: readonly Block[];
-  private readonly constructs = new Map<Label, IrInstruction>();
 
   constructor(
     private readonly func: Func,
@@ -59,79 +60,58 @@ class FunctionTranslator {
     const { region } = this.func;
     for (const [at, { id }] of definition.parameters.entries()) values.set(id, parameters[at]!);
     b.location = this.func.location;
-    try {
-      this.statements(structurize(this.blocks, LIMITS.regionDepth));
-      // The function ends in a construct that nothing leaves.
-      if (!b.terminated) b.unreachable();
-    } catch (error) {
-      throw located(error, b.location);
-    }
+    buildBlocks(b, this.blocks, this);
     region.body = values.prologue.region.body.concat(region.body);
     carryEscapingValues(region);
   }
 
-  private statements(statements: readonly Statement[]): void {
-    const { b } = this;
-    for (const statement of statements) {
-      switch (statement.kind) {
-        case "code":
-          this.code(this.blocks[statement.block]!);
-          break;
-        case "edge":
-          this.edge(this.blocks[statement.from]!, this.blocks[statement.to]!);
-          break;
-        case "exit":
-          b.exit(this.constructs.get(statement.label)!);
-          break;
-        case "continue":
-          b.continue(this.constructs.get(statement.label)!);
-          break;
-        default:
-          this.construct(statement);
-      }
-    }
-  }
-
-  private construct(statement: Construct): void {
-    const { b } = this;
-    const block = this.blocks[statement.block]!;
-    const fill = (construct: IrInstruction, body: readonly Statement[]): void => {
-      if (statement.exit) this.constructs.set(statement.exit, construct);
-      if (statement.kind === "loop") this.constructs.set(statement.repeat, construct);
-      this.statements(body);
-    };
-    if (statement.kind === "block") {
-      b.block([], (construct) => fill(construct, statement.body));
-    } else if (statement.kind === "loop") {
-      b.location = block.location;
-      const attributes = block.unroll === undefined ? NO_ATTRIBUTES : { unroll: block.unroll };
-      b.loop([], [], (_, loop) => fill(loop, statement.body), attributes);
-    } else if (statement.kind === "switch") {
-      const selector = this.begin(block.terminator).anyInt(0);
-      b.switch(selector, block.cases!, [], (at, construct) => fill(construct, statement.arms[at]!));
-    } else {
-      b.if(
-        this.begin(block.terminator).typed(0, bool),
-        [],
-        (construct) => fill(construct, statement.arms[0]!),
-        (construct) => fill(construct, statement.arms[1]!),
-      );
-    }
-  }
-
-  /** Moves the builder's location to the instruction. */
-  private begin(instruction: Instruction): Operation {
-    this.b.location = this.module.sections.locate(instruction);
-    return new Operation(this.b, instruction, this.module, this.values.get);
-  }
-
-  private code({ body, terminator }: Block): void {
+  code(block: number): void {
+    const { body, terminator } = this.blocks[block]!;
     for (const instruction of body) {
       const result = this.operation(this.begin(instruction));
       if (result) this.values.set(instruction.id, result);
     }
     const end = this.begin(terminator);
     if (!isBranch(terminator)) this.leave(end);
+  }
+
+  selector(block: number): Value {
+    const { terminator, isSwitch } = this.blocks[block]!;
+    const branch = this.begin(terminator);
+    return isSwitch ? branch.anyInt(0) : branch.typed(0, bool);
+  }
+
+  cases(block: number): readonly (readonly Scalar[])[] {
+    return this.blocks[block]!.cases!;
+  }
+
+  startLoop(block: number): Attributes | undefined {
+    const { location, unroll } = this.blocks[block]!;
+    this.b.location = location;
+    return unroll === undefined ? undefined : { unroll };
+  }
+
+  /** Each phi is loaded at the top of its block, so these stores cannot disturb one another. */
+  edge(fromIndex: number, toIndex: number): void {
+    const [from, to] = [this.blocks[fromIndex]!, this.blocks[toIndex]!];
+    const { b, values } = this;
+    const { location } = b;
+    const copies = to.copies.get(from.id) ?? [];
+    if (copies.length < to.phis.length) {
+      const reason = "an OpPhi in the block that this branches to has no value for this branch";
+      throw new InvalidIr(reason, this.module.sections.locate(from.terminator));
+    }
+    for (const { phi, source } of copies) {
+      const { type } = this.begin(phi);
+      b.store(values.slotOf(phi), valueOfType(values.get(source), type, "each value of OpPhi"));
+    }
+    b.location = location;
+  }
+
+  /** Moves the builder's location to the instruction. */
+  private begin(instruction: Instruction): Operation {
+    this.b.location = this.module.sections.locate(instruction);
+    return new Operation(this.b, instruction, this.module, this.values.get);
   }
 
   private operation(it: Operation): Operand | undefined {
@@ -175,21 +155,5 @@ class FunctionTranslator {
     } else {
       throw unsupportedOpcode(opcode);
     }
-  }
-
-  /** Each phi is loaded at the top of its block, so these stores cannot disturb one another. */
-  private edge(from: Block, to: Block): void {
-    const { b, values } = this;
-    const { location } = b;
-    const copies = to.copies.get(from.id) ?? [];
-    if (copies.length < to.phis.length) {
-      const reason = "an OpPhi in the block that this branches to has no value for this branch";
-      throw new InvalidIr(reason, this.module.sections.locate(from.terminator));
-    }
-    for (const { phi, source } of copies) {
-      const { type } = this.begin(phi);
-      b.store(values.slotOf(phi), valueOfType(values.get(source), type, "each value of OpPhi"));
-    }
-    b.location = location;
   }
 }

@@ -14,7 +14,8 @@ import {
   signatureOf,
   valueNamed,
 } from "../../spirv/grammar.js";
-import { AssembledModule, quote, syntaxError } from "./assembled.js";
+import { invalid } from "../common/errors.js";
+import { AssembledModule, quote } from "./assembled.js";
 import type { SpirvInput } from "./input.js";
 
 export const GLSLANG_HEADER = /^[ \t]*\/\/ Module Version ([\da-f]{1,8})[ \t]*$/m;
@@ -43,7 +44,7 @@ export function assembleGlslang(source: Source, text: string): SpirvInput[] {
   }
   if (modules.length === 0) {
     const location = { source, line: 1, column: 1 };
-    throw syntaxError('glslang\'s disassembly starts with a "// Module Version" line', location);
+    throw invalid('glslang\'s disassembly starts with a "// Module Version" line', location);
   }
   return modules;
 }
@@ -126,7 +127,7 @@ class Listing {
       const word = (number ?? matchAt(SPACED_NAMES, line, at) ?? matchAt(WORD, line, at))![0];
       const value = number === null ? word.replaceAll(" ", "") : Number(number[1]);
       if (typeof value === "number" && value >= 2 ** 32) {
-        throw syntaxError(`${value} does not fit in a word`, place);
+        throw invalid(`${value} does not fit in a word`, place);
       }
       if (tokens.length === 0 || !FILLERS.has(word)) {
         tokens.push({ ...place, length: word.length, value, isString: false });
@@ -149,7 +150,7 @@ class Listing {
     const parts: string[] = [];
     while (!rest.trimEnd().endsWith('"') || !this.instructionFollows()) {
       parts.push(rest);
-      if (++this.row >= lines.length) throw syntaxError("this string has no closing quote", start);
+      if (++this.row >= lines.length) throw invalid("this string has no closing quote", start);
       rest = lines[this.row]!;
     }
     parts.push(rest.trimEnd().slice(0, -1));
@@ -165,15 +166,14 @@ class Listing {
   private instruction(tokens: readonly Token[]): void {
     const position = tokens.findIndex(({ value }) => typeof value === "string");
     const name = tokens[position];
-    if (name === undefined) throw syntaxError("expected an opcode on this line", tokens[0]!);
+    if (name === undefined) throw invalid("expected an opcode on this line", tokens[0]!);
     const opcode = lookUp(Op, "Op", String(name.value));
-    if (opcode === undefined)
-      throw syntaxError(`unknown opcode ${quote(String(name.value))}`, name);
+    if (opcode === undefined) throw invalid(`unknown opcode ${quote(String(name.value))}`, name);
     const signature = signatureOf(opcode)!;
     const ids = Number(signature.hasResult) + Number(signature.hasType);
     if (position !== ids) {
       const wanted = ["nothing", "a result id", "a result id and a type"][ids];
-      throw syntaxError(`${name.value} must have ${wanted} before it`, name);
+      throw invalid(`${name.value} must have ${wanted} before it`, name);
     }
     const rest = tokens.slice(position + 1);
     // glslang prints "Bad" for a capability that it has no name for. Its uses speak for it.
@@ -210,7 +210,7 @@ function wordOf(token: Token, kind: string): number {
   const value = names && lookUp(names, kind, token.value);
   if (value !== undefined) return value;
   const wanted = names === undefined ? "a number" : `a value of ${kind}`;
-  throw syntaxError(`expected ${wanted}, found ${quote(token.value)}`, token);
+  throw invalid(`expected ${wanted}, found ${quote(token.value)}`, token);
 }
 
 /** OpTypeImage is printed as prose: `6(float) 2D array nonsampled format:Rgba32f`. */

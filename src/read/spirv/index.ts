@@ -1,8 +1,10 @@
 /** Reads SPIR-V 1.0 to 1.6: a binary, standard assembly, glslang's listing or a MoltenVK log. */
+
 import { HeddleError } from "../../ir/error.js";
 import type { Module } from "../../ir/module.js";
 import { verify } from "../../ir/verify.js";
 import { ExecutionModel } from "../../spirv/enums.generated.js";
+import { chooseEntry } from "../common/entry-points.js";
 import type { SpecValues } from "../common/spec-values.js";
 import { describeValue } from "./errors.js";
 import { modulesIn, type SpirvFormat } from "./formats.js";
@@ -47,14 +49,9 @@ function computeEntries(candidates: readonly Candidate[]): Map<string, Candidate
 
 function otherStage({ sections, entryPoint: { name, model, instruction } }: Candidate): Error {
   const stage = describeValue(ExecutionModel, model);
-  return new HeddleError(
-    "unsupported",
-    `"${name}" is a ${stage} entry point, which is not supported`,
-    {
-      location: sections.locate(instruction),
-      hint: "Heddle reads GLCompute entry points",
-    },
-  );
+  const reason = `"${name}" is a ${stage} entry point, which is not supported`;
+  const hint = "Heddle reads GLCompute entry points";
+  return new HeddleError("unsupported", reason, { location: sections.locate(instruction), hint });
 }
 
 export function readSpirv(input: string | Uint8Array, options: SpirvOptions): SpirvKernel {
@@ -66,14 +63,9 @@ export function readSpirv(input: string | Uint8Array, options: SpirvOptions): Sp
   const entries = computeEntries(candidates);
   const entryPoints = [...entries.keys()];
   if (entries.size === 0) throw otherStage(candidates[0]!);
-  const chosen = entries.get(entry ?? (entries.has("main") ? "main" : entryPoints[0]!));
-  if (!chosen) {
-    const named = candidates.find(({ entryPoint }) => entryPoint.name === entry);
-    if (named) throw otherStage(named);
-    const hint = `the entry points are ${entryPoints.join(", ")}`;
-    throw new HeddleError("argument", `${name} has no entry point "${entry}"`, { hint });
-  }
-  const { sections, entryPoint } = chosen;
+  const named = candidates.find(({ entryPoint }) => entryPoint.name === entry);
+  if (named && !entries.has(entry!)) throw otherStage(named);
+  const { sections, entryPoint } = entries.get(chooseEntry(name, entryPoints, entry))!;
   return sections.at(entryPoint.instruction, () => {
     const module = translateModule(sections, entryPoint, spec);
     // The builder checks each op's types. This finds the rest, such as a store to read-only memory.

@@ -1,6 +1,6 @@
 /** Finds the modules in the log that MoltenVK writes in debug mode. */
 import { LINE_BREAK, type Source } from "../../ir/location.js";
-import { syntaxError } from "./assembled.js";
+import { invalid } from "../common/errors.js";
 import { assemble } from "./assembly.js";
 import type { SpirvInput } from "./input.js";
 
@@ -16,7 +16,7 @@ export function assembleMoltenVkLog(source: Source, text: string): SpirvInput[] 
     while (at < lines.length && !lines[at]!.trimEnd().endsWith(END)) at++;
     if (at === lines.length) {
       const location = { source, line: start, column: 1 };
-      throw syntaxError(`the log ends before this module's "${END}"`, location);
+      throw invalid(`the log ends before this module's "${END}"`, location);
     }
     const body = withoutPrefixes(
       lines.slice(start, at),
@@ -26,11 +26,7 @@ export function assembleMoltenVkLog(source: Source, text: string): SpirvInput[] 
   }
   if (modules.length === 0) {
     const hint = "MoltenVK logs its modules when MVK_CONFIG_DEBUG=1 is set";
-    throw syntaxError(
-      `this log has no "${MOLTENVK_START}" line`,
-      { source, line: 1, column: 1 },
-      hint,
-    );
+    throw invalid(`this log has no "${MOLTENVK_START}" line`, { source, line: 1, column: 1 }, hint);
   }
   return modules;
 }

@@ -15,9 +15,10 @@ import {
 } from "../../ir/types.js";
 import type { Instruction } from "../../spirv/decode.js";
 import { describeOpcode } from "../../spirv/grammar.js";
+import { unsupported } from "../common/errors.js";
 import type { Place } from "../common/places.js";
 import type { Declarations } from "./declarations.js";
-import { unsupported, wrongType } from "./errors.js";
+import { wrongType } from "./errors.js";
 import type { SpirvType } from "./types.js";
 
 /** What an id stands for. */

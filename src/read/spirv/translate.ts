@@ -2,9 +2,10 @@
 import { InvalidIr } from "../../ir/invalid.js";
 import { type Func, type Module, newFunction } from "../../ir/module.js";
 import { calleesOf } from "../common/call-graph.js";
+import { unsupported } from "../common/errors.js";
 import type { SpecValues } from "../common/spec-values.js";
 import { Declarations } from "./declarations.js";
-import { unsupported, wrongType } from "./errors.js";
+import { wrongType } from "./errors.js";
 import { executionModesOf } from "./execution-modes.js";
 import { type PendingFunction, translateFunction } from "./function.js";
 import type { Operand } from "./operation.js";

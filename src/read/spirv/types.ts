@@ -18,9 +18,10 @@ import {
 import type { Instruction } from "../../spirv/decode.js";
 import { Decoration, FPEncoding, Op, StorageClass } from "../../spirv/enums.generated.js";
 import { matrixType } from "../common/cooperative.js";
+import { unsupported } from "../common/errors.js";
 import { storedMatrix } from "../common/places.js";
 import type { Declarations } from "./declarations.js";
-import { describeValue, unsupported } from "./errors.js";
+import { describeValue } from "./errors.js";
 
 export interface SpirvType {
   readonly id: number;

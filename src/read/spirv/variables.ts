@@ -7,8 +7,9 @@ import { arrayOf, bool, leavesOf, type PointerType, pointerTo, u32 } from "../..
 import type { Instruction } from "../../spirv/decode.js";
 import { Decoration, StorageClass } from "../../spirv/enums.generated.js";
 import { canShareBinding, slotOf } from "../common/bindings.js";
+import { unsupported } from "../common/errors.js";
 import type { Declarations } from "./declarations.js";
-import { unsupported, wrongType } from "./errors.js";
+import { wrongType } from "./errors.js";
 import type { EntryPoint } from "./sections.js";
 import { isBlock, type SpirvType } from "./types.js";
 

@@ -1,9 +1,10 @@
 /** Reads a lowered TVM device function, in the text that `ReprPrinter` wrote up to TVM 0.8. */
+
 import { constant } from "../../ir/constants.js";
-import { HeddleError } from "../../ir/error.js";
 import type { Module } from "../../ir/module.js";
 import type { Scalar } from "../../ir/scalar.js";
 import { verify } from "../../ir/verify.js";
+import { chooseEntry } from "../common/entry-points.js";
 import { hostNumber } from "./host-values.js";
 import { type GivenTypes, inferTypes } from "./infer.js";
 import { lowerFunction } from "./lower.js";
@@ -32,18 +33,10 @@ export function readTir(text: string, options: TirOptions): TirKernel {
   const { name, entry, types = {}, mergeNames = false } = options;
   const functions = parseTir(text, name);
   const entryPoints = functions.map((func) => func.name);
-  const wanted = entry ?? (entryPoints.includes("main") ? "main" : entryPoints[0]);
-  const func = functions.find((candidate) => candidate.name === wanted);
-  if (!func) {
-    const hint = `the entry points are ${entryPoints.join(", ")}`;
-    throw new HeddleError("argument", `${name} has no entry point "${entry}"`, { hint });
-  }
+  const func = functions[entryPoints.indexOf(chooseEntry(name, entryPoints, entry))]!;
   const names = resolveNames(func, mergeNames);
-  const { module, scalars, groups } = lowerFunction(
-    func,
-    names,
-    inferTypes(func.body, names, types),
-  );
+  const inferred = inferTypes(func.body, names, types);
+  const { module, scalars, groups } = lowerFunction(func, names, inferred);
   verify(module);
   return {
     module,

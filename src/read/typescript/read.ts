@@ -1,10 +1,12 @@
 /** Turns a kernel's text into IR, by running all that is known at compile time. */
+
 import { HeddleError } from "../../ir/error.js";
 import { located } from "../../ir/invalid.js";
 import { checkLimit } from "../../ir/limits.js";
 import { type Global, type Module, newFunction, type Value } from "../../ir/module.js";
 import { resolveUses, walk } from "../../ir/rewrite.js";
 import { arrayOf, bool, pointerTo, structOf, type Type, u32 } from "../../ir/types.js";
+import { forbidContraction } from "../common/contraction.js";
 import { BUILTINS } from "./builtins/index.js";
 import { snapshotUses } from "./host-values.js";
 import { follow } from "./stage/memory.js";
@@ -25,6 +27,7 @@ export interface KernelDefinition extends Settings {
   readonly text: string;
   readonly args: readonly Argument[];
   readonly uses: object;
+  readonly precise: boolean;
   readonly occupancy?: number | undefined;
 }
 
@@ -83,6 +86,7 @@ export function readTypeScript(definition: KernelDefinition): Module {
     const argumentCount = stage.globals.length;
     stageEntry(stage, text, [BUILTINS, args, uses]);
     resolveUses(entry.region);
+    if (definition.precise) forbidContraction(entry.region);
     const globals = globalsOf(stage, argumentCount);
     return { entry, functions: [], globals, overrides: [], workgroupSize, subgroupSize, occupancy };
   } catch (error) {

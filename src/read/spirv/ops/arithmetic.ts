@@ -1,5 +1,7 @@
 /** Arithmetic, bits, comparisons and conversions. The opcode decides the sign, never the type. */
+
 import { NO_ATTRIBUTES, UNCHECKED } from "../../../ir/attributes.js";
+import type { Builder } from "../../../ir/builder.js";
 import type { Value } from "../../../ir/module.js";
 import type { OpName } from "../../../ir/ops/table.js";
 import {
@@ -13,7 +15,9 @@ import {
   withSign,
 } from "../../../ir/types.js";
 import { Decoration, FPRoundingMode, Op } from "../../../spirv/enums.generated.js";
-import { describeValue, unsupported, wrongType } from "../errors.js";
+import { unsupported } from "../../common/errors.js";
+import { addWithCarry, byteOf, subtractWithBorrow } from "../../common/formulas.js";
+import { describeValue, wrongType } from "../errors.js";
 import type { Operation, Reading, Translator, Translators } from "../operation.js";
 import { direct } from "./direct.js";
 
@@ -80,23 +84,14 @@ function bitcast(it: Operation): Value {
 }
 
 /** For an instruction that gives a struct of a low and a high part. */
-function extended(sign: Sign, parts: (it: Operation, x: Value, y: Value) => Value[]): Translator {
+function extended(sign: Sign, parts: (b: Builder, x: Value, y: Value) => Value[]): Translator {
   return (it: Operation): Value => {
-    const halves = parts(it, it[sign](0), it[sign](1));
+    const halves = parts(it.b, it[sign](0), it[sign](1));
     return it.b.generate(it.type, (at) => it.withSignOf(halves[at % 2]!, partType(it.type, at)));
   };
 }
 
-function addWithCarry({ b }: Operation, x: Value, y: Value): Value[] {
-  const sum = b.add(x, y);
-  return [sum, b.convert(b.lt(sum, x), x.type)];
-}
-
-function subtractWithBorrow({ b }: Operation, x: Value, y: Value): Value[] {
-  return [b.sub(x, y), b.convert(b.lt(x, y), x.type)];
-}
-
-function fullProduct({ b }: Operation, x: Value, y: Value): Value[] {
+function fullProduct(b: Builder, x: Value, y: Value): Value[] {
   return [b.mul(x, y), b.op("mulHigh", [x, y])];
 }
 
@@ -106,10 +101,7 @@ function dotFactor(it: Operation, at: number, sign: Sign, lane: Type): Value {
   const value = it[sign](at);
   if (value.type.kind === "vector") return b.convert(value, withLanes(value.type, laneType(lane)));
   if (value.type.size !== 4) throw wrongType("a packed vector", "32 bits wide", value.type);
-  // Shifts, so that a packed operand needs no 8-bit type of the device.
-  return b.generate(vectorOf(lane, 4), (index) => {
-    return b.convert(b.shr(b.shl(value, 24 - 8 * index), 24), lane);
-  });
+  return b.generate(vectorOf(lane, 4), (index) => b.convert(byteOf(b, value, index), lane));
 }
 
 function integerDot(left: Sign, right: Sign, accumulates: boolean): Translator {

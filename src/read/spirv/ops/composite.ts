@@ -28,16 +28,12 @@ function asHeld(b: Builder, value: Value, type: SpirvType, index: number): Value
   return relayout(b, value, partType(type.ir, index), part.rowMajor);
 }
 
-function lanesOf(b: Builder, value: Value): Value[] {
-  return value.type.kind === "vector" ? b.parts(value) : [value];
-}
-
 function construct(it: Operation): Value {
   const { b, resultType, type } = it;
   const values = it.all("value");
   const parts =
     type.kind === "vector"
-      ? values.flatMap((value) => lanesOf(b, value))
+      ? values.flatMap((value) => b.lanes(value))
       : values.map((value, index) => asHeld(b, value, resultType, index));
   return b.construct(type, parts);
 }

@@ -12,7 +12,8 @@ import {
   splatMatrix,
   withComponent,
 } from "../../common/cooperative.js";
-import { unsupported, wrongType } from "../errors.js";
+import { unsupported } from "../../common/errors.js";
+import { wrongType } from "../errors.js";
 import type { Operation, Translator, Translators } from "../operation.js";
 import { noteAccess } from "./memory.js";
 

@@ -1,11 +1,14 @@
 /** The extended instruction sets: GLSL.std.450, and AMD's three-way minimum and maximum. */
+
 import { UNCHECKED } from "../../../ir/attributes.js";
 import type { Value } from "../../../ir/module.js";
 import { i32, laneType, partType, type Type, withLanes } from "../../../ir/types.js";
 import { AmdTrinaryMinMax, Glsl, Op } from "../../../spirv/enums.generated.js";
 import type { Names } from "../../../spirv/grammar.js";
+import { unsupported } from "../../common/errors.js";
+import { signedFraction } from "../../common/formulas.js";
 import { storePlace } from "../../common/places.js";
-import { describeValue, unsupported } from "../errors.js";
+import { describeValue } from "../errors.js";
 import type { Operation, Reading, Translator, Translators } from "../operation.js";
 import { direct } from "./direct.js";
 
@@ -14,8 +17,7 @@ type Split = (it: Operation, x: Value, second: Type) => [Value, Value];
 
 const modf: Split = ({ b }, x) => {
   const whole = b.op("trunc", [x]);
-  const fraction = b.select(b.op("isInf", [x]), 0, b.sub(x, whole));
-  return [b.op("copySign", [fraction, x]), whole];
+  return [signedFraction(b, x, whole), whole];
 };
 
 const frexp: Split = ({ b }, x, exponent) => {

@@ -1,12 +1,9 @@
 /** Every instruction that a block may hold, but for calls and control flow. */
 
-import type { Builder } from "../../../ir/builder.js";
-import type { Instruction, Region, Value } from "../../../ir/module.js";
-import type { Operands } from "../../../ir/ops/row.js";
-import { OPS, type OpName } from "../../../ir/ops/table.js";
-import { resolve, rewrite } from "../../../ir/rewrite.js";
-import { isFloat } from "../../../ir/types.js";
+import type { Region } from "../../../ir/module.js";
+import { resolve } from "../../../ir/rewrite.js";
 import { Op } from "../../../spirv/enums.generated.js";
+import { forbidContraction } from "../../common/contraction.js";
 import { unsupportedOpcode } from "../errors.js";
 import type { Operand, Operation, Translators } from "../operation.js";
 import { ARITHMETIC } from "./arithmetic.js";
@@ -28,9 +25,6 @@ const ALL: Translators = {
   ...EXTENDED,
 };
 
-/** Ops that hide a multiplication and an addition, and have no `precise` form. */
-const CONTRACTIBLE: ReadonlySet<OpName> = new Set(["dot", "matrixProduct", "outerProduct", "mix"]);
-
 export function isPure(opcode: number): boolean {
   return opcode in PURE || opcode === Op.CooperativeMatrixLengthKHR;
 }
@@ -48,23 +42,13 @@ export function translate(operation: Operation): Operand | undefined {
   return outcome ? operation.resultOf(outcome) : undefined;
 }
 
-function keepApart(instruction: Instruction, b: Builder): Value | undefined {
-  const { op, args, attributes } = instruction;
-  const row = OPS[op];
-  if (CONTRACTIBLE.has(op)) return row.expand!(b, args as unknown as Operands, instruction);
-  if (row.optional?.includes("precise") && isFloat(instruction.result.type)) {
-    instruction.attributes = { ...attributes, precise: true };
-  }
-  return undefined;
-}
-
 /** As `translate`, with each float operation rounding by itself. */
 export function translatePrecisely(operation: Operation): Operand | undefined {
   const { body } = operation.b.region;
   const start = body.length;
   const result = translate(operation);
   const added: Region = { parameters: [], body: body.splice(start) };
-  rewrite(added, keepApart, true);
+  forbidContraction(added);
   for (const instruction of added.body) operation.b.append(instruction);
   return result && { ...result, value: resolve(result.value) };
 }

@@ -6,8 +6,9 @@ import { definitionOf, type Value } from "../../../ir/module.js";
 import { isIndexed, naturalStride, pointeeOf } from "../../../ir/types.js";
 import { Decoration, MemoryAccess, Op, StorageClass } from "../../../spirv/enums.generated.js";
 import { maskBits } from "../../../spirv/grammar.js";
+import { unsupported } from "../../common/errors.js";
 import { elementPlace, loadPlace, type Place, storePlace } from "../../common/places.js";
-import { unsupported, wrongType } from "../errors.js";
+import { wrongType } from "../errors.js";
 import type { Operation, Translators } from "../operation.js";
 import { isBlock, partOf } from "../types.js";
 

@@ -1,11 +1,14 @@
 /** Subgroup operations: those of SPIR-V 1.3, and the KHR forms that came before them. */
+
 import type { Combiner } from "../../../ir/attributes.js";
 import { InvalidIr } from "../../../ir/invalid.js";
 import type { Value } from "../../../ir/module.js";
 import type { OpName } from "../../../ir/ops/table.js";
 import { GroupOperation, Op, Scope } from "../../../spirv/enums.generated.js";
 import { describeOpcode } from "../../../spirv/grammar.js";
-import { describeValue, unsupported } from "../errors.js";
+import { unsupported } from "../../common/errors.js";
+import { countBallotWithin, inverseBallot } from "../../common/formulas.js";
+import { describeValue } from "../errors.js";
 import type { Operation, Reading, Translator, Translators } from "../operation.js";
 import { direct } from "./direct.js";
 
@@ -49,12 +52,11 @@ function combining(combine: Combiner, reading: Reading): Translator {
 function ballotBitCount(it: Operation): Value {
   const { b } = it;
   const operation = it.literal(0);
-  let ballot = it.unsigned(1);
-  if (operation === GroupOperation.InclusiveScan) ballot = b.and(ballot, b.op("laneMaskLe", []));
-  else if (operation === GroupOperation.ExclusiveScan)
-    ballot = b.and(ballot, b.op("laneMaskLt", []));
-  else if (operation !== GroupOperation.Reduce) throw unsupportedGroupOperation(operation);
-  return b.convert(b.op("ballot.bitCount", [ballot]), it.type);
+  const ballot = it.unsigned(1);
+  if (operation === GroupOperation.Reduce) return b.op("ballot.bitCount", [ballot]);
+  if (operation === GroupOperation.InclusiveScan) return countBallotWithin(b, ballot, "laneMaskLe");
+  if (operation === GroupOperation.ExclusiveScan) return countBallotWithin(b, ballot, "laneMaskLt");
+  throw unsupportedGroupOperation(operation);
 }
 
 function findInBallot(op: OpName): Translator {
@@ -80,13 +82,11 @@ export const SUBGROUP: Translators = {
   [Op.GroupNonUniformBroadcast]: scoped(withLane("subgroup.broadcast")),
   [Op.GroupNonUniformBroadcastFirst]: scoped(direct("subgroup.broadcastFirst", "value")),
   [Op.GroupNonUniformBallot]: scoped(direct("subgroup.ballot", "bool")),
-  [Op.GroupNonUniformInverseBallot]: scoped((it) => {
-    return it.b.op("ballot.bit", [it.unsigned(0), it.b.op("laneId", [])]);
-  }),
+  [Op.GroupNonUniformInverseBallot]: scoped((it) => inverseBallot(it.b, it.unsigned(0))),
   [Op.GroupNonUniformBallotBitExtract]: scoped((it) => {
     return it.b.op("ballot.bit", [it.unsigned(0), it.u32(1)]);
   }),
-  [Op.GroupNonUniformBallotBitCount]: scoped(ballotBitCount),
+  [Op.GroupNonUniformBallotBitCount]: scoped((it) => it.b.convert(ballotBitCount(it), it.type)),
   [Op.GroupNonUniformBallotFindLSB]: findInBallot("ballot.findLsb"),
   [Op.GroupNonUniformBallotFindMSB]: findInBallot("ballot.findMsb"),
   [Op.GroupNonUniformShuffle]: scoped(withLane("subgroup.shuffle")),

@@ -1,42 +1,27 @@
 /** Atomics and barriers, under the GLSL450 and the Vulkan memory model alike. */
-import type { Attributes, MemoryClass, Order, Scope } from "../../../ir/attributes.js";
+
+import { type Scope, WORKGROUP_BARRIER } from "../../../ir/attributes.js";
 import type { Value } from "../../../ir/module.js";
 import type { OpName } from "../../../ir/ops/table.js";
 import { type PointerType, pointeeOf, pointerTo, withSign } from "../../../ir/types.js";
-import { MemorySemantics, Op, Scope as SpirvScope } from "../../../spirv/enums.generated.js";
-import { describeValue, unsupported, wrongType } from "../errors.js";
+import { Op, Scope as SpirvScope } from "../../../spirv/enums.generated.js";
+import { unsupported } from "../../common/errors.js";
+import {
+  atomicAttributes,
+  memoryOf,
+  orderOf,
+  scopeNumbered,
+} from "../../common/memory-semantics.js";
+import { describeValue, wrongType } from "../errors.js";
 import type { Operation, Translator, Translators } from "../operation.js";
 
-const SCOPES: Readonly<Record<number, Scope>> = {
-  [SpirvScope.CrossDevice]: "device",
-  [SpirvScope.Device]: "device",
-  [SpirvScope.QueueFamily]: "device",
-  [SpirvScope.Workgroup]: "workgroup",
-  [SpirvScope.Subgroup]: "subgroup",
-  [SpirvScope.Invocation]: "subgroup",
-};
-
-const BOTH_WAYS = MemorySemantics.AcquireRelease | MemorySemantics.SequentiallyConsistent;
-const ACQUIRES = MemorySemantics.Acquire | BOTH_WAYS;
-const RELEASES = MemorySemantics.Release | BOTH_WAYS;
-const STORAGE = MemorySemantics.UniformMemory | MemorySemantics.CrossWorkgroupMemory;
+/** Its number among the generators of SPIR-V. */
 const GLSLANG = 8;
 
 function scopeAt(it: Operation, at: number): Scope {
-  const scope = SCOPES[it.constant(at)];
+  const scope = scopeNumbered(it.constant(at));
   if (scope) return scope;
   throw unsupported(`the scope ${describeValue(SpirvScope, it.constant(at))}`);
-}
-
-function orderOf(acquires: boolean, releases: boolean): Order {
-  if (acquires) return releases ? "acquireRelease" : "acquire";
-  return releases ? "release" : "relaxed";
-}
-
-function memoryOf(semantics: number): MemoryClass {
-  const workgroup = (semantics & MemorySemantics.WorkgroupMemory) !== 0;
-  if (semantics & STORAGE) return workgroup ? "all" : "storage";
-  return workgroup ? "workgroup" : "none";
 }
 
 function cellPointer(it: Operation): Value {
@@ -55,17 +40,7 @@ function emitAtomic(
   args: Value[],
   semantics: number = it.constant(2),
 ): Value | undefined {
-  const order = orderOf(
-    op !== "atomic.store" && (semantics & ACQUIRES) !== 0,
-    op !== "atomic.load" && (semantics & RELEASES) !== 0,
-  );
-  let attributes: Attributes = { scope: scopeAt(it, 1), order };
-  if (order !== "relaxed") {
-    // An atomic always orders the class of memory that it is in.
-    const { space } = args[0]!.type as PointerType;
-    const own = space === "workgroup" ? MemorySemantics.WorkgroupMemory : STORAGE;
-    attributes = { ...attributes, memory: memoryOf(semantics | own) };
-  }
+  const attributes = atomicAttributes(op, args[0]!, scopeAt(it, 1), semantics);
   return it.b.emit(op, args, attributes).results[0];
 }
 
@@ -102,7 +77,7 @@ function memoryBarrier(it: Operation, first: number): void {
   const semantics = it.constant(first + 1);
   const memory = memoryOf(semantics);
   if (memory === "none" || it.constant(first) === SpirvScope.Invocation) return;
-  const order = orderOf((semantics & ACQUIRES) !== 0, (semantics & RELEASES) !== 0);
+  const order = orderOf(semantics);
   // Early compilers named the memory and left the order out.
   const effective = order === "relaxed" ? "acquireRelease" : order;
   it.b.emit("fence", [], { scope: scopeAt(it, first), order: effective, memory });
@@ -119,7 +94,7 @@ function controlBarrier(it: Operation): void {
   if (it.constant(0) === SpirvScope.Invocation) {
     memoryBarrier(it, 1);
   } else if (execution !== "subgroup" && isEarlyGlslBarrier(it)) {
-    it.b.emit("barrier", [], { execution: "workgroup", scope: "workgroup", memory: "workgroup" });
+    it.b.emit("barrier", [], WORKGROUP_BARRIER);
   } else if (execution === "device") {
     throw unsupported("a barrier that waits for other workgroups");
   } else {

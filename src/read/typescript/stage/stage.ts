@@ -2,7 +2,7 @@ import { type Attributes, NO_ATTRIBUTES, UNCHECKED } from "../../../ir/attribute
 import { Builder } from "../../../ir/builder.js";
 import { HeddleError } from "../../../ir/error.js";
 import type { Global, Region, Value } from "../../../ir/module.js";
-import { OPS, type OpName } from "../../../ir/ops/table.js";
+import type { OpName } from "../../../ir/ops/table.js";
 import { isFloat } from "../../../ir/types.js";
 import { Flow } from "./flow.js";
 import type { List } from "./values.js";
@@ -11,14 +11,24 @@ export interface Settings {
   readonly workgroupSize: readonly [number, number, number];
   readonly subgroupSize: number | undefined;
   readonly unchecked: boolean;
-  readonly precise: boolean;
 }
 
 /** A global is named after the variable that first holds it, so it is finished only later. */
 export type DraftGlobal = { -readonly [Key in keyof Global]: Global[Key] };
 
 const MAX_STEPS = 5_000_000;
-const PRECISE: Attributes = { precise: true };
+
+const GUARDED: ReadonlySet<OpName> = new Set<OpName>([
+  "div",
+  "rem",
+  "mod",
+  "shl",
+  "shr",
+  "extractBits",
+  "insertBits",
+  "extractAt",
+  "insertAt",
+]);
 
 /** The state of staging one kernel. */
 export class Stage {
@@ -57,25 +67,9 @@ export class Stage {
     return this.settings.unchecked ? UNCHECKED : NO_ATTRIBUTES;
   }
 
-  /** Emits an op with the attributes that the kernel's settings ask for. */
+  /** Emits an op, with the guard that the kernel's settings ask for. */
   op(op: OpName, args: Value[]): Value {
-    const { optional } = OPS[op];
-    if (optional && isFloat(args[0]!.type)) {
-      const precise = this.settings.precise && optional.includes("precise");
-      return this.b.op(op, args, precise ? PRECISE : NO_ATTRIBUTES);
-    }
-    return this.b.op(op, args, GUARDED.has(op) ? this.guard : NO_ATTRIBUTES);
+    const guarded = GUARDED.has(op) && !isFloat(args[0]!.type);
+    return this.b.op(op, args, guarded ? this.guard : NO_ATTRIBUTES);
   }
 }
-
-const GUARDED: ReadonlySet<OpName> = new Set<OpName>([
-  "div",
-  "rem",
-  "mod",
-  "shl",
-  "shr",
-  "extractBits",
-  "insertBits",
-  "extractAt",
-  "insertAt",
-]);

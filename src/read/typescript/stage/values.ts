@@ -2,7 +2,7 @@
  * What an expression gives while a kernel is staged. JavaScript's primitives stand for themselves,
  * a `Runtime` stands for what only the device will know, and the rest hold either kind.
  */
-import type { Value } from "../../../ir/module.js";
+import { spaceOf, type Value } from "../../../ir/module.js";
 import { pointeeOf, type ScalarType, type Space, type Type } from "../../../ir/types.js";
 import type { Stage } from "./stage.js";
 
@@ -85,7 +85,7 @@ export class Reference extends Born {
   }
 
   get space(): Space {
-    return (this.pointer.type as { space: Space }).space;
+    return spaceOf(this.pointer);
   }
 }
 
