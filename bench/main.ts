@@ -1,22 +1,11 @@
-/** `npm run bench [-- SUITE...]`: a suite is the file of that name here, which exports `suite`. */
+/** `npm run bench [-- SUITE...]`: a suite is the file of that name in suites/, which exports `suite`. */
+import { readdirSync } from "node:fs";
+import { parse } from "node:path";
+import { Argument, Command } from "commander";
 import { toolEnvironment } from "../scripts/tools.js";
-import type { Row, Suite } from "./suite.js";
+import type { Row, Suite } from "./support/suite.js";
 
-const SUITES = [
-  "gemm",
-  "matmul",
-  "launch",
-  "cpu",
-  "translate",
-  "scan",
-  "radix",
-  "merge",
-  "cpu-sort",
-  "tir",
-  "startup",
-  "hotsort-cl",
-  "check",
-];
+const SUITES = readdirSync(new URL("suites", import.meta.url)).map((file) => parse(file).name);
 
 function format({ name, peer, oursMs, peerMs, target, note }: Row): string {
   const ratio = peerMs / oursMs;
@@ -27,10 +16,11 @@ function format({ name, peer, oursMs, peerMs, target, note }: Row): string {
 }
 
 Object.assign(process.env, toolEnvironment());
-const chosen = process.argv.length > 2 ? process.argv.slice(2) : SUITES;
-for (const name of chosen) {
-  if (!SUITES.includes(name)) throw new Error(`the suites are ${SUITES.join(", ")}`);
+const { args } = new Command("npm run bench --")
+  .addArgument(new Argument("[suites...]").choices(SUITES))
+  .parse();
+for (const name of args.length > 0 ? args : SUITES) {
   console.log(name);
-  const { suite } = (await import(`./${name}.js`)) as { suite: Suite };
+  const { suite } = (await import(`./suites/${name}.js`)) as { suite: Suite };
   for await (const row of suite()) console.log(typeof row === "string" ? `  ${row}` : format(row));
 }

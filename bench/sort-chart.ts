@@ -2,10 +2,10 @@
 import { writeFileSync } from "node:fs";
 import { toolEnvironment } from "../scripts/tools.js";
 import { open } from "../src/index.js";
-import { drawChart } from "./chart.js";
 import { measure } from "./cub/harness.js";
 import { type Peer, runPeers } from "./cub/peers.js";
-import { sortCase } from "./radix.js";
+import { sortCase } from "./suites/radix.js";
+import { drawChart } from "./support/chart.js";
 
 const POWERS = Array.from({ length: 19 }, (_, index) => 10 + index);
 

@@ -1,6 +1,6 @@
 /** Inputs, checksums and timing on the device, the same as peers.cuh has for CUB. */
 import { type Device, type DeviceBuffer, kernel, read, readWrite, u32 } from "../../src/index.js";
-import { median } from "../suite.js";
+import { median, warmUp } from "../support/timing.js";
 
 const mix = (value: number): number => {
   let x = (value ^ (value >>> 16)) * 0x7feb352d;
@@ -90,24 +90,14 @@ export async function checksum(
 
 const lastTimed = new WeakMap<Device, number>();
 
-/** Under Vulkan an idle card lowers its clock within seconds, and is slow to raise it again. */
-export async function warmUp(device: Device, work: () => unknown): Promise<void> {
-  await work();
-  if (performance.now() - (lastTimed.get(device) ?? -Infinity) < 2000) return;
-  const end = performance.now() + (device.name === "cuda" ? 50 : 700);
-  while (performance.now() < end) {
-    for (let round = 0; round < 4; round++) await work();
-    await device.finish();
-  }
-}
-
 /** The median. A kernel keeps the card busy while the host queues, so no launch latency is timed. */
 export async function timeOnDevice(
   device: Device,
   work: () => unknown,
   rounds = 15,
 ): Promise<number> {
-  await warmUp(device, work);
+  const isWarm = performance.now() - (lastTimed.get(device) ?? -Infinity) < 2000;
+  await (isWarm ? work() : warmUp(device, work));
   const spun = device.buffer(1, { type: "u32" });
   const times: number[] = [];
   for (let round = -2; round < rounds; round++) {

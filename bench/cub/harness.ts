@@ -6,8 +6,9 @@ import {
   type HeddleError,
   listDevices,
 } from "../../src/index.js";
-import { onDevices } from "../devices.js";
-import { geometricMean, type Row } from "../suite.js";
+import { onDevices } from "../support/devices.js";
+import type { Row } from "../support/suite.js";
+import { geometricMean } from "../support/timing.js";
 import { checksum, timeOnDevice } from "./data.js";
 import { hasNvcc, type Peer, type PeerResult, runPeers } from "./peers.js";
 

@@ -47,9 +47,9 @@ async function cardArchitecture(): Promise<string> {
   return (await run("nvidia-smi", query)).stdout.trim().replace(".", "");
 }
 
-/** Gives the program's path, under HEDDLE_BENCH_CACHE if that is set. `architecture` is like "90". */
-export async function buildPeers(architecture?: string): Promise<string> {
-  const card = architecture ?? (await cardArchitecture());
+/** Gives the program's path, under HEDDLE_BENCH_CACHE if that is set. */
+async function buildPeers(): Promise<string> {
+  const card = await cardArchitecture();
   const flags = [...FLAGS, `-gencode=arch=compute_${card},code=sm_${card}`];
   const sources = readdirSync(here)
     .filter((name) => /\.cuh?$/.test(name))

@@ -1,9 +1,11 @@
 /** Finds the fastest right variant of a kernel on the present device. */
+
 import { DeviceBuffer } from "../devices/buffer.js";
+import { describeValue } from "../devices/describe-value.js";
 import type { Device } from "../devices/device.js";
 import { HeddleError } from "../ir/error.js";
 import { type Call, withCall } from "./common/call.js";
-import { checkOptions, describe } from "./common/checks.js";
+import { checkOptions } from "./common/checks.js";
 import type { TypedArray } from "./common/types.js";
 
 type Contents<Outputs> = {
@@ -81,7 +83,9 @@ interface Runner<Variant, Built> {
 
 function variantsOf<Variant>(call: Call, given: unknown): readonly Variant[] {
   if (typeof given !== "object" || given === null) {
-    throw call.error(`variants must be an array or an object of arrays, not ${describe(given)}`);
+    throw call.error(
+      `variants must be an array or an object of arrays, not ${describeValue(given)}`,
+    );
   }
   if (Array.isArray(given)) {
     if (given.length === 0) throw call.error("there are no variants");

@@ -21,7 +21,7 @@ describe("bad arguments", async () => {
 
   it.each([
     [() => scan(data), "scan: the first argument must be a device, not a Uint32Array"],
-    [() => scan(device, [1, 2]), "x must be a typed array or a device buffer, not an Array"],
+    [() => scan(device, [1, 2]), "x must be a typed array or a device buffer, not an array of 2"],
     [() => scan(device, gone), "x is a buffer that has been destroyed"],
     [() => scan(other, x), "is a buffer of another device"],
     [() => scan(device, x, null), "the options must be an object, not null"],

@@ -1,10 +1,12 @@
 /** One library call: it moves arrays to and from the device, lends scratch, and tidies up. */
+
 import { DeviceBuffer } from "../../devices/buffer.js";
+import { describeValue } from "../../devices/describe-value.js";
 import { Device } from "../../devices/device.js";
 import { ARRAY_TYPES, elementTypeOf } from "../../devices/element-types.js";
 import { HeddleError } from "../../ir/error.js";
 import type { Kernel } from "../../kernel/kernel.js";
-import { badArgument, checkWhole, describe } from "./checks.js";
+import { badArgument, checkWhole } from "./checks.js";
 import type { Extent } from "./extent.js";
 import { type Profile, profileOf } from "./profile.js";
 import { makingRoom, returnScratch, takeScratch } from "./scratch.js";
@@ -46,7 +48,9 @@ export class Call {
     if (data instanceof DeviceBuffer) return this.checkBuffer(name, data, type);
     const given = elementTypeOf(data);
     if (!given) {
-      throw this.error(`${name} must be a typed array or a device buffer, not ${describe(data)}`);
+      throw this.error(
+        `${name} must be a typed array or a device buffer, not ${describeValue(data)}`,
+      );
     }
     this.checkLength(name, data as TypedArray);
     return this.own(() => this.device.buffer(data as TypedArray, { type: type ?? given }));
@@ -61,7 +65,7 @@ export class Call {
   output(name: string, given: unknown, type: ElementType, length: number): DeviceBuffer {
     if (given === undefined) return this.own(() => this.device.buffer(length, { type }));
     if (!(given instanceof DeviceBuffer)) {
-      throw this.error(`${name} must be a device buffer, not ${describe(given)}`);
+      throw this.error(`${name} must be a device buffer, not ${describeValue(given)}`);
     }
     if (!this.onDevice) {
       const hint = "upload the input with device.buffer(array), or leave the option out";
@@ -161,7 +165,11 @@ export async function withCall<Result>(
 ): Promise<Result> {
   if (!(device instanceof Device)) {
     const hint = "get one with `await open()`";
-    throw badArgument(name, `the first argument must be a device, not ${describe(device)}`, hint);
+    throw badArgument(
+      name,
+      `the first argument must be a device, not ${describeValue(device)}`,
+      hint,
+    );
   }
   const call = new Call(name, device);
   try {

@@ -1,14 +1,6 @@
 /** Checks of the arguments and options that library calls share. */
+import { describeValue } from "../../devices/describe-value.js";
 import { HeddleError } from "../../ir/error.js";
-
-export function describe(value: unknown): string {
-  if (typeof value === "string") return JSON.stringify(value);
-  if (typeof value === "bigint") return `${value}n`;
-  if (typeof value === "function") return "a function";
-  if (typeof value !== "object" || value === null) return String(value);
-  const name = value.constructor?.name ?? "Object";
-  return `${/^[AEIO]/.test(name) ? "an" : "a"} ${name}`;
-}
 
 export function badArgument(call: string, problem: string, hint?: string): HeddleError {
   return new HeddleError("argument", `${call}: ${problem}`, { hint });
@@ -23,7 +15,7 @@ export function checkOptions(
   kinds: Readonly<Record<string, OptionKind>>,
 ): void {
   if (typeof options !== "object" || options === null || Array.isArray(options)) {
-    throw badArgument(call, `the options must be an object, not ${describe(options)}`);
+    throw badArgument(call, `the options must be an object, not ${describeValue(options)}`);
   }
   for (const [name, value] of Object.entries(options)) {
     if (!Object.hasOwn(kinds, name)) {
@@ -33,8 +25,8 @@ export function checkOptions(
     const kind = kinds[name]!;
     if (value === undefined || kind === "any") continue;
     if (typeof kind === "string" ? typeof value === kind : kind.includes(value)) continue;
-    const wanted = typeof kind === "string" ? `a ${kind}` : kind.map(describe).join(" or ");
-    throw badArgument(call, `${name} must be ${wanted}, not ${describe(value)}`);
+    const wanted = typeof kind === "string" ? `a ${kind}` : kind.map(describeValue).join(" or ");
+    throw badArgument(call, `${name} must be ${wanted}, not ${describeValue(value)}`);
   }
 }
 
@@ -48,5 +40,5 @@ export function checkWhole(
   const whole = value as number;
   if (Number.isInteger(whole) && whole >= least && whole <= most) return whole;
   const wanted = `a whole number from ${least} to ${most}`;
-  throw badArgument(call, `${name} must be ${wanted}, not ${describe(value)}`);
+  throw badArgument(call, `${name} must be ${wanted}, not ${describeValue(value)}`);
 }

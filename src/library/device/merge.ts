@@ -1,9 +1,10 @@
 /** A stable merge of two sorted inputs. */
 
 import type { DeviceBuffer } from "../../devices/buffer.js";
+import { describeValue } from "../../devices/describe-value.js";
 import type { Device } from "../../devices/device.js";
 import { type Call, MOST_ELEMENTS, withCall } from "../common/call.js";
-import { checkOptions, checkWhole, describe } from "../common/checks.js";
+import { checkOptions, checkWhole } from "../common/checks.js";
 import { type Data, type TypedArray, typeNamed } from "../common/types.js";
 import { mergeShapeFor } from "../tuning/comparison-sorts.js";
 import { mergeKernel } from "./mergepath/merge-kernel.js";
@@ -34,7 +35,9 @@ const OPTIONS = {
 function valuesOf(call: Call, given: unknown, keys: readonly DeviceBuffer[]): DeviceBuffer[] {
   if (given === undefined) return [];
   if (!Array.isArray(given) || given.length !== 2) {
-    throw call.error(`values must be a pair, those of a and those of b, not ${describe(given)}`);
+    throw call.error(
+      `values must be a pair, those of a and those of b, not ${describeValue(given)}`,
+    );
   }
   const values = given.map((part, side) => call.input(`values[${side}]`, part));
   for (const [side, { length }] of values.entries()) {

@@ -1,7 +1,7 @@
 /** Checks the `op` and `identity` of a call, and chooses the type that it works in. */
+import { describeValue } from "../../../devices/describe-value.js";
 import { f32, f64 } from "../../../kernel/language/index.js";
 import type { Call } from "../../common/call.js";
-import { describe } from "../../common/checks.js";
 import {
   type ElementType,
   type NumberType,
@@ -31,12 +31,14 @@ function checkIdentity(call: Call, identity: unknown, type: NumberType): void {
   }
   const wanted = typeof type.max;
   if (typeof identity !== wanted) {
-    throw call.error(`identity must be a ${wanted} for ${type.name}, not ${describe(identity)}`);
+    throw call.error(
+      `identity must be a ${wanted} for ${type.name}, not ${describeValue(identity)}`,
+    );
   }
   const value = identity as number;
   const whole = wanted === "bigint" || Number.isInteger(value);
   if (type.kind === "float" || (whole && value >= type.min && value <= type.max)) return;
-  throw call.error(`identity is ${describe(identity)}, which ${type.name} cannot hold`);
+  throw call.error(`identity is ${describeValue(identity)}, which ${type.name} cannot hold`);
 }
 
 export function combiningOf(
@@ -51,7 +53,7 @@ export function combiningOf(
     return { sum: type, operator };
   }
   if (!NAMES.includes(op)) {
-    throw call.error(`op must be "add", "min", "max" or a function, not ${describe(op)}`);
+    throw call.error(`op must be "add", "min", "max" or a function, not ${describeValue(op)}`);
   }
   if (identity !== undefined) throw call.error("identity is only for an op that is a function");
   // The cpu device adds long runs in turn, and a sum in f16 would stop growing at 2048 ones.

@@ -1,7 +1,9 @@
 /** The options that the sorting calls share, and their checks. */
+
 import { DeviceBuffer } from "../../../devices/buffer.js";
+import { describeValue } from "../../../devices/describe-value.js";
 import { type Call, MOST_ELEMENTS } from "../../common/call.js";
-import { checkWhole, describe } from "../../common/checks.js";
+import { checkWhole } from "../../common/checks.js";
 import type { Extent } from "../../common/extent.js";
 import { type Data, type ElementType, type TypedArray, typeNamed } from "../../common/types.js";
 import type { Runs, SortJob } from "./job.js";
@@ -84,7 +86,7 @@ function checkBits(call: Call, bits: unknown, keyType: ElementType): [number, nu
   const type = typeNamed(keyType);
   if (type.kind === "float") throw call.error(`bits is only for integer keys, not ${keyType}`);
   if (!Array.isArray(bits) || bits.length !== 2) {
-    throw call.error(`bits must be a pair such as [0, 20], not ${describe(bits)}`);
+    throw call.error(`bits must be a pair such as [0, 20], not ${describeValue(bits)}`);
   }
   const low = checkWhole(call.name, "bits[0]", bits[0], 0, type.bits - 1);
   return [low, checkWhole(call.name, "bits[1]", bits[1], low + 1, type.bits)];
@@ -111,7 +113,7 @@ export function partsOfOut(call: Call, out: unknown, second: string): [unknown, 
   if (out === undefined) return [undefined, undefined];
   const isPlain = typeof out === "object" && out !== null && !(out instanceof DeviceBuffer);
   if (!isPlain || Object.keys(out).some((name) => name !== "keys" && name !== second)) {
-    throw call.error(`out must be { keys, ${second} }, not ${describe(out)}`);
+    throw call.error(`out must be { keys, ${second} }, not ${describeValue(out)}`);
   }
   const parts = out as Record<string, unknown>;
   return [parts.keys, parts[second]];

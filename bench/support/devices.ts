@@ -1,4 +1,4 @@
-import { type Device, type DeviceInfo, listDevices, open } from "../src/index.js";
+import { type Device, type DeviceInfo, listDevices, open } from "../../src/index.js";
 import type { Row } from "./suite.js";
 
 export const isGpuOrCpu = ({ gpu, name }: DeviceInfo): boolean => gpu || name === "cpu";

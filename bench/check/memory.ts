@@ -2,7 +2,7 @@
  * The peak memory of a process that checks 2^20 invocations, at every subgroup size, as they read
  * and write every element of a 16 MB buffer. Bytes are the worst case: each needs its own records.
  */
-import { check, kernel, readWrite, u8, u32 } from "../src/index.js";
+import { check, kernel, readWrite, u8, u32 } from "../../src/index.js";
 
 const THREADS = 2 ** 20;
 const type = process.argv[2] === "u8" ? u8 : u32;

@@ -1,27 +1,22 @@
 /** `sort` and `argsort` on `cpu` against JavaScript's own, with the copies in and out included. */
+
 import { deepStrictEqual } from "node:assert";
-import { argsort, open, sort } from "../src/index.js";
-import { type Row, race, type Suite } from "./suite.js";
+import { argsort, open, sort } from "../../src/index.js";
+import { randomFloats } from "../support/random.js";
+import type { Row, Suite } from "../support/suite.js";
+import { byWallClock, race } from "../support/timing.js";
 
 const LENGTH = 2 ** 22;
-
-function randomKeys(): Float32Array {
-  let state = 1;
-  return Float32Array.from({ length: LENGTH }, () => {
-    state = (Math.imul(state, 1664525) + 1013904223) | 0;
-    return state / 2 ** 31;
-  });
-}
 
 async function compare(
   contenders: readonly (() => unknown)[],
   rounds: number,
 ): Promise<Pick<Row, "oursMs" | "peerMs">> {
   const results: unknown[] = [];
-  const timed = contenders.map((contender, index) => async (): Promise<number> => {
-    const start = performance.now();
-    results[index] = await contender();
-    return performance.now() - start;
+  const timed = contenders.map((contender, index) => {
+    return byWallClock(async () => {
+      results[index] = await contender();
+    });
   });
   const [oursMs, peerMs] = await race(timed, rounds);
   deepStrictEqual(results[0], results[1]);
@@ -30,7 +25,7 @@ async function compare(
 
 export const suite: Suite = async function* () {
   const device = await open("cpu");
-  const keys = randomKeys();
+  const keys = randomFloats(LENGTH).map((value) => 2 * value - 1);
   const byComparator = (): Uint32Array => {
     return new Uint32Array(LENGTH).map((_, index) => index).sort((a, b) => keys[a] - keys[b]);
   };

@@ -1,8 +1,8 @@
 /** `mergepath` and rows against CUB. */
-import { sort, sortPairs } from "../src/index.js";
-import { generate } from "./cub/data.js";
-import { againstCub, type Case } from "./cub/harness.js";
-import type { Suite } from "./suite.js";
+import { sort, sortPairs } from "../../src/index.js";
+import { generate } from "../cub/data.js";
+import { againstCub, type Case } from "../cub/harness.js";
+import type { Suite } from "../support/suite.js";
 
 function mergeCase(power: number): Case {
   const n = 2 ** power;

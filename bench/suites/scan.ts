@@ -1,8 +1,8 @@
 /** `reduce`, `scan` and `compact` of u32 against CUB. */
-import { compact, type Device, reduce, scan } from "../src/index.js";
-import { generate } from "./cub/data.js";
-import { againstCub, type Case, type Prepared } from "./cub/harness.js";
-import type { Suite } from "./suite.js";
+import { compact, type Device, reduce, scan } from "../../src/index.js";
+import { generate } from "../cub/data.js";
+import { againstCub, type Case, type Prepared } from "../cub/harness.js";
+import type { Suite } from "../support/suite.js";
 
 async function prepareCompact(device: Device, n: number, flagged: boolean): Promise<Prepared> {
   const x = await generate(device, "u32", n);
@@ -17,7 +17,7 @@ async function prepareCompact(device: Device, n: number, flagged: boolean): Prom
   };
 }
 
-export function casesOf(power: number): Case[] {
+function casesOf(power: number): Case[] {
   const n = 2 ** power;
   return [
     {

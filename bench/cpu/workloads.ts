@@ -1,12 +1,12 @@
-/** The six example kernels on the `cpu` device, against lavapipe running our SPIR-V of them. */
-import { histogram } from "../examples/kernels/histogram.js";
-import { mandelbrot } from "../examples/kernels/mandelbrot.js";
-import { matmul } from "../examples/kernels/matmul.js";
-import { nbody } from "../examples/kernels/nbody.js";
-import { reduce } from "../examples/kernels/reduce.js";
-import { saxpy } from "../examples/kernels/saxpy.js";
-import { type Device, HeddleError, open } from "../src/index.js";
-import { geometricMean, type Row, race } from "./suite.js";
+/** Launches of the six example kernels, with their right results. */
+import { histogram } from "../../examples/kernels/histogram.js";
+import { mandelbrot } from "../../examples/kernels/mandelbrot.js";
+import { matmul } from "../../examples/kernels/matmul.js";
+import { nbody } from "../../examples/kernels/nbody.js";
+import { reduce } from "../../examples/kernels/reduce.js";
+import { saxpy } from "../../examples/kernels/saxpy.js";
+import type { Device } from "../../src/index.js";
+import { randomFloats, randomWords } from "../support/random.js";
 
 export interface Workload {
   readonly name: string;
@@ -15,19 +15,6 @@ export interface Workload {
   /** Some of the result, computed in plain JavaScript. */
   expected(): Map<number, number>;
   readonly tolerance: number;
-}
-
-function randomWords(length: number): Uint32Array {
-  let state = length;
-  return new Uint32Array(length).map(() => {
-    state = Math.imul(state, 1664525) + 1013904223;
-    return Math.imul(state ^ (state >>> 15), 0x2c1b3c6d) ^ (state >>> 12);
-  });
-}
-
-function randomFloats(length: number): Float32Array {
-  const words = randomWords(length);
-  return new Float32Array(length).map((_, at) => words[at]! / 2 ** 32);
 }
 
 function sampled(length: number, expected: (index: number) => number): Map<number, number> {
@@ -192,56 +179,4 @@ export function workloads(): Workload[] {
     nbodyOf(4096),
     mandelbrotOf(1024, 256),
   ];
-}
-
-/** Runs the workload once and checks it, then gives a function that times another run. */
-export async function contender(
-  device: Device,
-  workload: Workload,
-): Promise<() => Promise<number>> {
-  const { run, read } = workload.prepare(device);
-  await run();
-  const result = await read();
-  for (const [index, wanted] of workload.expected()) {
-    if (Math.abs(result[index]! - wanted) <= workload.tolerance * Math.max(1, Math.abs(wanted))) {
-      continue;
-    }
-    throw new Error(
-      `${workload.name} on ${device.name}: [${index}] is ${result[index]}, not ${wanted}`,
-    );
-  }
-  return () => device.time(run);
-}
-
-export async function* suite(): AsyncGenerator<Row | string> {
-  const lavapipe = await open("vulkan", { adapter: "llvmpipe" }).catch((error) => {
-    if (error instanceof HeddleError) return undefined;
-    throw error;
-  });
-  if (!lavapipe) {
-    yield "lavapipe is not installed; see scripts/install-tools.sh";
-    return;
-  }
-  const cpu = await open("cpu");
-  yield `${cpu.info.description}, against ${lavapipe.info.description}`;
-  const rows: Row[] = [];
-  for (const workload of workloads()) {
-    const [oursMs, peerMs] = await race([
-      await contender(cpu, workload),
-      await contender(lavapipe, workload),
-    ]);
-    rows.push({
-      name: workload.name,
-      peer: "lavapipe",
-      oursMs: oursMs!,
-      peerMs: peerMs!,
-      target: 0.6,
-    });
-    yield rows.at(-1)!;
-  }
-  const oursMs = geometricMean(rows.map((row) => row.oursMs));
-  const peerMs = geometricMean(rows.map((row) => row.peerMs));
-  yield { name: "geometric mean", peer: "lavapipe", oursMs, peerMs, target: 2 };
-  cpu.close();
-  lavapipe.close();
 }

@@ -1,8 +1,8 @@
 /** `sort` and `sortPairs`, with the algorithm that they choose, against CUB. */
-import { type Device, sort, sortPairs } from "../src/index.js";
-import { generate } from "./cub/data.js";
-import { againstCub, type Case, type Prepared } from "./cub/harness.js";
-import type { Suite } from "./suite.js";
+import { type Device, sort, sortPairs } from "../../src/index.js";
+import { generate } from "../cub/data.js";
+import { againstCub, type Case, type Prepared } from "../cub/harness.js";
+import type { Suite } from "../support/suite.js";
 
 type Kind = "u32" | "u64" | "pairs";
 

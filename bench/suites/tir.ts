@@ -1,11 +1,12 @@
 /** Our `mergepath` argsort against TVM's merge pass, read from its TIR and run by Heddle. */
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { sharedRoot } from "../scripts/tools.js";
-import { argsort, type Device, type Kernel, load } from "../src/index.js";
-import { MERGE_TYPES, prepareMerges, stableOrder } from "../test/support/reference-mergepath.js";
-import { isGpuOrCpu, onDevices } from "./devices.js";
-import { type Row, race, type Suite } from "./suite.js";
+import { sharedRoot } from "../../scripts/tools.js";
+import { argsort, type Device, type Kernel, load } from "../../src/index.js";
+import { MERGE_TYPES, prepareMerges, stableOrder } from "../../test/support/reference-mergepath.js";
+import { isGpuOrCpu, onDevices } from "../support/devices.js";
+import type { Row, Suite } from "../support/suite.js";
+import { race } from "../support/timing.js";
 
 const FILE = join(sharedRoot, "kernels", "mergepath.renamed.tir");
 const LENGTH = 1_000_003;

@@ -3,8 +3,9 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { projectRoot } from "../scripts/tools.js";
-import { race, type Suite } from "./suite.js";
+import { projectRoot } from "../../scripts/tools.js";
+import type { Suite } from "../support/suite.js";
+import { byWallClock, race, type Timer } from "../support/timing.js";
 
 const COMMAND = join(projectRoot, "dist", "cli", "heddle.js");
 
@@ -15,13 +16,11 @@ const CASES = [
   ["prefix-sum/fixed.wgsl", "spvasm", "OpControlBarrier"],
 ] as const;
 
-function timed(args: readonly string[], env: NodeJS.ProcessEnv, expected: string) {
-  return async (): Promise<number> => {
-    const start = performance.now();
+function timed(args: readonly string[], env: NodeJS.ProcessEnv, expected: string): Timer {
+  return byWallClock(() => {
     const output = execFileSync(process.execPath, args, { env, encoding: "utf8" });
     if (!output.includes(expected)) throw new Error(`${args.join(" ")} gave the wrong output`);
-    return performance.now() - start;
-  };
+  });
 }
 
 export const suite: Suite = async function* () {

@@ -1,11 +1,12 @@
 /** hotsort.cl, as HotSort's generator wrote it, beside the library's own `hotsort`. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { sharedRoot } from "../scripts/tools.js";
-import { type Device, sort } from "../src/index.js";
-import { Hotsort, hotsortKeys, RECIPES } from "../test/support/reference-hotsort.js";
-import { isGpuOrCpu, onDevices } from "./devices.js";
-import { type Row, race, type Suite } from "./suite.js";
+import { sharedRoot } from "../../scripts/tools.js";
+import { type Device, sort } from "../../src/index.js";
+import { Hotsort, hotsortKeys, RECIPES } from "../../test/support/reference-hotsort.js";
+import { isGpuOrCpu, onDevices } from "../support/devices.js";
+import type { Row, Suite } from "../support/suite.js";
+import { race } from "../support/timing.js";
 
 const LENGTHS = [65_536, 1_048_576, 2_097_153];
 

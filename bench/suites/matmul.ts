@@ -1,9 +1,9 @@
 /** llama.cpp's matmul through our IR, against the same SPIR-V handed untouched to Vulkan. */
 import { readFileSync } from "node:fs";
-import { Device } from "../src/devices/device.js";
-import { openVulkan } from "../src/devices/vulkan/index.js";
-import { type Kernel, listDevices, open } from "../src/index.js";
-import { modulesIn } from "../src/read/spirv/formats.js";
+import { Device } from "../../src/devices/device.js";
+import { openVulkan } from "../../src/devices/vulkan/index.js";
+import { type Kernel, listDevices, open } from "../../src/index.js";
+import { modulesIn } from "../../src/read/spirv/formats.js";
 import {
   loadMatmul,
   MATMUL_LOG,
@@ -11,8 +11,9 @@ import {
   specOf,
   TILE_SETS,
   type TileSet,
-} from "../test/support/reference-matmul.js";
-import { type Row, race } from "./suite.js";
+} from "../../test/support/reference-matmul.js";
+import type { Row } from "../support/suite.js";
+import { race } from "../support/timing.js";
 
 /** A Vulkan device that runs the log's own words, whatever the IR made of them. */
 function openUntouched(tiles: TileSet): Device {

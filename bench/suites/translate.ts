@@ -1,14 +1,16 @@
 /** How long SPIR-V takes to become WGSL once the code is warm: against naga, and against its size. */
+
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { translate } from "naga-wasm";
-import { projectRoot, sharedRoot, toolPaths } from "../scripts/tools.js";
-import { type Row, race, type Suite } from "./suite.js";
+import { projectRoot, toolPaths } from "../../scripts/tools.js";
+import { MATMUL_LOG } from "../../test/support/reference-matmul.js";
+import type { Row, Suite } from "../support/suite.js";
+import { race, type Timer } from "../support/timing.js";
 
-const MATMUL_LOG = join(sharedRoot, "kernels", "matmul.mvk.log");
 /** V8 optimises the last of the compiler's functions after some hundreds of translations. */
 const [WARM_UP, ROUNDS] = [1000, 101];
 
@@ -78,12 +80,12 @@ async function builtTranslator(): Promise<Translator> {
   execFileSync(join(modules, ".bin", "tsc"), [...flags, "--outDir", folder], { cwd: projectRoot });
   writeFileSync(join(folder, "package.json"), JSON.stringify({ type: "module" }));
   const url = pathToFileURL(join(folder, "index.js")).href;
-  const { compile, load } = (await import(url)) as typeof import("../src/index.js");
+  const { compile, load } = (await import(url)) as typeof import("../../src/index.js");
   return (source: Uint8Array): string => compile(load(source), { to: "wgsl" }).code;
 }
 
 /** In CPU time, the collector's included: on a busy machine the longer job is interrupted more. */
-function timed(work: () => unknown): () => Promise<number> {
+function timed(work: () => unknown): Timer {
   return async (): Promise<number> => {
     const start = process.cpuUsage();
     work();

@@ -5,9 +5,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { detectRaces } from "wgsl_reflect/wgsl_reflect.module.js";
-import { check, load } from "../src/index.js";
-import { WORKLOADS, type Workload } from "./check-kernels.js";
-import { race, type Suite } from "./suite.js";
+import { check, load } from "../../src/index.js";
+import { WORKLOADS, type Workload } from "../check/kernels.js";
+import type { Suite } from "../support/suite.js";
+import { byWallClock, race } from "../support/timing.js";
 
 type Language = "wgsl" | "opencl";
 /** Says whether it finds a race. */
@@ -65,10 +66,10 @@ export const suite: Suite = async function* () {
     for (const workload of WORKLOADS) {
       const [source, threads] = [workload[language], workload.threads[language]];
       const broken = source.replace(workload.guard[language], "");
-      const timed = [heddle(language), contender].map((finds) => async (): Promise<number> => {
-        const start = performance.now();
-        if (await finds(workload, source, threads)) throw new Error("a sound kernel has a race");
-        return performance.now() - start;
+      const timed = [heddle(language), contender].map((finds) => {
+        return byWallClock(async () => {
+          if (await finds(workload, source, threads)) throw new Error("a sound kernel has a race");
+        });
       });
       for (const finds of [heddle(language), contender]) {
         if (!(await finds(workload, broken, 512))) throw new Error("a race was missed");
@@ -77,7 +78,7 @@ export const suite: Suite = async function* () {
       yield { name: `${workload.name}, ${threads} invocations`, peer, oursMs, peerMs, target };
     }
   }
-  const script = fileURLToPath(new URL("check-memory.ts", import.meta.url));
+  const script = fileURLToPath(new URL("../check/memory.ts", import.meta.url));
   for (const type of ["u32", "u8"]) {
     yield execFileSync(process.execPath, [...process.execArgv, script, type])
       .toString()

@@ -1,11 +1,17 @@
 /** The library's `matmul` against cuBLAS, llama.cpp's kernel and jax-js. */
-import { type Device, matmul, open } from "../src/index.js";
-import { loadMatmul, specOf, TILE_SETS, type TileSet } from "../test/support/reference-matmul.js";
-import { timeOnDevice, warmUp } from "./cub/data.js";
-import { onDevices } from "./devices.js";
-import { Cublas } from "./gemm/cublas.js";
-import { Product, type Size } from "./gemm/product.js";
-import { type Row, race } from "./suite.js";
+import { type Device, matmul, open } from "../../src/index.js";
+import {
+  loadMatmul,
+  specOf,
+  TILE_SETS,
+  type TileSet,
+} from "../../test/support/reference-matmul.js";
+import { timeOnDevice } from "../cub/data.js";
+import { Cublas } from "../gemm/cublas.js";
+import { Product, type Size } from "../gemm/product.js";
+import { onDevices } from "../support/devices.js";
+import type { Row } from "../support/suite.js";
+import { byWallClock, race, warmUp } from "../support/timing.js";
 
 const cube = (size: number): Size => ({ m: size, n: size, k: size });
 
@@ -96,17 +102,9 @@ function againstReference(device: Device): Promise<Row> {
   });
 }
 
-function byWallClock(work: () => Promise<void>): () => Promise<number> {
-  return async (): Promise<number> => {
-    const start = performance.now();
-    await work();
-    return performance.now() - start;
-  };
-}
-
 /** jax-js has no timer, so both sides are timed from the call until the host sees the end. */
 async function againstJax(device: Device, size: Size, target: number | undefined): Promise<Row> {
-  const { jaxProduct } = await import("./gemm/jax.js");
+  const { jaxProduct } = await import("../gemm/jax.js");
   const product = new Product("f32", size);
   const backEnd = device.name === "cpu" ? "wasm" : "webgpu";
   return withOurs(device, product, async (work) => {

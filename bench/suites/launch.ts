@@ -1,23 +1,16 @@
 /** What the runtime adds: saxpy against a device copy, and a launch against the bare driver call. */
-import { CudaDriver } from "../src/devices/cuda/index.js";
-import type { CudaMemory } from "../src/devices/cuda/memory.js";
-import { Device } from "../src/devices/device.js";
-import type { Driver } from "../src/devices/driver.js";
-import { openNative } from "../src/devices/native.node.js";
-import { f32, kernel, listDevices, read, readWrite, vec4 } from "../src/index.js";
-import { type Row, race } from "./suite.js";
+import { saxpy } from "../../examples/kernels/saxpy.js";
+import { CudaDriver } from "../../src/devices/cuda/index.js";
+import type { CudaMemory } from "../../src/devices/cuda/memory.js";
+import { Device } from "../../src/devices/device.js";
+import type { Driver } from "../../src/devices/driver.js";
+import { openNative } from "../../src/devices/native.node.js";
+import { f32, kernel, listDevices, read, readWrite, vec4 } from "../../src/index.js";
+import type { Row } from "../support/suite.js";
+import { race, warmUp } from "../support/timing.js";
 
 const LENGTH = 2 ** 28;
 const LAUNCHES = 500;
-const WARM_UP_MS = 1000;
-
-const saxpy = kernel(
-  { workgroupSize: 256, args: { a: f32, x: read(f32), y: readWrite(f32) } },
-  (t, { a, x, y }) => {
-    const i = t.globalId.x;
-    if (i < y.length) y[i] = a * x[i] + y[i];
-  },
-);
 
 /** Four floats to an invocation, which keeps enough bytes in flight to fill the memory bus. */
 const wideSaxpy = kernel(
@@ -45,11 +38,13 @@ async function* bandwidth(driver: Driver, device: Device): AsyncGenerator<Row> {
   const [x, y] = [device.buffer(input), device.buffer(LENGTH, { type: "f32" })];
   const spare = device.buffer(LENGTH, { type: "f32" });
   const args = { a: 2, x, y };
+  const copy = (): unknown => {
+    if (driver instanceof CudaDriver)
+      return driver.copy(x.memory as CudaMemory, 0, spare.memory as CudaMemory);
+    return device.run(copyKernel, { from: x, to: spare }, { threads: LENGTH / 4 });
+  };
   const work = [
-    driver instanceof CudaDriver
-      ? (): void => driver.copy(x.memory as CudaMemory, 0, spare.memory as CudaMemory)
-      : (): Promise<void> =>
-          device.run(copyKernel, { from: x, to: spare }, { threads: LENGTH / 4 }),
+    copy,
     (): Promise<void> => device.run(saxpy, args, { threads: LENGTH }),
     (): Promise<void> => device.run(wideSaxpy, args, { threads: LENGTH / 4 }),
   ];
@@ -57,10 +52,7 @@ async function* bandwidth(driver: Driver, device: Device): AsyncGenerator<Row> {
   if ((await y.read()).some((value, index) => value !== 4 * input[index]!)) {
     throw new Error(`saxpy is wrong on ${device.name}`);
   }
-  // Under Vulkan an NVIDIA card slows down after some idle seconds, such as the check above takes,
-  // and needs a third of a second of work to recover.
-  const warm = performance.now() + WARM_UP_MS;
-  while (performance.now() < warm) await device.time(work[1]!);
+  await warmUp(device, work[1]!);
   const [copyMs, ...ours] = await race(work.map((step) => () => device.time(step)));
   for (const [index, oursMs] of ours.entries()) {
     yield {
@@ -77,7 +69,7 @@ async function* bandwidth(driver: Driver, device: Device): AsyncGenerator<Row> {
 
 /** Records the arguments of the driver call, so that the peer repeats exactly that call. */
 async function bareLaunch(launch: () => Promise<void>): Promise<() => void> {
-  const cuda = (await import("../src/devices/cuda/api.js")).loadCuda();
+  const cuda = (await import("../../src/devices/cuda/api.js")).loadCuda();
   const real = cuda.cuLaunchKernel;
   let recorded: Parameters<typeof real> | undefined;
   const spy: typeof real = (...args) => {
