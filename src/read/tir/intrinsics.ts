@@ -1,10 +1,12 @@
 /** TIR's operators and functions that act on each lane by itself. */
+
 import { NO_ATTRIBUTES, UNCHECKED } from "../../ir/attributes.js";
 import type { Builder } from "../../ir/builder.js";
 import type { Value } from "../../ir/module.js";
 import type { Operands } from "../../ir/ops/row.js";
 import { OPS, type OpName } from "../../ir/ops/table.js";
 import { i32, isFloat, laneType, u32, u64 } from "../../ir/types.js";
+import { invalid } from "../common/errors.js";
 import type { Call, Expression } from "./syntax.js";
 
 export interface Intrinsic {
@@ -74,20 +76,8 @@ function power(b: Builder, [x, y]: Operands): Value {
 
 const SAME_NAMES = [
   ...["floor", "ceil", "trunc", "fract", "sqrt", "rsqrt", "exp", "exp2", "log", "log2"],
-  ...[
-    "sin",
-    "cos",
-    "tan",
-    "asin",
-    "acos",
-    "atan",
-    "sinh",
-    "cosh",
-    "tanh",
-    "asinh",
-    "acosh",
-    "atanh",
-  ],
+  ...["sin", "cos", "tan", "asin", "acos", "atan"],
+  ...["sinh", "cosh", "tanh", "asinh", "acosh", "atanh"],
 ] as OpName[];
 
 const INTRINSICS = new Map<string, Intrinsic>([
@@ -203,4 +193,8 @@ export function calleeOf(call: Call): Callee {
   }
   name = name.replace(/^tvm_/, "");
   return { name, args, intrinsic: INTRINSICS.get(name) };
+}
+
+export function checkArity({ name, args }: Callee, arity: number): void {
+  if (args.length !== arity) throw invalid(`${name} takes ${arity} arguments, not ${args.length}`);
 }

@@ -1,9 +1,10 @@
-/** Lowers expressions. A vector may have more lanes than the IR's, so it is a list of scalars. */
+/** Lowers expressions and stores, lane by lane. */
+
 import { UNCHECKED } from "../../ir/attributes.js";
 import type { Builder } from "../../ir/builder.js";
 import { constant, FALSE, isConstant, TRUE, undefOf } from "../../ir/constants.js";
 import { evaluateBuilt } from "../../ir/evaluate.js";
-import { definitionOf, type Value } from "../../ir/module.js";
+import { definitionOf, emptyRegion, type Value } from "../../ir/module.js";
 import type { Operands } from "../../ir/ops/row.js";
 import { maxOf, minOf } from "../../ir/scalar.js";
 import {
@@ -15,23 +16,14 @@ import {
   type ScalarType,
   type Type,
   typeName,
-  u32,
 } from "../../ir/types.js";
 import { invalid, unsupported } from "../common/errors.js";
 import type { Types } from "./infer.js";
-import { type Callee, calleeOf, type Intrinsic } from "./intrinsics.js";
+import { calleeOf, checkArity, type Intrinsic } from "./intrinsics.js";
+import { type Lanes, zip } from "./lanes.js";
+import { lowerSpecial } from "./lower-special.js";
 import type { Names } from "./names.js";
-import {
-  type Call,
-  type DataType,
-  type Expression,
-  type Load,
-  MAX_LANES,
-  type Name,
-  type Store,
-} from "./syntax.js";
-
-export type Lanes = readonly Value[];
+import type { Call, DataType, Expression, Load, Name, Store } from "./syntax.js";
 
 /** An array of scalars, whatever the lanes of its type. */
 export interface Memory {
@@ -40,8 +32,6 @@ export interface Memory {
   /** What the array holds, since a bool in a buffer is a byte. */
   readonly stored: ScalarType;
 }
-
-const WARP_SIZE = 32;
 
 function mayAccessMemory(expression: Expression): boolean {
   return expression.kind === "load" || expression.args.some(mayAccessMemory);
@@ -53,14 +43,8 @@ function isBare(value: Value): boolean {
   return value.type === i32 && arms.every(isConstant);
 }
 
-function literalCount(expression: Expression | undefined, least: number, most: number): number {
-  const count = expression?.kind === "number" ? Number(expression.value) : Number.NaN;
-  if (Number.isInteger(count) && count >= least && count <= most) return count;
-  throw invalid(`expected a number from ${least} to ${most}`, expression?.location);
-}
-
-function checkArity({ name, args }: Callee, arity: number): void {
-  if (args.length !== arity) throw invalid(`${name} takes ${arity} arguments, not ${args.length}`);
+function mostTyped(values: Lanes): Value {
+  return values.find((value) => !isBare(value)) ?? values[0]!;
 }
 
 export class ExpressionLowering {
@@ -69,9 +53,9 @@ export class ExpressionLowering {
   subgroupSize: number | undefined;
 
   constructor(
-    private readonly b: Builder,
+    readonly b: Builder,
     private readonly names: Names,
-    private readonly types: Types,
+    readonly types: Types,
   ) {}
 
   /** Leaves the builder at the expression if it fails, and otherwise where it was. */
@@ -94,7 +78,7 @@ export class ExpressionLowering {
 
   /** Gives operands the one type that TIR demands of them. */
   alike(operands: Lanes, wanted?: Type): Value[] {
-    const type = wanted ?? (operands.find((operand) => !isBare(operand)) ?? operands[0]!).type;
+    const type = wanted ?? mostTyped(operands).type;
     return operands.map((operand) => {
       if (operand.type === type || (isBare(operand) && type !== bool))
         return this.convert(operand, type);
@@ -158,19 +142,18 @@ export class ExpressionLowering {
   }
 
   private convert(value: Value, type: Type): Value {
-    return value.type === type
-      ? value
-      : this.folded([value], (b) => b.convert(value, type, UNCHECKED));
+    if (value.type === type) return value;
+    return this.folded([value], (b) => b.convert(value, type, UNCHECKED));
   }
 
-  private memoryOf(access: Load): Memory {
+  memoryOf(access: Load): Memory {
     const memory = this.memories.get(this.names.declarations.get(access)!);
     if (!memory) throw invalid(`"${access.name}" is not a buffer`, access.location);
     return memory;
   }
 
   /** A vector of indices counts scalars, and a single index counts whole elements. */
-  private address(access: Load): { pointers: Lanes; predicates: Lanes | undefined } {
+  address(access: Load): { pointers: Lanes; predicates: Lanes | undefined } {
     const { b } = this;
     const { array, type } = this.memoryOf(access);
     const [index, predicate] = access.args.map((arg) => this.lanes(arg)) as [Lanes, Lanes?];
@@ -192,26 +175,16 @@ export class ExpressionLowering {
     const { pointers, predicates } = this.address(access);
     return pointers.map((pointer, lane) => {
       const read = (): Value[] => [b.convert(b.load(pointer), scalar)];
-      return (
-        predicates ? b.if(predicates[lane]!, [scalar], read, () => [undefOf(scalar)]) : read()
-      )[0]!;
+      const skip = (): Value[] => [undefOf(scalar)];
+      const [value] = predicates ? b.if(predicates[lane]!, [scalar], read, skip) : read();
+      return value!;
     });
-  }
-
-  private zip(operands: readonly Lanes[], build: (lane: Value[]) => Value): Lanes {
-    const { length } = operands[0]!;
-    if (operands.some((lanes) => lanes.length !== length)) {
-      throw invalid(
-        `the operands have ${operands.map((lanes) => lanes.length).join(" and ")} lanes`,
-      );
-    }
-    return Array.from({ length }, (_, lane) => build(operands.map((lanes) => lanes[lane]!)));
   }
 
   private call(call: Call): Lanes {
     const callee = calleeOf(call);
     const { name, args, intrinsic } = callee;
-    if (!intrinsic) return this.special(call, callee);
+    if (!intrinsic) return lowerSpecial(this, call, callee);
     checkArity(callee, intrinsic.arity);
     const left = this.lanes(args[0]!);
     if ((name === "&&" || name === "||") && left.length === 1 && mayAccessMemory(args[1]!)) {
@@ -221,7 +194,7 @@ export class ExpressionLowering {
       return this.choose(left[0]!, () => [TRUE], right);
     }
     const operands = [left, ...args.slice(1).map((arg) => this.lanes(arg))];
-    return this.zip(operands, (lane) => this.apply(intrinsic, lane));
+    return zip(operands, (lane) => this.apply(intrinsic, lane));
   }
 
   private apply({ shape, build }: Intrinsic, lane: Lanes): Value {
@@ -231,137 +204,24 @@ export class ExpressionLowering {
   }
 
   /** Evaluates only the arm that is chosen. The result's type is known only once both are built. */
-  private choose(condition: Value, ...arms: [() => Lanes, () => Lanes]): Lanes {
+  choose(condition: Value, ...arms: [() => Lanes, () => Lanes]): Lanes {
     const { b } = this;
     if (condition.type !== bool) throw invalid(`expected a bool, not ${typeName(condition.type)}`);
     const built = arms.map((arm) => {
-      const region = { parameters: [], body: [] };
+      const region = emptyRegion();
       let lanes: Lanes = [];
       b.fill(region, () => {
         lanes = arm();
       });
       return { region, lanes };
     });
-    const typed = this.zip(
-      built.map(({ lanes }) => lanes),
-      (pair) => pair.find((value) => !isBare(value)) ?? pair[0]!,
-    );
-    const types = typed.map(({ type }) => type);
+    const results = built.map(({ lanes }) => lanes);
+    const types = zip(results, mostTyped).map(({ type }) => type);
     const construct = b.control("if", [condition], types);
     construct.regions = built.map(({ region }) => region);
     for (const { region, lanes } of built) {
       b.fill(region, () => b.exit(construct, this.alike(lanes, types[0])));
     }
     return construct.results;
-  }
-
-  private special(call: Call, callee: Callee): Lanes {
-    const { b } = this;
-    const { name, args } = callee;
-    const [first, second, third] = args as [Expression, Expression, Expression];
-    if (/^x[1-9]\d?$/.test(name) && Number(name.slice(1)) <= MAX_LANES) {
-      checkArity(callee, 1);
-      const [value, ...rest] = this.lanes(first);
-      if (rest.length > 0) throw invalid("only a scalar can be broadcast");
-      return Array(Number(name.slice(1))).fill(value);
-    }
-    switch (name) {
-      case "if_then_else":
-        checkArity(callee, 3);
-        return this.choose(
-          this.scalar(first, "a bool"),
-          () => this.lanes(second),
-          () => this.lanes(third),
-        );
-      case "select": {
-        checkArity(callee, 3);
-        const [given, chosen, other] = args.map((arg) => this.lanes(arg)) as [Lanes, Lanes, Lanes];
-        const conditions = given.length === 1 ? chosen.map(() => given[0]!) : given;
-        return this.zip([conditions, chosen, other], ([condition, ...pair]) => {
-          return b.op("select", [condition!, ...this.alike(pair)]);
-        });
-      }
-      case "ramp": {
-        checkArity(callee, 3);
-        const ends = [first, second].map((arg) => this.scalar(arg, "an integer"));
-        const [base, stride] = this.alike(ends) as [Value, Value];
-        const length = literalCount(third, 1, MAX_LANES);
-        return Array.from({ length }, (_, lane) => b.add(base, b.mul(stride, lane)));
-      }
-      case "shuffle":
-        return this.shuffle(args);
-      case "reinterpret": {
-        checkArity(callee, 1);
-        const type = this.types(call);
-        if (!type) throw invalid("nothing in the text gives the type that this reinterprets to");
-        return this.lanes(first).map((value) => b.bitcast(value, type));
-      }
-      case "storage_sync":
-        return this.synchronize(first);
-      case "atomic_add":
-        checkArity(callee, 2);
-        return this.atomicAdd(first, second);
-      case "warp_activemask":
-        this.subgroupSize = WARP_SIZE;
-        return [b.extract(b.op("subgroup.ballot", [TRUE]), 0)];
-      case "warp_shuffle":
-      case "warp_shuffle_up":
-      case "warp_shuffle_down":
-        checkArity(callee, 5);
-        return this.warpShuffle(callee);
-      default:
-        throw unsupported(`the function ${name}`);
-    }
-  }
-
-  /** The vectors and the indices are printed as one list. */
-  private shuffle(args: readonly Expression[]): Lanes {
-    const split = args.findLastIndex(({ kind }) => kind !== "number") + 1;
-    const indices = args.slice(split);
-    if (split === 0 || indices.length === 0 || indices.length > MAX_LANES) {
-      throw invalid(`shuffle takes values, and then 1 to ${MAX_LANES} indices`);
-    }
-    const lanes = this.alike(args.slice(0, split).flatMap((arg) => this.lanes(arg)));
-    return indices.map((index) => lanes[literalCount(index, 0, lanes.length - 1)]!);
-  }
-
-  private synchronize(scope: Expression | undefined): Lanes {
-    if (scope?.kind !== "string") throw invalid("tvm_storage_sync takes the name of a scope");
-    const isWarp = scope.text === "warp";
-    if (!isWarp && !scope.text.startsWith("shared")) throw unsupported(`a "${scope.text}" barrier`);
-    if (isWarp) this.subgroupSize = WARP_SIZE;
-    const among = isWarp ? "subgroup" : "workgroup";
-    // Like CUDA's `__syncthreads`, it orders accesses to buffers too.
-    this.b.emit("barrier", [], { execution: among, scope: among, memory: "all" });
-    return [constant(i32, 0)];
-  }
-
-  private atomicAdd(address: Expression, amount: Expression): Lanes {
-    const [cell] = address.kind === "call" && address.name === "address_of" ? address.args : [];
-    if (cell?.kind !== "load")
-      throw unsupported("an address that is not address_of(buffer[index])");
-    const { pointers, predicates } = this.address(cell);
-    if (predicates) throw unsupported("an atomic with a predicate");
-    const amounts = this.alike(this.lanes(amount), this.memoryOf(cell).stored);
-    return this.zip([pointers, amounts], (args) => {
-      return this.b.op("atomic.add", args, { scope: "device", order: "relaxed" });
-    });
-  }
-
-  /** `(mask, value, lane or distance, width, warp size)`. Past its run, a lane reads itself. */
-  private warpShuffle({ name, args }: Callee): Lanes {
-    const { b } = this;
-    this.subgroupSize = literalCount(args[4], 1, 128);
-    const values = this.lanes(args[1]!);
-    const [operand, width] = [args[2]!, args[3]!].map((arg) => {
-      return b.convert(this.scalar(arg, "an integer"), u32);
-    }) as [Value, Value];
-    const lane = b.op("laneId", []);
-    const position = b.and(lane, b.sub(width, 1));
-    let wanted = b.and(operand, b.sub(width, 1));
-    if (name === "warp_shuffle_up") wanted = b.sub(position, operand);
-    if (name === "warp_shuffle_down") wanted = b.add(position, operand);
-    const source = b.select(b.lt(wanted, width), b.add(b.sub(lane, position), wanted), lane);
-    return values.map((value) => b.op("subgroup.shuffle", [value, source]));
   }
 }

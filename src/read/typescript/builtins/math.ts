@@ -24,7 +24,14 @@ import { expected, mistake, nameOf } from "../stage/mistakes.js";
 import { onKnown, toCount, toLanes, typed, unify, untyped } from "../stage/operands.js";
 import { power } from "../stage/operators.js";
 import type { Stage } from "../stage/stage.js";
-import { type Callable, isNumeric, isRuntime, Runtime, type Staged } from "../stage/values.js";
+import {
+  type Callable,
+  isNumeric,
+  isRuntime,
+  List,
+  Runtime,
+  type Staged,
+} from "../stage/values.js";
 import { builtin, type Table, tabulate } from "./define.js";
 
 /** The type in which an op on plain numbers is computed. */
@@ -79,6 +86,18 @@ function alike(
     const values = unify(stage, operands);
     check?.(`t.${name}`, values[0]!.type);
     return new Runtime(stage.op(op, values));
+  });
+}
+
+/** Unlike those of `Math`, these take two numbers. `reduce` adds an index and the array. */
+function extremum(op: "min" | "max"): Callable {
+  const ofTwo = alike(op, 2, "real");
+  return builtin(ofTwo.name, 2, (stage, args) => {
+    if (args.length === 2 || args.at(-1) instanceof List) return ofTwo.call(stage, args);
+    throw mistake(
+      `t.${op} takes 2 arguments, not ${args.length}`,
+      `write [a, b, c].reduce(t.${op})`,
+    );
   });
 }
 
@@ -148,7 +167,8 @@ const divide = alike("div", 2, "integer", requireIntegers, "idiv");
 
 export const MATH: Table = {
   ...tabulate(["abs", "sign"], (op) => alike(op, 1, "real")),
-  ...tabulate(["min", "max", "mod", "dot"], (op) => alike(op, 2, "real")),
+  ...tabulate(["min", "max"], extremum),
+  ...tabulate(["mod", "dot"], (op) => alike(op, 2, "real")),
   clamp: alike("clamp", 3, "real"),
   ...floats(1, ["floor", "ceil", "trunc", "round", "fract", "sqrt", "rsqrt", "exp", "exp2"]),
   ...floats(1, ["log", "log2", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh"]),

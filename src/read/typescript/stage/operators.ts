@@ -27,6 +27,7 @@ import {
   Container,
   isNumeric,
   isPrimitive,
+  isRuntime,
   Reference,
   Runtime,
   type Staged,
@@ -168,6 +169,7 @@ function checkComparable(operator: string, type: Type): void {
 }
 
 function runtimeBinary(stage: Stage, operator: string, left: Staged, right: Staged): Value {
+  checkNoMatrix(operator, [left, right]);
   if (operator === "**") return power(stage, left, right);
   if (operator === "<<" || operator === ">>" || operator === ">>>") {
     return shift(stage, operator, left, right);
@@ -188,6 +190,11 @@ function runtimeBinary(stage: Stage, operator: string, left: Staged, right: Stag
   }
   if (/[<>]/.test(operator)) checkComparable(operator, type);
   return stage.op(ARITHMETIC[operator]!, operands);
+}
+
+function checkNoMatrix(operator: string, operands: readonly Staged[]): void {
+  if (!operands.some((operand) => isRuntime(operand) && operand.type.kind === "matrix")) return;
+  throw mistake(`\`${operator}\` does not work on a matrix`, "use its methods: add, sub and mul");
 }
 
 function isUnsigned(value: Staged): boolean {
@@ -260,6 +267,7 @@ export function unary(stage: Stage, operator: "+" | "-" | "~", given: Staged): S
   const operand = boolAsNumber(stage.b, given);
   if (operand instanceof Runtime) {
     if (operator === "+") return operand;
+    checkNoMatrix(operator, [operand]);
     if (operator === "~") checkBits(operator, operand.type);
     return new Runtime(stage.op(operator === "-" ? "neg" : "not", [operand.value]));
   }

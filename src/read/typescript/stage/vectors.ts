@@ -22,10 +22,16 @@ function comparison(op: OpName): Method {
   return (stage, self, other) => new Runtime(stage.op(op, unify(stage, [self, other])));
 }
 
+function indexInto(stage: Stage, type: VectorType | MatrixType, key: Staged): [Value, boolean] {
+  const [index, known] = toIndex(stage, key, type.length);
+  if (!known && type.kind === "matrix") throw expected("a compile-time index for a column", key);
+  return [index, known];
+}
+
 function withPart(stage: Stage, { value, type }: Runtime, key: Staged, part: Staged): Staged {
-  const { element, length } = type as VectorType | MatrixType;
-  const [index, known] = toIndex(stage, key, length);
-  const replacement = toValue(stage.b, part, element);
+  const composite = type as VectorType | MatrixType;
+  const [index, known] = indexInto(stage, composite, key);
+  const replacement = toValue(stage.b, part, composite.element);
   if (known) return new Runtime(stage.b.insert(value, replacement, key as number));
   return new Runtime(stage.op("insertAt", [value, replacement, index]));
 }
@@ -112,9 +118,8 @@ export function vectorMember(stage: Stage, self: Runtime, key: Staged): Staged {
     throw mistake(`${describe(self)} has no property ${describe(key)}`, hint);
   }
   if (typeof key !== "string") {
-    const [index, known] = toIndex(stage, key, type.length);
+    const [index, known] = indexInto(stage, type, key);
     if (known) return new Runtime(stage.b.extract(value, key as number));
-    if (type.kind === "matrix") throw expected("a compile-time index for a column", key);
     return new Runtime(stage.op("extractAt", [value, index]));
   }
   if (key === "length") return type.length;

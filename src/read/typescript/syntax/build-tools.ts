@@ -37,6 +37,9 @@ export function isModuleObject(name: string): boolean {
 export function notInKernel(name: string): HeddleError {
   const reason = `\`${name}\` is not declared in this function, and a kernel cannot see outside it`;
   if (name === "console") return mistake(reason, "write t.print(...)");
+  if (/^(Map|Set|\w+(8|16|32|64)Array)$/.test(name)) {
+    return mistake(reason, "use a plain array or object, or t.localArray(type, length)");
+  }
   if (Object.hasOwn(BUILTINS.members, name)) {
     return mistake(reason, `write t.${name}, or list your own in \`uses\``);
   }
