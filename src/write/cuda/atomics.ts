@@ -1,10 +1,10 @@
 /** Atomics, fences and barriers, in the terms of PTX's memory model. */
-import type { Order, Scope } from "../../ir/attributes.js";
+import { type Order, ordersMemory, type Scope } from "../../ir/attributes.js";
 import type { Instruction } from "../../ir/module.js";
 import { intType, type PointerType, type ScalarType } from "../../ir/types.js";
+import { addressOf } from "../text/c-family/pointers.js";
 import { atom, call, type Expression, infix } from "../text/expression.js";
-import { addressOf } from "./access.js";
-import { type Context, type CudaSpelling, helper } from "./context.js";
+import type { Context, CudaSpelling } from "./context.js";
 
 const SCOPES: Readonly<Record<Scope, string>> = {
   subgroup: "cta",
@@ -70,7 +70,7 @@ function ptxAtomic(context: Context, atomic: Atomic, verb: string, operation = "
     `  : ${gives ? `"=${register}"(old) ` : ""}: ${inputs.join(", ")} : "memory");`,
   ];
   const body = gives ? [`${type} old;`, ...statement, "return old;"] : statement;
-  return helper(context, `${gives ? type : "void"} ${name}(${parameters})`, ...body);
+  return context.helper(`${gives ? type : "void"} ${name}(${parameters})`, ...body);
 }
 
 function ptxType({ family, signed, bits }: ScalarType, operation: string): string {
@@ -126,8 +126,7 @@ function floatExtremum(context: Context, atomic: Atomic, operation: string): str
       : [`f${operation}`, "__double_as_longlong", "__longlong_as_double"];
   const load = ptxAtomic(context, { ...word, order: "relaxed" }, "ld");
   const exchange = ptxAtomic(context, word, "atom", "cas");
-  return helper(
-    context,
+  return context.helper(
     `${type} hd_${operation}_${order}_${scope}_${space}(${type}* cell, ${type} value)`,
     `${bits} old = ${load}((${bits}*)cell), expected;`,
     "do {",
@@ -141,11 +140,11 @@ function floatExtremum(context: Context, atomic: Atomic, operation: string): str
 /** `__threadfence` is sequentially consistent, which costs more than the IR asks for. */
 function fenceAt(context: Context, scope: string): Expression {
   const statement = `asm volatile("fence.acq_rel.${scope};" : : : "memory");`;
-  return call(helper(context, `void hd_fence_${scope}()`, statement));
+  return call(context.helper(`void hd_fence_${scope}()`, statement));
 }
 
 function reachesOtherWorkgroups({ attributes: { scope, memory } }: Instruction): boolean {
-  return scope === "device" && (memory === "storage" || memory === "all");
+  return scope === "device" && ordersMemory(memory, "storage");
 }
 
 export const fence: CudaSpelling = (_, instruction, context) => {
@@ -156,5 +155,5 @@ export const fence: CudaSpelling = (_, instruction, context) => {
 export const barrier: CudaSpelling = (_, instruction, context) => {
   if (!reachesOtherWorkgroups(instruction)) return call("__syncthreads");
   const fenced = `${fenceAt(context, "gpu").text};`;
-  return call(helper(context, "void hd_barrier_gpu()", fenced, "__syncthreads();", fenced));
+  return call(context.helper("void hd_barrier_gpu()", fenced, "__syncthreads();", fenced));
 };

@@ -2,8 +2,8 @@
 import { type Constant, type ScalarConstant, zeroOf } from "../../ir/constants.js";
 import { shortestDecimal } from "../../ir/scalar.js";
 import type { Type } from "../../ir/types.js";
-import { floatLiteral, integerLiteral } from "../text/c-family/literals.js";
 import { atom, type Expression, list } from "../text/expression.js";
+import { floatLiteral, integerLiteral } from "../text/literals.js";
 import type { Types } from "./types.js";
 
 const SUFFIXES: Readonly<Record<string, string>> = { u32: "u", i64: "ll", u64: "ull", f32: "f" };

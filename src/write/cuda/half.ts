@@ -1,7 +1,7 @@
 /** f16 through inline PTX, since NVRTC comes with no `cuda_fp16.h`. */
 import { f16, f32, f64, type Type } from "../../ir/types.js";
 import { call, type Expression } from "../text/expression.js";
-import { type Context, cast, helper } from "./context.js";
+import type { Context } from "./context.js";
 
 const OPERANDS = ["a", "b", "c"];
 
@@ -15,8 +15,7 @@ export function halfInstruction(
   const [type, operands] = [context.types.name(f16), OPERANDS.slice(0, arity)];
   const places = ["%0", ...operands.map((_, index) => `%${index + 1}`)].join(", ");
   const inputs = operands.map((operand) => `"h"(${operand}.bits)`).join(", ");
-  return helper(
-    context,
+  return context.helper(
     `${type} ${name}(${operands.map((operand) => `${type} ${operand}`).join(", ")})`,
     `${type} r;`,
     `asm("${ptx}.f16 ${places};" : "=h"(r.bits) : ${inputs});`,
@@ -25,8 +24,7 @@ export function halfInstruction(
 }
 
 export function halfToFloat(context: Context, value: Expression): Expression {
-  const name = helper(
-    context,
+  const name = context.helper(
     `float to_float(${context.types.name(f16)} a)`,
     "float r;",
     'asm("cvt.f32.f16 %0, %1;" : "=f"(r) : "h"(a.bits));',
@@ -39,12 +37,11 @@ export function halfToFloat(context: Context, value: Expression): Expression {
 export function toHalf(context: Context, from: Type, value: Expression): Expression {
   const type = context.types.name(f16);
   const [source, ptx, register] = from === f64 ? ["double", "f64", "d"] : ["float", "f32", "f"];
-  const name = helper(
-    context,
+  const name = context.helper(
     `${type} to_f16(${source} a)`,
     `${type} r;`,
     `asm("cvt.rn.f16.${ptx} %0, %1;" : "=h"(r.bits) : "${register}"(a));`,
     "return r;",
   );
-  return call(name, from === f32 || from === f64 ? value : cast(context, f32, value));
+  return call(name, from === f32 || from === f64 ? value : context.cast(f32, value));
 }

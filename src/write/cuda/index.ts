@@ -3,19 +3,22 @@ import { InternalError } from "../../ir/error.js";
 import { type Instruction, invocationCount, type Module } from "../../ir/module.js";
 import { OPS, type OpName } from "../../ir/ops/table.js";
 import { f16, pointeeOf } from "../../ir/types.js";
+import { discardInC, placementInC } from "../text/c-family/base.js";
+import { isVolatile } from "../text/c-family/pointers.js";
 import { Definitions } from "../text/definitions.js";
-import { C_SYNTAX, type Dialect, expandsWith, type Placement, spellWith } from "../text/dialect.js";
+import { C_SYNTAX, type Dialect, expandsWith, spellWith } from "../text/dialect.js";
 import { Names } from "../text/names.js";
 import { printBody } from "../text/print.js";
-import { hasHostLayout, isVolatile } from "./access.js";
+import { joinSections, kernelFunction } from "../text/sections.js";
+import { hasHostLayout } from "./access.js";
 import { Bindings, BUFFER_ALIGNMENT, type Interface, type Parameter } from "./bindings.js";
 import { spellConstant } from "./constants.js";
-import type { Context } from "./context.js";
+import { Context } from "./context.js";
 import { CUDA_OPS } from "./ops.js";
 import { isReserved } from "./reserved.js";
 import { hasPadding, Types } from "./types.js";
 
-export { saturatesByItself } from "./arithmetic.js";
+export { saturatesByItself } from "./conversions.js";
 
 export interface CudaSource {
   readonly code: string;
@@ -40,17 +43,12 @@ export function needsSplitting({ args: [pointer] }: Instruction): boolean {
   return isVolatile(pointer!) || (hasHostLayout(pointer!) && hasPadding(pointeeOf(pointer!.type)));
 }
 
-function placement({ op }: Instruction): Placement | undefined {
-  if (op === "localId" || op === "groupId" || op === "groupCount") return "inPlace";
-  return op === "print" ? "repeatsOperands" : undefined;
-}
-
 function dialectFor(context: Context, names: Names): Dialect {
   const { types, bindings } = context;
   return {
     names,
     syntax: C_SYNTAX,
-    placement,
+    placement: placementInC,
     declare: ({ name, type, mutable, initial }) => {
       const declared = `${mutable ? "" : "const "}${types.name(type)} ${name}`;
       return initial ? `${declared} = ${initial.text}` : declared;
@@ -61,7 +59,7 @@ function dialectFor(context: Context, names: Names): Dialect {
       return bindings.place(value);
     },
     spell: (instruction, operands) => spellWith(CUDA_OPS, instruction, operands, context),
-    discard: ({ text }, { op }) => (op.startsWith("atomic.") ? text : `(void)(${text})`),
+    discard: discardInC,
   };
 }
 
@@ -71,23 +69,23 @@ export function writeCuda(module: Module, face: Interface): CudaSource {
   const entryPoint = names.claim(`${module.entry.name || "main"}_kernel`, "kernel");
   const types = new Types(names, definitions);
   const bindings = new Bindings(module, face, names, types, definitions);
-  const body = printBody(module.entry.region, dialectFor({ types, definitions, bindings }, names));
+  const context = new Context(types, bindings, definitions);
+  const body = printBody(module.entry.region, dialectFor(context, names));
   const { parameters, signature, prologue, dynamicBytes } = bindings.declare();
 
   const occupancy = module.occupancy ? `, ${module.occupancy}` : "";
   const bounds = `__launch_bounds__(${invocationCount(module)}${occupancy})`;
-  const list = signature.map((parameter) => `\n    ${parameter}`).join(",");
-  const kernel = [
-    `// Launch with blocks of (${module.workgroupSize.join(", ")}) threads and buffers aligned to ${BUFFER_ALIGNMENT} bytes.`,
-    ...(dynamicBytes > 0
-      ? [`// Allow it, and give it, ${dynamicBytes} bytes of dynamic shared memory.`]
-      : []),
-    `extern "C" __global__ void ${bounds} ${entryPoint}(${list}) {`,
-    ...prologue.map((line) => `  ${line}`),
-    ...(prologue.length > 0 ? [""] : []),
-    ...body,
-    "}",
-  ].join("\n");
-  const sections = ["namespace heddle {", ...definitions.all, kernel, "} // namespace heddle\n"];
-  return { code: sections.join("\n\n"), entryPoint, parameters, dynamicBytes };
+  const blocks = `blocks of (${module.workgroupSize.join(", ")}) threads`;
+  const notes = [`// Launch with ${blocks} and buffers aligned to ${BUFFER_ALIGNMENT} bytes.`];
+  if (dynamicBytes > 0) {
+    notes.push(`// Allow it, and give it, ${dynamicBytes} bytes of dynamic shared memory.`);
+  }
+  const head = `extern "C" __global__ void ${bounds} ${entryPoint}`;
+  const code = joinSections([
+    "namespace heddle {",
+    ...definitions.all,
+    [...notes, ...kernelFunction(head, signature, prologue, body)],
+    "} // namespace heddle",
+  ]);
+  return { code, entryPoint, parameters, dynamicBytes };
 }

@@ -1,9 +1,18 @@
 /** What CUDA C++ calls each op. Lanewise ops have been split into scalars by now. */
-
 import type { Instruction } from "../../ir/module.js";
-import { bool, laneType, type ScalarType } from "../../ir/types.js";
+import { bool, isFloat } from "../../ir/types.js";
+import { each, expanded, LANE_MASKS, PACKINGS, TRANSCENDENTALS } from "../op-families.js";
+import { C_OPERATORS, choose, operator } from "../text/c-family/operators.js";
 import type { OpEntry, OpMap } from "../text/dialect.js";
-import { call, conditional } from "../text/expression.js";
+import { call } from "../text/expression.js";
+import {
+  floatOr,
+  isPlainBitField,
+  named,
+  onLanes,
+  UNSPELLED_OPS,
+  when,
+} from "../text/spellings.js";
 import {
   builtIn,
   spellArrayLength,
@@ -13,40 +22,21 @@ import {
   spellMember,
   spellStore,
 } from "./access.js";
+import { extremum, fma, frexp, math, mulHigh, neg, packedDot, ringOp } from "./arithmetic.js";
+import { atomicLoad, atomicStore, atomicSub, atomicUpdate, barrier, fence } from "./atomics.js";
 import {
-  bitcast,
   bitIntrinsic,
-  bitwise,
-  comparison,
-  convert,
   countTrailingZeros,
   extractBits,
-  extremum,
   findLsb,
   findMsb,
-  floatOr,
-  fma,
-  frexp,
   insertBits,
-  invert,
-  math,
-  mulHigh,
-  negate,
-  operator,
-  packedDot,
-  quantizeToF16,
-  ringOp,
-  shift,
-} from "./arithmetic.js";
-import { atomicLoad, atomicStore, atomicSub, atomicUpdate, barrier, fence } from "./atomics.js";
+} from "./bits.js";
 import { construct } from "./constants.js";
-import { type Context, type CudaSpelling, helper } from "./context.js";
+import type { Context, CudaSpelling } from "./context.js";
+import { bitcast, convert, quantizeToF16 } from "./conversions.js";
 import { spellPrint } from "./print-op.js";
 import { TENSOR_CORE_OPS } from "./tensor-cores.js";
-
-function onLanes(test: (lane: ScalarType) => boolean, spell: CudaSpelling): OpEntry<Context> {
-  return { when: ({ args }) => test(laneType(args[0]!.type)), spell };
-}
 
 /** The intrinsics are for 32 and 64 bits. */
 function wide(spell: CudaSpelling): OpEntry<Context> {
@@ -55,21 +45,15 @@ function wide(spell: CudaSpelling): OpEntry<Context> {
 
 /** With constant bounds the expansion folds to shifts, which the compiler can see through. */
 function bitField(spell: CudaSpelling): OpEntry<Context> {
-  const when = ({ args, attributes }: Instruction): boolean => {
-    const varies = args.slice(-2).some(({ kind }) => kind === "local");
-    return Boolean(attributes.unchecked) && varies && laneType(args[0]!.type).bits === 32;
+  const varies = ({ args }: Instruction): boolean => {
+    return args.slice(-2).some(({ kind }) => kind === "local");
   };
-  return { when, spell };
-}
-
-function named(name: string): CudaSpelling {
-  return (operands) => call(name, ...operands);
+  return when((instruction) => isPlainBitField(instruction) && varies(instruction), spell);
 }
 
 const ballot: CudaSpelling = (operands, { args }, context) => {
   if (args[1]!.type === bool) return call("__ballot_sync", ...operands);
-  const name = helper(
-    context,
+  const name = context.helper(
     "unsigned hd_ballot(unsigned mask, unsigned word)",
     "unsigned lanes;",
     'asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, %2; }"',
@@ -80,34 +64,22 @@ const ballot: CudaSpelling = (operands, { args }, context) => {
 };
 
 export const CUDA_OPS: OpMap<Context> = {
+  ...UNSPELLED_OPS,
+  ...C_OPERATORS,
   ...TENSOR_CORE_OPS,
   add: ringOp("+"),
   sub: ringOp("-"),
   mul: ringOp("*"),
-  div: operator("/"),
   rem: floatOr(math("fmod"), operator("%")),
-  mod: "expand",
-  neg: negate,
-  abs: onLanes(({ family }) => family === "float", math("fabs")),
+  neg,
+  abs: onLanes(isFloat, math("fabs")),
   sign: "expand",
   min: extremum("min"),
   max: extremum("max"),
   clamp: "expand",
   mulHigh: wide(mulHigh),
   addSaturate: "expand",
-  eq: comparison("=="),
-  ne: comparison("!="),
-  lt: comparison("<"),
-  le: comparison("<="),
-  gt: comparison(">"),
-  ge: comparison(">="),
 
-  and: bitwise("&", "&&"),
-  or: bitwise("|", "||"),
-  xor: bitwise("^", "!="),
-  not: invert,
-  shl: shift("<<"),
-  shr: shift(">>"),
   popcount: wide(bitIntrinsic("__popc", "int")),
   clz: wide(bitIntrinsic("__clz", "int")),
   ctz: wide(countTrailingZeros),
@@ -125,24 +97,7 @@ export const CUDA_OPS: OpMap<Context> = {
   fma,
   sqrt: math("sqrt"),
   rsqrt: math("rsqrt"),
-  exp: math("exp"),
-  exp2: math("exp2"),
-  log: math("log"),
-  log2: math("log2"),
-  pow: math("pow"),
-  sin: math("sin"),
-  cos: math("cos"),
-  tan: math("tan"),
-  asin: math("asin"),
-  acos: math("acos"),
-  atan: math("atan"),
-  atan2: math("atan2"),
-  sinh: math("sinh"),
-  cosh: math("cosh"),
-  tanh: math("tanh"),
-  asinh: math("asinh"),
-  acosh: math("acosh"),
-  atanh: math("atanh"),
+  ...each(TRANSCENDENTALS, math),
   radians: "expand",
   degrees: "expand",
   mix: "expand",
@@ -158,25 +113,14 @@ export const CUDA_OPS: OpMap<Context> = {
 
   convert,
   bitcast,
-  pack4x8snorm: "expand",
-  pack4x8unorm: "expand",
-  pack2x16snorm: "expand",
-  pack2x16unorm: "expand",
-  unpack4x8snorm: "expand",
-  unpack4x8unorm: "expand",
-  unpack2x16snorm: "expand",
-  unpack2x16unorm: "expand",
-  pack2x16float: "expand",
-  unpack2x16float: "expand",
+  ...expanded(PACKINGS),
   dot4I8Packed: packedDot,
   dot4U8Packed: packedDot,
 
   construct: (parts, { result }, { types }) => construct(types, result.type, parts),
   extract: spellExtract,
-  insert: "expand",
   extractAt: "expand",
-  insertAt: "expand",
-  select: ([test, ifTrue, ifFalse]) => conditional(test, ifTrue, ifFalse),
+  select: choose,
 
   all: "expand",
   any: "expand",
@@ -199,10 +143,6 @@ export const CUDA_OPS: OpMap<Context> = {
   arrayLength: spellArrayLength,
   load: spellLoad,
   store: spellStore,
-  "pointer.offset": "lowered",
-  "pointer.cast": "lowered",
-  "pointer.equal": "lowered",
-  "pointer.difference": "lowered",
   "atomic.load": atomicLoad,
   "atomic.store": atomicStore,
   "atomic.exchange": atomicUpdate("exch", "atomicExch"),
@@ -226,11 +166,7 @@ export const CUDA_OPS: OpMap<Context> = {
   subgroupCount: "lowered",
   subgroupId: "lowered",
   laneId: "lowered",
-  laneMaskEq: "expand",
-  laneMaskLt: "expand",
-  laneMaskLe: "expand",
-  laneMaskGt: "expand",
-  laneMaskGe: "expand",
+  ...expanded(LANE_MASKS),
   print: spellPrint,
 
   "subgroup.elect": "lowered",
@@ -251,8 +187,6 @@ export const CUDA_OPS: OpMap<Context> = {
   "subgroup.inclusiveScan": "lowered",
   "subgroup.exclusiveScan": "lowered",
   "ballot.bitCount": "expand",
-  "ballot.findLsb": "expand",
-  "ballot.findMsb": "expand",
   "ballot.bit": "expand",
   "warp.ballot": ballot,
   "warp.shuffle": named("__shfl_sync"),

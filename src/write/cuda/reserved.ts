@@ -1,5 +1,5 @@
 /** The names that CUDA C++ output must not declare. */
-import { CPP_KEYWORDS, looksLikeMacro } from "../text/c-words.js";
+import { CPP_KEYWORDS, looksLikeMacro } from "../text/c-family/words.js";
 import { words } from "../text/names.js";
 
 /** Built-in variables, and the lower-case macros of the headers that nvcc always includes. */

@@ -1,10 +1,10 @@
 /** The inline PTX for tensor cores and asynchronous copies. It needs compute capability 8.0. */
 import { laneCount, laneType, type Type, u32 } from "../../ir/types.js";
+import { addressOf } from "../text/c-family/pointers.js";
 import type { OpMap } from "../text/dialect.js";
 import { call } from "../text/expression.js";
-import { addressOf } from "./access.js";
-import { type Context, type CudaSpelling, helper } from "./context.js";
-import { LANE_NAMES } from "./types.js";
+import { LANE_NAMES } from "../text/spellings.js";
+import type { Context, CudaSpelling } from "./context.js";
 
 /** A vector's lanes as operands of an `asm`, of which the first has the number `first`. */
 function registers(name: string, type: Type, first: number, access = ""): [string, string] {
@@ -18,7 +18,7 @@ function registers(name: string, type: Type, first: number, access = ""): [strin
 
 const address: CudaSpelling = ([place], _, context) => {
   const signature = "unsigned hd_address(const void* place)";
-  const name = helper(context, signature, "return unsigned(__cvta_generic_to_shared(place));");
+  const name = context.helper(signature, "return unsigned(__cvta_generic_to_shared(place));");
   return call(name, addressOf(place));
 };
 
@@ -26,8 +26,7 @@ const loadMatrices: CudaSpelling = ([at], { attributes, result }, context) => {
   const form = `x${attributes.count}${attributes.columnMajor ? ".trans" : ""}`;
   const type = context.types.name(result.type);
   const [list, outputs] = registers("r", result.type, 0, "=");
-  const name = helper(
-    context,
+  const name = context.helper(
     `${type} hd_ldmatrix_${form.replace(".", "_")}(unsigned at)`,
     `${type} r;`,
     `asm volatile("ldmatrix.sync.aligned.m8n8.${form}.shared.b16 ${list}, [%${attributes.count}];"`,
@@ -45,8 +44,7 @@ const multiplyAdd: CudaSpelling = (operands, { args }, context) => {
   const [b, ofRight] = registers("b", right, laneCount(sum) + laneCount(left));
   const [A, B, C] = [left, right, sum].map((type) => context.types.name(type));
   const opcode = `mma.sync.aligned.m16n8k16.row.col.${format}.f16.f16.${format}`;
-  const name = helper(
-    context,
+  const name = context.helper(
     `${C} hd_mma(${A} a, ${B} b, ${C} c)`,
     `asm volatile("${opcode} ${c}, ${a}, ${b}, ${c};"`,
     `  : ${outputs} : ${ofLeft}, ${ofRight});`,
@@ -59,8 +57,7 @@ const copy: CudaSpelling = ([from, to, size], { args, attributes: { count } }, c
   const whole = args[2]!.kind === "scalar" && args[2]!.value === count;
   // Only a copy of 16 bytes can bypass the first cache.
   const opcode = count === 16 ? "cg.shared.global.L2::128B" : "ca.shared.global";
-  const name = helper(
-    context,
+  const name = context.helper(
     `void hd_copy${count}(unsigned to, const void* from${whole ? "" : ", unsigned size"})`,
     `asm volatile("cp.async.${opcode} [%0], [%1], ${count}${whole ? "" : ", %2"};"`,
     `  : : "r"(to), "l"(__cvta_generic_to_global(from))${whole ? "" : ', "r"(size)'} : "memory");`,
@@ -70,12 +67,12 @@ const copy: CudaSpelling = ([from, to, size], { args, attributes: { count } }, c
 
 const commit: CudaSpelling = (_, __, context) => {
   const statement = 'asm volatile("cp.async.commit_group;" : : : "memory");';
-  return call(helper(context, "void hd_commit()", statement));
+  return call(context.helper("void hd_commit()", statement));
 };
 
 const wait: CudaSpelling = (_, { attributes: { count } }, context) => {
   const statement = 'asm volatile("cp.async.wait_group %0;" : : "n"(Pending) : "memory");';
-  return call(`${helper(context, "template <int Pending> void hd_wait()", statement)}<${count}>`);
+  return call(`${context.helper("template <int Pending> void hd_wait()", statement)}<${count}>`);
 };
 
 export const TENSOR_CORE_OPS: Partial<OpMap<Context>> = {

@@ -21,9 +21,8 @@ import {
 } from "../../ir/types.js";
 import type { Definitions } from "../text/definitions.js";
 import { Names } from "../text/names.js";
+import { LANE_NAMES } from "../text/spellings.js";
 import { isReserved } from "./reserved.js";
-
-export const LANE_NAMES = ["x", "y", "z", "w"] as const;
 
 const NATIVE: Partial<Record<ScalarName, string>> = {
   bool: "bool",
@@ -55,7 +54,7 @@ interface Extent {
   readonly alignment: number;
 }
 
-export interface Field {
+interface Field {
   readonly name: string;
   readonly offset: number;
   /** The member that it holds. Padding holds none. */

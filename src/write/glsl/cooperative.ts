@@ -2,18 +2,13 @@
 import type { Instruction } from "../../ir/module.js";
 import { type CooperativeType, u32 } from "../../ir/types.js";
 import type { OpMap } from "../text/dialect.js";
-import { atom, call, type Expression, infix, postfix, subscript } from "../text/expression.js";
-import type { GlslDialect } from "./dialect.js";
-import type { GlslSpelling } from "./math.js";
+import { atom, call, type Expression, postfix, subscript } from "../text/expression.js";
+import { symbolic } from "../text/spellings.js";
+import type { GlslDialect, GlslSpelling } from "./dialect.js";
+import { convert } from "./math.js";
 
 function layoutOf({ attributes: { columnMajor } }: Instruction): Expression {
   return atom(`gl_CooperativeMatrixLayout${columnMajor ? "Column" : "Row"}Major`);
-}
-
-const convert: GlslSpelling = ([value], { result }, dialect) => dialect.cast(result.type, value);
-
-function operator(symbol: "+" | "-" | "*" | "/"): GlslSpelling {
-  return ([left, right]) => infix(left, symbol, right);
 }
 
 /** `coopMatLoad` gives nothing back, and no function can take an array in memory. */
@@ -38,10 +33,10 @@ export const COOPERATIVE_OPS: Partial<OpMap<GlslDialect>> = {
     return call("coopMatStore", matrix, array, offset, stride, layoutOf(instruction));
   },
   "cooperative.multiplyAdd": (operands) => call("coopMatMulAdd", ...operands),
-  "cooperative.add": operator("+"),
-  "cooperative.sub": operator("-"),
-  "cooperative.mul": operator("*"),
-  "cooperative.div": operator("/"),
+  "cooperative.add": symbolic("+"),
+  "cooperative.sub": symbolic("-"),
+  "cooperative.mul": symbolic("*"),
+  "cooperative.div": symbolic("/"),
   "cooperative.length": ([matrix], _, dialect) => dialect.cast(u32, postfix(matrix, ".length()")),
   "cooperative.extract": ([matrix, index]) => subscript(matrix, index),
   "cooperative.insert": insert,

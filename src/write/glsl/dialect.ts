@@ -4,18 +4,28 @@ import { InternalError } from "../../ir/error.js";
 import type { Global, Instruction, Module, Override } from "../../ir/module.js";
 import {
   type ArrayType,
-  f64,
   type ScalarName,
   type ScalarType,
   type Type,
   typeName,
 } from "../../ir/types.js";
-import { CFamilyDialect, capitalized, memberLines } from "../text/c-family/base.js";
-import { floatLiteral, integerLiteral } from "../text/c-family/literals.js";
-import { distinctParts } from "../text/c-family/ops.js";
-import { C_SYNTAX, type Declaration, type OpMap, type Syntax, spellWith } from "../text/dialect.js";
+import { CFamilyDialect } from "../text/c-family/base.js";
+import {
+  C_SYNTAX,
+  type Declaration,
+  type OpMap,
+  type Spelling,
+  type Syntax,
+  spellWith,
+} from "../text/dialect.js";
 import { atom, call, type Expression } from "../text/expression.js";
+import { exactFloatLiteral, floatLiteral, integerLiteral } from "../text/literals.js";
+import { capitalized } from "../text/names.js";
+import { memberLines } from "../text/sections.js";
+import { distinctParts } from "../text/spellings.js";
 import { isReserved } from "./reserved.js";
+
+export type GlslSpelling = Spelling<GlslDialect>;
 
 interface ScalarSpelling {
   readonly name: string;
@@ -42,6 +52,10 @@ const SCALARS: Readonly<Record<ScalarName, ScalarSpelling>> = {
 
 /** An array of more zeros than this is filled by a loop. */
 const MOST_LISTED_ZEROS = 4;
+
+function asIdentifier(typeText: string): string {
+  return typeText.replace(/\W+/g, "_").replace(/_$/, "");
+}
 
 export class GlslDialect extends CFamilyDialect {
   protected readonly helperQualifier = "";
@@ -122,7 +136,7 @@ export class GlslDialect extends CFamilyDialect {
 
   /** The name of a variable of the type that any one expression may use. */
   scratch(type: Type): string {
-    const name = `hd_${typeName(type).replace(/\W+/g, "_").replace(/_$/, "")}`;
+    const name = `hd_${asIdentifier(typeName(type))}`;
     return this.definitions.require(name, () => `${this.declarator(type, name)};`);
   }
 
@@ -141,7 +155,7 @@ export class GlslDialect extends CFamilyDialect {
     if (type.family === "int") return atom(integerLiteral(constant, suffix));
     // A shorter decimal would stand for the same number only once rounded, and glslang folds first.
     if (type.bits === 16 && Number.isFinite(value)) {
-      return atom(floatLiteral({ ...constant, type: f64 }, suffix));
+      return atom(exactFloatLiteral(constant, suffix));
     }
     if (Number.isFinite(value)) return atom(floatLiteral(constant, suffix));
     if (type.bits === 32) return atom(`uintBitsToFloat(0x${bits.toString(16)}u)`);
@@ -159,7 +173,7 @@ export class GlslDialect extends CFamilyDialect {
     const zero = this.constant(zeroOf(type.element)).text;
     return call(
       this.helper(
-        `${name} hd_zero_${name.replace(/\W+/g, "_").replace(/_$/, "")}()`,
+        `${name} hd_zero_${asIdentifier(name)}()`,
         `${this.declarator(type, "hd_zeros")};`,
         `for (int i = 0; i < ${type.length}; i++) hd_zeros[i] = ${zero};`,
         "return hd_zeros;",

@@ -2,7 +2,8 @@
 import { type Constant, zeroOf } from "../../ir/constants.js";
 import type { Global, Override } from "../../ir/module.js";
 import { alignUp, leavesOf, type StructType } from "../../ir/types.js";
-import { capitalized, memberLines } from "../text/c-family/base.js";
+import { capitalized } from "../text/names.js";
+import { memberLines } from "../text/sections.js";
 import type { GlslDialect } from "./dialect.js";
 
 /** What the passes have decided about a buffer or the push constants. */

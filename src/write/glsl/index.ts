@@ -1,9 +1,9 @@
 /** Writes Vulkan GLSL. The module must be lowered as `compile/glsl.ts` does. */
 import type { Global, Instruction, Module } from "../../ir/module.js";
 import { isBool } from "../../ir/types.js";
-import { joinSections } from "../text/c-family/base.js";
 import { expandsWith } from "../text/dialect.js";
 import { printBody } from "../text/print.js";
+import { joinSections } from "../text/sections.js";
 import { GlslDialect } from "./dialect.js";
 import { type BlockPlan, declareBlock, declareOverride, declareVariable } from "./globals.js";
 import { GLSL_OPS } from "./ops.js";

@@ -1,5 +1,4 @@
 /** Spellings of arithmetic in GLSL. */
-import type { Instruction } from "../../ir/module.js";
 import {
   bool,
   f64,
@@ -10,21 +9,21 @@ import {
   type ScalarType,
   withLanes,
 } from "../../ir/types.js";
-import { plain } from "../text/c-family/literals.js";
+import { comparison, operator } from "../text/c-family/operators.js";
+import type { OpEntry } from "../text/dialect.js";
+import { atom, type Comparison, call, type Expression, infix } from "../text/expression.js";
+import { plain } from "../text/literals.js";
+import { capitalized } from "../text/names.js";
 import {
-  comparison,
   floatOr,
+  isPlainBitField,
   named,
   operandLane,
-  operator,
   refuse,
   vectorOr,
-} from "../text/c-family/ops.js";
-import type { OpEntry, Spelling } from "../text/dialect.js";
-import { atom, call, type Expression, infix } from "../text/expression.js";
-import type { GlslDialect } from "./dialect.js";
-
-export type GlslSpelling = Spelling<GlslDialect>;
+  when,
+} from "../text/spellings.js";
+import type { GlslDialect, GlslSpelling } from "./dialect.js";
 
 const PARAMETERS = ["a", "b", "c"].map(atom);
 
@@ -48,13 +47,13 @@ export function ring(symbol: "+" | "-" | "*" | "/"): GlslSpelling {
   return mayBePrecise(operator(symbol));
 }
 
-export function compared(symbol: Parameters<typeof comparison>[0], vectors: string): GlslSpelling {
+export function compared(symbol: Comparison, vectors: string): GlslSpelling {
   return vectorOr(named(vectors), comparison(symbol));
 }
 
 /** GLSL's own may give either operand for a NaN. */
 export function extremum(name: "min" | "max"): GlslSpelling {
-  return floatOr((operands, { attributes, result }, dialect) => {
+  return floatOr<GlslDialect>((operands, { attributes, result }, dialect) => {
     if (attributes.unchecked) return call(name, ...operands);
     const type = dialect.typeName(result.type);
     const helper = dialect.helper(
@@ -92,16 +91,13 @@ export function counting(name: string): GlslSpelling {
 }
 
 export function bitField(name: string): OpEntry<GlslDialect> {
-  const when = (instruction: Instruction): boolean => {
-    return Boolean(instruction.attributes.unchecked) && operandLane(instruction).bits === 32;
-  };
   const spell: GlslSpelling = (operands, { args }, dialect) => {
     const bounds = operands.slice(-2).map((bound, at) => {
       return plain(args.at(at - 2)!, dialect.cast(i32, bound));
     });
     return call(name, ...operands.slice(0, -2), ...bounds);
   };
-  return { when, spell };
+  return when(isPlainBitField, spell);
 }
 
 export function frexp(part: "fraction" | "exponent"): GlslSpelling {
@@ -148,13 +144,8 @@ export const bitcast: GlslSpelling = ([value], { args, result: { type } }, diale
     return call(`${type.kind === "scalar" ? "pack" : "unpack"}${to.bits}`, value);
   }
   if (from.family === to.family) return dialect.cast(type, value);
-  const target = bitsName(to).replace(/^./, (letter) => letter.toUpperCase());
-  return call(`${bitsName(from)}BitsTo${target}`, value);
+  return call(`${bitsName(from)}BitsTo${capitalized(bitsName(to))}`, value);
 };
-
-export function across(name: "all" | "any"): OpEntry<GlslDialect> {
-  return { when: ({ args }) => args[0]!.type !== bool, spell: named(name) };
-}
 
 export const xor: GlslSpelling = ([left, right], { result: { type } }): Expression => {
   if (!isBool(type)) return infix(left, "^", right);

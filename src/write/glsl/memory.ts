@@ -1,21 +1,18 @@
-/** Spellings of accesses, atomics, barriers and subgroup ops in GLSL. */
+/** Spellings of accesses, atomics and barriers in GLSL. */
 import type { Instruction, Value } from "../../ir/module.js";
 import {
-  f16,
-  f32,
   type IndexedType,
   isFloat,
-  laneType,
   pointeeOf,
   type StructType,
   type Type,
   u32,
 } from "../../ir/types.js";
-import { capitalized } from "../text/c-family/base.js";
-import { laneOf, memberOf, printArguments } from "../text/c-family/ops.js";
+import { memberOf } from "../text/c-family/ops.js";
 import { atom, call, type Expression, postfix, prefix, subscript } from "../text/expression.js";
-import type { GlslDialect } from "./dialect.js";
-import type { GlslSpelling } from "./math.js";
+import { capitalized } from "../text/names.js";
+import { laneOf } from "../text/spellings.js";
+import type { GlslDialect, GlslSpelling } from "./dialect.js";
 
 /** A constant out of range is an error even where it is never reached, and so becomes 0. */
 function constantIndex(whole: Type, index: Value): number | undefined {
@@ -49,8 +46,9 @@ export const member: GlslSpelling = ([base], { args, attributes }, dialect) => {
 export const element: GlslSpelling = ([base, spelled], { args }, dialect) => {
   const [array, value] = [pointeeOf(args[0]!.type), args[1]!];
   const fixed = constantIndex(array, value);
-  if (fixed !== undefined)
+  if (fixed !== undefined) {
     return array.kind === "vector" ? laneOf(base, fixed) : postfix(base, `[${fixed}]`);
+  }
   const index = asIndex(value, spelled, dialect);
   if (array.kind !== "buffers") return subscript(base, index);
   dialect.extensions.add("GL_EXT_nonuniform_qualifier");
@@ -104,49 +102,4 @@ export const barrier: GlslSpelling = (_, { attributes: { execution, memory } }, 
   const classes = `gl_StorageSemanticsBuffer${shared}`;
   const rest = `${classes}, gl_SemanticsAcquireRelease`;
   return atom(`controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, ${rest})`);
-};
-
-export function builtIn(name: string, subgroupExtension?: string): GlslSpelling {
-  return (_operands, _instruction, { extensions }) => {
-    if (subgroupExtension) extensions.add(`GL_KHR_shader_subgroup_${subgroupExtension}`);
-    return atom(name);
-  };
-}
-
-/** `extension` is the end of the name of the one that has the function. */
-export function subgroup(name: string, extension: string): GlslSpelling {
-  return (operands, { args }, { extensions }) => {
-    extensions.add(`GL_KHR_shader_subgroup_${extension}`);
-    const lane = args[0] ? laneType(args[0].type) : u32;
-    const extended = lane === f16 ? "float16" : lane.family === "int" && `int${lane.bits}`;
-    if (extended && lane.bits !== 32) {
-      extensions.add(`GL_EXT_shader_subgroup_extended_types_${extended}`);
-    }
-    return call(`subgroup${name}`, ...operands);
-  };
-}
-
-export function combining(kind: "" | "Inclusive" | "Exclusive"): GlslSpelling {
-  return (operands, instruction, dialect) => {
-    const { combine, cluster } = instruction.attributes;
-    const name = capitalized(combine!);
-    if (!cluster) return subgroup(kind + name, "arithmetic")(operands, instruction, dialect);
-    const sized = [operands[0], atom(`${cluster}u`)] as unknown as typeof operands;
-    return subgroup(`Clustered${name}`, "clustered")(sized, instruction, dialect);
-  };
-}
-
-export const quadSwap: GlslSpelling = (operands, instruction, dialect) => {
-  const direction = ["Horizontal", "Vertical", "Diagonal"][instruction.attributes.index!];
-  return subgroup(`QuadSwap${direction}`, "quad")(operands, instruction, dialect);
-};
-
-export const print: GlslSpelling = (operands, instruction, dialect) => {
-  dialect.extensions.add("GL_EXT_debug_printf");
-  const list = printArguments(operands, instruction, (type, value) => {
-    if (type.family === "float") return ["%f", type === f32 ? value : dialect.cast(f32, value)];
-    const format = `%${type.bits === 64 ? "l" : ""}${type.signed ? "d" : "u"}`;
-    return [format, type.bits >= 32 ? value : call(type.signed ? "int" : "uint", value)];
-  });
-  return call("debugPrintfEXT", ...list);
 };

@@ -1,22 +1,22 @@
 /** What Vulkan GLSL calls each op. */
-
 import { isBool } from "../../ir/types.js";
+import { each, TRANSCENDENTALS } from "../op-families.js";
+import { choose, invert, operator } from "../text/c-family/operators.js";
+import { COMMON_OPS, swizzleOrConstruct } from "../text/c-family/ops.js";
+import type { OpEntry, OpMap } from "../text/dialect.js";
+import { assignment, call, postfix } from "../text/expression.js";
 import {
-  COMMON_OPS,
-  choose,
-  invert,
   named,
   onLanes,
-  operator,
-  swizzleOrConstruct,
+  onVectors,
+  symbolic,
   vectorOr,
-} from "../text/c-family/ops.js";
-import type { OpEntry, OpMap } from "../text/dialect.js";
-import { assignment, call, infix, postfix } from "../text/expression.js";
+  withConstantLane,
+} from "../text/spellings.js";
 import { COOPERATIVE_OPS } from "./cooperative.js";
-import type { GlslDialect } from "./dialect.js";
+import type { GlslDialect, GlslSpelling } from "./dialect.js";
+import { builtIn, combining, print, quadSwap, subgroup } from "./invocation.js";
 import {
-  across,
   bitcast,
   bitField,
   compared,
@@ -24,7 +24,6 @@ import {
   counting,
   extremum,
   frexp,
-  type GlslSpelling,
   mayBePrecise,
   mulHigh,
   notOnDoubles,
@@ -36,17 +35,12 @@ import {
   atomic,
   atomicSub,
   barrier,
-  builtIn,
-  combining,
   element,
   extract,
   extractAt,
   fence,
   member,
-  print,
-  quadSwap,
   scopedAtomic,
-  subgroup,
 } from "./memory.js";
 
 function onWords(spell: GlslSpelling): OpEntry<GlslDialect> {
@@ -55,10 +49,6 @@ function onWords(spell: GlslSpelling): OpEntry<GlslDialect> {
 
 function onSigned(spell: GlslSpelling): OpEntry<GlslDialect> {
   return onLanes(({ signed }) => signed, spell);
-}
-
-function fromConstantLane(spell: GlslSpelling): OpEntry<GlslDialect> {
-  return { when: ({ args }) => args[1]!.kind === "scalar", spell };
 }
 
 export const GLSL_OPS: OpMap<GlslDialect> = {
@@ -101,24 +91,8 @@ export const GLSL_OPS: OpMap<GlslDialect> = {
   fract: named("fract"),
   fma: mayBePrecise(named("fma")),
   rsqrt: named("inversesqrt"),
-  exp: notOnDoubles("exp"),
-  exp2: notOnDoubles("exp2"),
-  log: notOnDoubles("log"),
-  log2: notOnDoubles("log2"),
-  pow: notOnDoubles("pow"),
-  sin: notOnDoubles("sin"),
-  cos: notOnDoubles("cos"),
-  tan: notOnDoubles("tan"),
-  asin: notOnDoubles("asin"),
-  acos: notOnDoubles("acos"),
-  atan: notOnDoubles("atan"),
+  ...each(TRANSCENDENTALS, notOnDoubles),
   atan2: notOnDoubles("atan"),
-  sinh: notOnDoubles("sinh"),
-  cosh: notOnDoubles("cosh"),
-  tanh: notOnDoubles("tanh"),
-  asinh: notOnDoubles("asinh"),
-  acosh: notOnDoubles("acosh"),
-  atanh: notOnDoubles("atanh"),
   mix: named("mix"),
   copySign: "expand",
   frexpFraction: frexp("fraction"),
@@ -143,11 +117,11 @@ export const GLSL_OPS: OpMap<GlslDialect> = {
   extractAt,
   select: vectorOr(([test, ifTrue, ifFalse]) => call("mix", ifFalse, ifTrue, test), choose),
 
-  all: across("all"),
-  any: across("any"),
+  all: onVectors(named("all")),
+  any: onVectors(named("any")),
   faceForward: named("faceforward"),
   reflect: named("reflect"),
-  matrixProduct: ([left, right]) => infix(left, "*", right),
+  matrixProduct: symbolic("*"),
   outerProduct: named("outerProduct"),
   transpose: named("transpose"),
   determinant: named("determinant"),
@@ -193,13 +167,13 @@ export const GLSL_OPS: OpMap<GlslDialect> = {
   "subgroup.any": subgroup("Any", "vote"),
   "subgroup.allEqual": subgroup("AllEqual", "vote"),
   "subgroup.ballot": subgroup("Ballot", "ballot"),
-  "subgroup.broadcast": fromConstantLane(subgroup("Broadcast", "ballot")),
+  "subgroup.broadcast": withConstantLane(subgroup("Broadcast", "ballot")),
   "subgroup.broadcastFirst": subgroup("BroadcastFirst", "ballot"),
   "subgroup.shuffle": subgroup("Shuffle", "shuffle"),
   "subgroup.shuffleXor": subgroup("ShuffleXor", "shuffle"),
   "subgroup.shuffleUp": subgroup("ShuffleUp", "shuffle_relative"),
   "subgroup.shuffleDown": subgroup("ShuffleDown", "shuffle_relative"),
-  "subgroup.quadBroadcast": fromConstantLane(subgroup("QuadBroadcast", "quad")),
+  "subgroup.quadBroadcast": withConstantLane(subgroup("QuadBroadcast", "quad")),
   "subgroup.quadSwap": quadSwap,
   "subgroup.reduce": combining(""),
   "subgroup.inclusiveScan": combining("Inclusive"),

@@ -3,36 +3,49 @@ import type { Instruction } from "../../ir/module.js";
 import { arrayAt } from "../../ir/ops/cooperative.js";
 import type { CooperativeType, PointerType } from "../../ir/types.js";
 import * as places from "../text/c-family/places.js";
+import { addressOf } from "../text/c-family/pointers.js";
 import type { Operands, OpMap } from "../text/dialect.js";
 import { atom, call, type Expression, infix, prefix } from "../text/expression.js";
-import type { MslDialect } from "./dialect.js";
-import type { MslSpelling } from "./memory.js";
+import type { MslDialect, MslSpelling } from "./dialect.js";
 
 interface Access {
+  readonly space: string;
   /** The type of a pointer to a component. */
   readonly pointer: string;
   /** The first component, the stride in components, and whether the columns are contiguous. */
   readonly place: readonly [Expression, Expression, Expression];
 }
 
+/** The IR counts a stride in the array's elements. */
+function inComponents(
+  stride: Expression,
+  elementBytes: number,
+  componentBytes: number,
+): Expression {
+  const ratio = elementBytes / componentBytes;
+  if (ratio === 1) return stride;
+  return ratio > 1
+    ? infix(stride, "*", atom(`${ratio}u`))
+    : infix(stride, "/", atom(`${1 / ratio}u`));
+}
+
 function accessOf(operands: Operands, instruction: Instruction, dialect: MslDialect): Access {
   const { args, attributes } = instruction;
-  const { component } = (args[3] ?? instruction.result).type as CooperativeType;
+  const stores = instruction.op === "cooperative.store";
+  const { component } = (stores ? args[3]! : instruction.result).type as CooperativeType;
   const space = (args[0]!.type as PointerType).space === "storage" ? "device" : "threadgroup";
-  const pointer = `${args[3] ? "" : "const "}${space} ${dialect.typeName(component)}*`;
-  const first = places.addressOf(places.element(operands, instruction, dialect));
-  const ratio = arrayAt(args[0]!.type).stride / component.size;
-  const scaled = infix(operands[2], ratio > 1 ? "*" : "/", atom(`${Math.max(ratio, 1 / ratio)}u`));
-  const stride = ratio === 1 ? operands[2] : scaled;
+  const pointer = `${stores ? "" : "const "}${space} ${dialect.typeName(component)}*`;
+  const first = addressOf(places.element(operands, instruction, dialect));
+  const stride = inComponents(operands[2], arrayAt(args[0]!.type).stride, component.size);
   const columnMajor = atom(String(Boolean(attributes.columnMajor)));
-  return { pointer, place: [prefix(`(${pointer})`, first), stride, columnMajor] };
+  return { space, pointer, place: [prefix(`(${pointer})`, first), stride, columnMajor] };
 }
 
 const load: MslSpelling = (operands, instruction, dialect) => {
-  const { pointer, place } = accessOf(operands, instruction, dialect);
+  const { space, pointer, place } = accessOf(operands, instruction, dialect);
   const type = dialect.typeName(instruction.result.type);
   const name = dialect.helper(
-    `${type} hd_load_${pointer.split(" ")[1]}(${pointer} first, uint stride, bool by_columns)`,
+    `${type} hd_load_${space}(${pointer} first, uint stride, bool by_columns)`,
     `${type} m;`,
     "simdgroup_load(m, first, stride, ulong2(0), by_columns);",
     "return m;",

@@ -13,13 +13,17 @@ import {
   type Type,
   type VectorType,
 } from "../../ir/types.js";
-import { partsOf as constantParts, memberLines } from "../text/c-family/base.js";
+import { constantParts } from "../text/c-family/base.js";
 import { C_SCALARS, KernelDialect } from "../text/c-family/kernel-dialect.js";
-import { floatLiteral } from "../text/c-family/literals.js";
-import { distinctParts } from "../text/c-family/ops.js";
 import type { Locate } from "../text/c-family/parameters.js";
+import type { Spelling } from "../text/dialect.js";
 import { atom, call, type Expression } from "../text/expression.js";
+import { floatLiteral } from "../text/literals.js";
+import { memberLines } from "../text/sections.js";
+import { distinctParts } from "../text/spellings.js";
 import { isReserved } from "./reserved.js";
+
+export type MslSpelling = Spelling<MslDialect>;
 
 export type Speller = (
   instruction: Instruction,

@@ -7,13 +7,14 @@ import {
   f32,
   f64,
   i64,
+  laneType,
   leavesOf,
   type ScalarType,
   type Type,
   u64,
 } from "../../ir/types.js";
-import { refuse } from "../text/c-family/ops.js";
 import { atom, call, type Expression } from "../text/expression.js";
+import { operandLane, refuse } from "../text/spellings.js";
 import type { MslDialect } from "./dialect.js";
 import { type DoubleFunction, doubleFunction, isDoubleFunction } from "./double-library.js";
 
@@ -32,14 +33,9 @@ export function spellOnDoubles(
   operands: readonly Expression[],
   dialect: MslDialect,
 ): Expression {
-  const { op, args, result } = instruction;
+  const { op, result } = instruction;
   if (op === "convert") {
-    return convertDouble(
-      dialect,
-      args[0]!.type as ScalarType,
-      result.type as ScalarType,
-      operands[0]!,
-    );
+    return convertDouble(dialect, operandLane(instruction), laneType(result.type), operands[0]!);
   }
   if (isDoubleFunction(op)) return call(doubleFunction(dialect, op), ...operands);
   const reason = `Metal has no f64, and ${op} is not among the ops that are emulated`;
@@ -61,8 +57,6 @@ export function convertDouble(
   if (to === f32 || to === f16) return use(to === f32 ? "to_float" : "to_half", value);
   if (to !== f64) return dialect.cast(to, use("to_ulong", value));
   if (from.family === "float") return use("from_float", dialect.cast(f32, value));
-  return use(
-    from.signed ? "from_long" : "from_ulong",
-    dialect.cast(from.signed ? i64 : u64, value),
-  );
+  if (from.signed) return use("from_long", dialect.cast(i64, value));
+  return use("from_ulong", dialect.cast(u64, value));
 }

@@ -2,13 +2,11 @@
 import type { Combiner } from "../../ir/attributes.js";
 import type { Instruction } from "../../ir/module.js";
 import { f32, f64, laneType, u16 } from "../../ir/types.js";
-import { plain } from "../text/c-family/literals.js";
-import { printArguments } from "../text/c-family/ops.js";
-import type { OpEntry } from "../text/dialect.js";
+import { printArguments, showAsInteger } from "../text/c-family/printf.js";
 import { atom, call } from "../text/expression.js";
-import type { MslDialect } from "./dialect.js";
+import { plain } from "../text/literals.js";
+import type { MslSpelling } from "./dialect.js";
 import { convertDouble } from "./doubles.js";
-import type { MslSpelling } from "./memory.js";
 
 export function builtIn(attribute: string): MslSpelling {
   return (_, { op, result: { type } }, { builtIns, names }) => {
@@ -21,11 +19,6 @@ export function shuffle(name: string): MslSpelling {
   return ([value, lane], { args }, dialect) => {
     return call(name, value, plain(args[1]!, dialect.cast(u16, lane)));
   };
-}
-
-/** Metal wants the second operand to be the same in every lane. */
-export function constantShuffle(name: string): OpEntry<MslDialect> {
-  return { when: ({ args }) => args[1]!.kind === "scalar", spell: shuffle(name) };
 }
 
 export const quadSwap: MslSpelling = ([value], { attributes }) => {
@@ -58,11 +51,8 @@ export function combining(stem: string): MslSpelling {
 }
 
 /** Metal has no clusters, scans only sums and products, and takes no bools or 64-bit numbers. */
-export function lacksSubgroupOp({
-  op,
-  args: [value],
-  attributes: { combine, cluster },
-}: Instruction): boolean {
+export function lacksSubgroupOp({ op, args: [value], attributes }: Instruction): boolean {
+  const { combine, cluster } = attributes;
   if (!value || ["subgroup.all", "subgroup.any", "subgroup.ballot"].includes(op)) return false;
   const { family, bits } = laneType(value.type);
   if (family === "bool" || bits === 64 || cluster !== undefined) return true;
@@ -74,8 +64,7 @@ export const print: MslSpelling = (operands, instruction, dialect) => {
   const list = printArguments(operands, instruction, (type, value) => {
     if (type === f64) return ["%.9g", convertDouble(dialect, f64, f32, value)];
     if (type.family === "float") return ["%.9g", dialect.cast(f32, value)];
-    const format = `%${type.bits === 64 ? "l" : ""}${type.signed ? "d" : "u"}`;
-    return [format, type.bits >= 32 ? value : call(type.signed ? "int" : "uint", value)];
+    return showAsInteger(type, value);
   });
   return call("os_log_default.log", ...list);
 };

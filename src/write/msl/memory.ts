@@ -2,41 +2,32 @@
 import { ordersMemory } from "../../ir/attributes.js";
 import { definitionOf, type Global, type Instruction, type Value } from "../../ir/module.js";
 import { pointeeOf, u32 } from "../../ir/types.js";
-import { dereference } from "../text/c-family/kernel-dialect.js";
-import { plain } from "../text/c-family/literals.js";
-import { refuse } from "../text/c-family/ops.js";
 import * as places from "../text/c-family/places.js";
-import type { Spelling } from "../text/dialect.js";
-import {
-  atom,
-  call,
-  type Expression,
-  infix,
-  postfix,
-  prefix,
-  subscript,
-} from "../text/expression.js";
-import { isPacked, type MslDialect } from "./dialect.js";
-
-export type MslSpelling = Spelling<MslDialect>;
+import { addressOf, clampToCount, dereference, type Place } from "../text/c-family/pointers.js";
+import { atom, call, type Expression, postfix, prefix, subscript } from "../text/expression.js";
+import { plain } from "../text/literals.js";
+import { refuse } from "../text/spellings.js";
+import { isPacked, type MslDialect, type MslSpelling } from "./dialect.js";
 
 const RELAXED = atom("memory_order_relaxed");
 
-export const element: MslSpelling = (operands, instruction, dialect): places.Place => {
-  const [[table, spelled], [pointer, value]] = [operands, instruction.args as [Value, Value]];
-  if (pointeeOf(pointer.type).kind !== "buffers")
+export const element: MslSpelling = (operands, instruction, dialect): Place => {
+  const [pointer, value] = instruction.args as [Value, Value];
+  if (pointeeOf(pointer.type).kind !== "buffers") {
     return places.element(operands, instruction, dialect);
+  }
+  const [table, spelled] = operands;
   let bufferIndex = plain(value, spelled);
-  // `guardBounds` cannot clamp to a count that only the launch knows.
   if (!instruction.attributes.unchecked) {
     const count = dialect.parameters.hidden(pointer as Global, "bufferCount");
-    bufferIndex = call("min", dialect.cast(u32, spelled), infix(count, "-", atom("1u")));
+    bufferIndex = clampToCount(dialect.cast(u32, spelled), count);
   }
   return { ...dereference(postfix(subscript(table, bufferIndex), ".buffer")), bufferIndex };
 };
 
 export const extract: MslSpelling = (operands, instruction, dialect) => {
-  const [part, { args, result }] = [places.extract(operands, instruction, dialect), instruction];
+  const { args, result } = instruction;
+  const part = places.extract(operands, instruction, dialect);
   const packed = isPacked(result.type) && args[0]!.type.kind !== "matrix";
   return packed ? dialect.cast(result.type, part) : part;
 };
@@ -49,8 +40,7 @@ function pointsToPacked(pointer: Value): boolean {
 }
 
 export const load: MslSpelling = ([place], { args, result }, dialect) => {
-  if (dialect.atomicCell(args[0]!))
-    return call("atomic_load_explicit", places.addressOf(place), RELAXED);
+  if (dialect.atomicCell(args[0]!)) return call("atomic_load_explicit", addressOf(place), RELAXED);
   return pointsToPacked(args[0]!) ? dialect.cast(result.type, place) : place;
 };
 
@@ -63,9 +53,9 @@ function cellPointer(place: Expression, instruction: Instruction, dialect: MslDi
   const pointer = instruction.args[0]!;
   const cell = pointeeOf(pointer.type);
   if (cell.size === 8) refuse(instruction, "Metal has no atomics on 64 bits");
-  if (dialect.atomicCell(pointer)) return places.addressOf(place);
+  if (dialect.atomicCell(pointer)) return addressOf(place);
   const cast = `(${dialect.qualifiers(pointer)} atomic_${dialect.typeName(cell)}*)`;
-  return prefix(cast, places.addressOf(place));
+  return prefix(cast, addressOf(place));
 }
 
 /** `separateFences` has made every atomic relaxed. */

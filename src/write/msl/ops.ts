@@ -1,24 +1,22 @@
 /** What MSL calls each op. `doubles.ts` deals with those on f64. */
-
-import type { Instruction } from "../../ir/module.js";
-import { bool, isInt, laneCount } from "../../ir/types.js";
+import { isInt, laneCount } from "../../ir/types.js";
 import { KERNEL_OPS } from "../text/c-family/kernel-ops.js";
-import { plain } from "../text/c-family/literals.js";
-import { choose, named, onLanes, operandLane, vectorOr } from "../text/c-family/ops.js";
+import { choose } from "../text/c-family/operators.js";
 import type { OpEntry, OpMap } from "../text/dialect.js";
-import { call, infix, subscript } from "../text/expression.js";
-import { COOPERATIVE_OPS } from "./cooperative.js";
-import type { MslDialect } from "./dialect.js";
+import { call, infix, opaque, subscript } from "../text/expression.js";
+import { plain } from "../text/literals.js";
 import {
-  ballot,
-  ballotBit,
-  builtIn,
-  combining,
-  constantShuffle,
-  print,
-  quadSwap,
-  shuffle,
-} from "./invocation.js";
+  isPlainBitField,
+  named,
+  onLanes,
+  onVectors,
+  vectorOr,
+  when,
+  withConstantLane,
+} from "../text/spellings.js";
+import { COOPERATIVE_OPS } from "./cooperative.js";
+import type { MslDialect, MslSpelling } from "./dialect.js";
+import { ballot, ballotBit, builtIn, combining, print, quadSwap, shuffle } from "./invocation.js";
 import {
   atomic,
   barrier,
@@ -27,7 +25,6 @@ import {
   extract,
   fence,
   load,
-  type MslSpelling,
   store,
 } from "./memory.js";
 
@@ -35,22 +32,12 @@ function upToWords(name: string): OpEntry<MslDialect> {
   return onLanes(({ bits }) => bits <= 32, named(name));
 }
 
-function bitField(name: string): OpEntry<MslDialect> {
-  const when = (instruction: Instruction): boolean => {
-    return Boolean(instruction.attributes.unchecked) && operandLane(instruction).bits === 32;
-  };
-  return { when, spell: named(name) };
-}
-
-function across(name: string): OpEntry<MslDialect> {
-  return { when: ({ args }) => args[0]!.type !== bool, spell: named(name) };
-}
-
 const bitcast: MslSpelling = ([value], { args, result: { type } }, dialect) => {
   const from = args[0]!.type;
-  if (isInt(from) && isInt(type) && laneCount(from) === laneCount(type))
-    return dialect.cast(type, value);
-  return call(`as_type<${dialect.typeName(type)}>`, value);
+  const changesSign = isInt(from) && isInt(type) && laneCount(from) === laneCount(type);
+  return changesSign
+    ? dialect.cast(type, value)
+    : call(`as_type<${dialect.typeName(type)}>`, value);
 };
 
 const quantizeToF16: MslSpelling = ([value], _, dialect) => {
@@ -62,12 +49,6 @@ const quantizeToF16: MslSpelling = ([value], _, dialect) => {
   return call(name, value);
 };
 
-const matrixProduct: MslSpelling = ([left, right]) => {
-  // There is no `*=` of a vector by a matrix, so the result must not show what it is made of.
-  const { text, rank } = infix(left, "*", right);
-  return { text, rank };
-};
-
 export const MSL_OPS: OpMap<MslDialect> = {
   ...KERNEL_OPS,
   ...COOPERATIVE_OPS,
@@ -75,8 +56,8 @@ export const MSL_OPS: OpMap<MslDialect> = {
   addSaturate: upToWords("addsat"),
   ctz: named("ctz"),
   reverseBits: upToWords("reverse_bits"),
-  extractBits: bitField("extract_bits"),
-  insertBits: bitField("insert_bits"),
+  extractBits: when(isPlainBitField, named("extract_bits")),
+  insertBits: when(isPlainBitField, named("insert_bits")),
   quantizeToF16,
   convert: ([value], { result }, dialect) => dialect.cast(result.type, value),
   bitcast,
@@ -86,9 +67,9 @@ export const MSL_OPS: OpMap<MslDialect> = {
   extractAt: ([vector, index], { args }) => subscript(vector, plain(args[1]!, index)),
   select: vectorOr(([test, ifTrue, ifFalse]) => call("select", ifFalse, ifTrue, test), choose),
 
-  all: across("all"),
-  any: across("any"),
-  matrixProduct,
+  all: onVectors(named("all")),
+  any: onVectors(named("any")),
+  matrixProduct: ([left, right]) => opaque(infix(left, "*", right)),
   transpose: named("transpose"),
   determinant: named("determinant"),
 
@@ -128,10 +109,10 @@ export const MSL_OPS: OpMap<MslDialect> = {
   "subgroup.broadcast": shuffle("simd_broadcast"),
   "subgroup.broadcastFirst": named("simd_broadcast_first"),
   "subgroup.shuffle": shuffle("simd_shuffle"),
-  "subgroup.shuffleXor": constantShuffle("simd_shuffle_xor"),
-  "subgroup.shuffleUp": constantShuffle("simd_shuffle_up"),
-  "subgroup.shuffleDown": constantShuffle("simd_shuffle_down"),
-  "subgroup.quadBroadcast": constantShuffle("quad_broadcast"),
+  "subgroup.shuffleXor": withConstantLane(shuffle("simd_shuffle_xor")),
+  "subgroup.shuffleUp": withConstantLane(shuffle("simd_shuffle_up")),
+  "subgroup.shuffleDown": withConstantLane(shuffle("simd_shuffle_down")),
+  "subgroup.quadBroadcast": withConstantLane(shuffle("quad_broadcast")),
   "subgroup.quadSwap": quadSwap,
   "subgroup.reduce": combining("simd_"),
   "subgroup.inclusiveScan": combining("simd_prefix_inclusive_"),

@@ -1,5 +1,5 @@
 /** The names that MSL keeps for itself, or that `using namespace metal` brings in. */
-import { CPP_KEYWORDS, looksLikeMacro } from "../text/c-words.js";
+import { CPP_KEYWORDS, looksLikeMacro } from "../text/c-family/words.js";
 import { words } from "../text/names.js";
 
 const KEYWORDS = words(`

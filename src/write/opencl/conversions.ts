@@ -1,10 +1,17 @@
 /** Conversions in OpenCL C. Those of f16 go through memory, which every device allows. */
-import { bool, f16, f32, f64, laneCount, laneType, type Type, withLanes } from "../../ir/types.js";
-import type { Spelling } from "../text/dialect.js";
+import {
+  f16,
+  f32,
+  f64,
+  isBool,
+  isFloat,
+  isInt,
+  laneType,
+  type Type,
+  withLanes,
+} from "../../ir/types.js";
 import { atom, call, compare, type Expression } from "../text/expression.js";
-import type { OpenClDialect } from "./dialect.js";
-
-export type OpenClSpelling = Spelling<OpenClDialect>;
+import type { OpenClDialect, OpenClSpelling } from "./dialect.js";
 
 function lanesSuffix(type: Type): string {
   return type.kind === "vector" ? String(type.length) : "";
@@ -31,35 +38,26 @@ export function toHalf(dialect: OpenClDialect, from: Type, value: Expression): E
   return call(name, value);
 }
 
-export const convert: OpenClSpelling = (
-  [value],
-  { args, result: { type }, attributes },
-  dialect,
-) => {
-  const [given, to] = [args[0]!.type, laneType(type)];
-  if (given === type) return value;
+export const convert: OpenClSpelling = ([value], { args, result, attributes }, dialect) => {
+  const [given, to] = [args[0]!.type, result.type];
+  if (given === to) return value;
   const wasHalf = laneType(given) === f16;
-  const [from, source] = wasHalf
-    ? [withLanes(given, f32), fromHalf(dialect, given, value)]
-    : [given, value];
-  if (from === type) return source;
-  if (to === bool) return compare(source, "!=", atom("0"), false);
-  if (to === f16) {
+  const from = wasHalf ? withLanes(given, f32) : given;
+  const source = wasHalf ? fromHalf(dialect, given, value) : value;
+  if (from === to) return source;
+  if (isBool(to)) return compare(source, "!=", atom("0"), false);
+  if (laneType(to) === f16) {
     const wide = laneType(from) === f64 ? from : withLanes(from, f32);
     return toHalf(dialect, wide, wide === from ? source : dialect.cast(wide, source));
   }
-  const saturates =
-    laneType(from).family === "float" && to.family === "int" && !attributes.unchecked;
-  return saturates
-    ? call(`convert_${dialect.typeName(type)}_sat`, source)
-    : dialect.cast(type, source);
+  const saturates = isFloat(from) && isInt(to) && !attributes.unchecked;
+  return saturates ? call(`convert_${dialect.typeName(to)}_sat`, source) : dialect.cast(to, source);
 };
 
-export const bitcast: OpenClSpelling = ([value], { args, result: { type } }, dialect) => {
-  const ints = [args[0]!.type, type].every(
-    (t) => laneCount(t) === 1 && laneType(t).family === "int",
-  );
-  return ints ? dialect.cast(type, value) : call(`as_${dialect.libraryName(type)}`, value);
+export const bitcast: OpenClSpelling = ([value], { args, result }, dialect) => {
+  const [from, to] = [args[0]!.type, result.type];
+  const changesSign = [from, to].every((type) => type.kind === "scalar" && isInt(type));
+  return changesSign ? dialect.cast(to, value) : call(`as_${dialect.libraryName(to)}`, value);
 };
 
 export const quantizeToF16: OpenClSpelling = ([value], _, dialect) => {

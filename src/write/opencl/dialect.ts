@@ -6,15 +6,18 @@ import type { ScalarConstant } from "../../ir/constants.js";
 import type { Global, Instruction, Module } from "../../ir/module.js";
 import { shortestDecimal } from "../../ir/scalar.js";
 import { bool, f16, f64, type ScalarType, type Type, type VectorType } from "../../ir/types.js";
-import { memberLines } from "../text/c-family/base.js";
-import { C_SCALARS, dereference, KernelDialect } from "../text/c-family/kernel-dialect.js";
-import { floatLiteral } from "../text/c-family/literals.js";
-import { distinctParts } from "../text/c-family/ops.js";
+import { C_SCALARS, KernelDialect } from "../text/c-family/kernel-dialect.js";
 import type { Locate } from "../text/c-family/parameters.js";
 import { isBarePointer } from "../text/c-family/places.js";
-import { type OpMap, type Placement, spellWith } from "../text/dialect.js";
+import { dereference } from "../text/c-family/pointers.js";
+import { type OpMap, type Placement, type Spelling, spellWith } from "../text/dialect.js";
 import { atom, call, type Expression, list, prefix } from "../text/expression.js";
+import { floatLiteral } from "../text/literals.js";
+import { memberLines } from "../text/sections.js";
+import { distinctParts } from "../text/spellings.js";
 import { isReserved } from "./reserved.js";
+
+export type OpenClSpelling = Spelling<OpenClDialect>;
 
 export class OpenClDialect extends KernelDialect {
   protected readonly helperQualifier = "static inline ";
@@ -59,6 +62,13 @@ export class OpenClDialect extends KernelDialect {
     return `&${name}`;
   }
 
+  /** `extension` is the end of the name of one that is needed besides the basic one. */
+  useSubgroups(extension?: string): void {
+    this.needsVersion2 = true;
+    this.extensions.add("cl_khr_subgroups");
+    if (extension) this.extensions.add(`cl_khr_subgroup_${extension}`);
+  }
+
   /** The library's name for a scalar or a vector, as in `as_float4`. */
   libraryName(type: Type): string {
     return this.typeName(type).replace(/^f16x?/, "ushort");
@@ -96,8 +106,9 @@ export class OpenClDialect extends KernelDialect {
       return prefix("(f16)", atom(`${hex} /* ${decimal} */`));
     }
     if (Number.isFinite(value)) return atom(floatLiteral(constant, type === f64 ? "" : "f"));
-    if (Number.isNaN(value) && !isStatic)
+    if (Number.isNaN(value) && !isStatic) {
       return atom(`as_${name}(${hex}${type === f64 ? "ul" : "u"})`);
+    }
     const single = atom(Number.isNaN(value) ? "NAN" : `${value < 0 ? "-" : ""}INFINITY`);
     return type === f64 ? this.cast(type, single) : single;
   }

@@ -1,21 +1,15 @@
 /** Writes OpenCL C. The module must be lowered as `compile/opencl.ts` does. */
-
 import { scalarConstant } from "../../ir/constants.js";
 import type { Global, Instruction, Module, Override } from "../../ir/module.js";
 import { OPS } from "../../ir/ops/table.js";
 import { bool, f16, f32, isBool, laneType } from "../../ir/types.js";
-import { joinSections } from "../text/c-family/base.js";
-import { isVolatile } from "../text/c-family/kernel-dialect.js";
 import { mixesWidths } from "../text/c-family/kernel-ops.js";
-import {
-  type DeclaredParameter,
-  type KernelSource,
-  kernelFunction,
-  type Locate,
-} from "../text/c-family/parameters.js";
+import type { DeclaredParameter, KernelSource, Locate } from "../text/c-family/parameters.js";
+import { isVolatile } from "../text/c-family/pointers.js";
 import { expandsWith } from "../text/dialect.js";
 import { atom } from "../text/expression.js";
 import { printBody } from "../text/print.js";
+import { joinSections, kernelFunction } from "../text/sections.js";
 import { toHalf } from "./conversions.js";
 import { OpenClDialect } from "./dialect.js";
 import { OPENCL_OPS } from "./ops.js";

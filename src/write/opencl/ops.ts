@@ -1,32 +1,21 @@
 /** What OpenCL C calls each op. */
-import { f16, laneType } from "../../ir/types.js";
+import { f16, isFloat, type Type } from "../../ir/types.js";
 import { KERNEL_OPS } from "../text/c-family/kernel-ops.js";
-import { choose, named, swizzleOrConstruct } from "../text/c-family/ops.js";
+import { choose } from "../text/c-family/operators.js";
+import { swizzleOrConstruct } from "../text/c-family/ops.js";
 import { element, store } from "../text/c-family/places.js";
 import type { OpEntry, OpMap } from "../text/dialect.js";
+import { named, when } from "../text/spellings.js";
+import { atomic, atomicLoad, barrier, fence } from "./atomics.js";
 import { bitcast, convert, quantizeToF16 } from "./conversions.js";
 import type { OpenClDialect } from "./dialect.js";
-import {
-  atomic,
-  atomicLoad,
-  barrier,
-  combining,
-  extract,
-  fence,
-  ids,
-  localIndex,
-  print,
-  subgroup,
-} from "./invocation.js";
+import { combining, extract, ids, localIndex, print, subgroup } from "./invocation.js";
 
 function geometric(name: string): OpEntry<OpenClDialect> {
-  return {
-    when: ({ args: [first] }) => {
-      const lane = laneType(first!.type);
-      return first!.type !== lane && lane.family === "float" && lane !== f16;
-    },
-    spell: named(name),
+  const suits = (type: Type): boolean => {
+    return type.kind === "vector" && isFloat(type) && type.element !== f16;
   };
+  return when(({ args }) => suits(args[0]!.type), named(name));
 }
 
 export const OPENCL_OPS: OpMap<OpenClDialect> = {
@@ -46,7 +35,8 @@ export const OPENCL_OPS: OpMap<OpenClDialect> = {
   extractAt: "expand",
   select: (operands, instruction, dialect) => {
     // C promotes both branches.
-    const [chosen, { type }] = [choose(operands, instruction, dialect), instruction.result];
+    const chosen = choose(operands, instruction, dialect);
+    const { type } = instruction.result;
     return type === f16 ? dialect.cast(type, chosen) : dialect.narrowed(type, chosen);
   },
 

@@ -126,10 +126,8 @@ export class BodyWriter {
     // The values that come round the loop have no ids yet, so their words are filled in below.
     const holes = parameters.map((parameter, index) => {
       const initial = c.id(construct.args[index]!);
-      this.define(
-        [parameter],
-        [c.compute(Op.Phi, parameter.type, [initial, entry, 0, repeat.label])],
-      );
+      const phi = c.compute(Op.Phi, parameter.type, [initial, entry, 0, repeat.label]);
+      this.define([parameter], [phi]);
       return code.words.length - 2;
     });
     code.emit(Op.LoopMerge, [merge.label, repeat.label, loopControl(construct)]);

@@ -11,7 +11,8 @@ import {
 import type { Id } from "./assembler.js";
 import type { Context, Spelling } from "./context.js";
 import { type ByLane, choose, convert } from "./math.js";
-import { accessOperands, elementAddress } from "./memory.js";
+import { accessOperands } from "./memory.js";
+import { elementAddress } from "./paths.js";
 
 function layoutOf(c: Context, { attributes: { columnMajor } }: Instruction): Id {
   const { ColumnMajorKHR, RowMajorKHR } = CooperativeMatrixLayout;
@@ -54,6 +55,10 @@ function componentwise(choices: ByLane): Spelling {
   return { write: (c, i) => c.compute(choose(choices, i)!, i.result.type, c.operands(i)) };
 }
 
+function length(c: Context, { args }: Instruction): Id {
+  return c.compute(Op.CooperativeMatrixLengthKHR, u32, [c.types.plain(args[0]!.type)]);
+}
+
 /** Only a variable takes an index that is not a literal. */
 function componentOfCopy(c: Context, matrix: Value, index: Value): [copy: Id, component: Id] {
   const { out, types } = c;
@@ -87,10 +92,7 @@ export const COOPERATIVE_SPELLINGS: Record<CooperativeOpName, Spelling | "lowere
   "cooperative.sub": componentwise({ int: Op.ISub, float: Op.FSub }),
   "cooperative.mul": componentwise({ int: Op.IMul, float: Op.FMul }),
   "cooperative.div": componentwise({ signed: Op.SDiv, unsigned: Op.UDiv, float: Op.FDiv }),
-  "cooperative.length": {
-    write: (c, i) =>
-      c.compute(Op.CooperativeMatrixLengthKHR, u32, [c.types.plain(i.args[0]!.type)]),
-  },
+  "cooperative.length": { write: length },
   "cooperative.extract": { write: extract },
   "cooperative.insert": { write: insert },
   assume: "lowered",

@@ -13,7 +13,7 @@ const ADD_64 = { capability: Capability.AtomicFloat64AddEXT, extension: FLOAT_AD
 const MIN_MAX_32 = { capability: Capability.AtomicFloat32MinMaxEXT, extension: FLOAT_MIN_MAX };
 const MIN_MAX_64 = { capability: Capability.AtomicFloat64MinMaxEXT, extension: FLOAT_MIN_MAX };
 
-export const DECLARATIONS = {
+const DECLARATIONS = {
   shaderInt8: { capability: Capability.Int8 },
   shaderInt16: { capability: Capability.Int16 },
   shaderInt64: { capability: Capability.Int64 },

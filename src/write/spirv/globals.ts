@@ -7,13 +7,10 @@ import type { VulkanFeature } from "./features.js";
 import { hasBaseLayout, hasExtendedLayout } from "./layout.js";
 import type { Types } from "./types.js";
 
-export interface Binding {
+/** What the target has decided about one buffer. */
+export interface BufferPlan {
   readonly set: number;
   readonly binding: number;
-}
-
-/** What the target has decided about one buffer. */
-export interface BufferPlan extends Binding {
   /** How many buffers an array of no fixed length holds, if that is known. */
   readonly count: number | undefined;
   /** Another global may reach its bytes, and one of the two writes. */

@@ -5,10 +5,9 @@ import { type Id, textWords } from "./assembler.js";
 import { Context, type WriteOptions } from "./context.js";
 import { BodyWriter } from "./control.js";
 
+export { atomicFeature } from "./atomics.js";
 export type { WriteOptions } from "./context.js";
-export type { Offered } from "./features.js";
-export type { Binding, BufferPlan } from "./globals.js";
-export { atomicFeature } from "./memory.js";
+export type { BufferPlan } from "./globals.js";
 export { needsExpanding } from "./spellings.js";
 
 export function writeSpirv(module: Module, options: WriteOptions): Uint32Array {

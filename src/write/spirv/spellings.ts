@@ -1,5 +1,8 @@
+/** What SPIR-V does with each op. */
 import type { Instruction } from "../../ir/module.js";
 import type { OpName, OptionalOpName } from "../../ir/ops/table.js";
+import { lowered, POINTER_OPS, WARP_OPS } from "../op-families.js";
+import { ATOMIC_SPELLINGS } from "./atomics.js";
 import type { Spelling } from "./context.js";
 import { COOPERATIVE_SPELLINGS } from "./cooperative.js";
 import type { Offered } from "./features.js";
@@ -15,6 +18,7 @@ const SPELLINGS: Readonly<
 > = {
   ...MATH_SPELLINGS,
   ...MEMORY_SPELLINGS,
+  ...ATOMIC_SPELLINGS,
   ...INVOCATION_SPELLINGS,
   ...COOPERATIVE_SPELLINGS,
 
@@ -33,16 +37,8 @@ const SPELLINGS: Readonly<
 
   clz: "lowered",
   ctz: "lowered",
-  "pointer.offset": "lowered",
-  "pointer.cast": "lowered",
-  "pointer.equal": "lowered",
-  "pointer.difference": "lowered",
-  "warp.ballot": "lowered",
-  "warp.shuffle": "lowered",
-  "warp.shuffleXor": "lowered",
-  "warp.shuffleUp": "lowered",
-  "warp.shuffleDown": "lowered",
-  "warp.sync": "lowered",
+  ...lowered(POINTER_OPS),
+  ...lowered(WARP_OPS),
   block: "lowered",
   call: "lowered",
 

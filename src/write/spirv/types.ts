@@ -7,6 +7,7 @@ import { InternalError } from "../../ir/error.js";
 import type { Override } from "../../ir/module.js";
 import {
   type ArrayType,
+  bool,
   isSized,
   type Member,
   ROLES,
@@ -153,8 +154,7 @@ export class Types {
     const type = this.plain(value.type);
     switch (value.kind) {
       case "scalar":
-        if (value.type.family !== "bool")
-          return out.declare(Op.Constant, type, literalWords(value));
+        if (value.type !== bool) return out.declare(Op.Constant, type, literalWords(value));
         return out.declare(value.value ? Op.ConstantTrue : Op.ConstantFalse, type, []);
       case "composite": {
         const parts = value.parts.map((part) => this.constant(part));

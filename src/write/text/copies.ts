@@ -17,15 +17,12 @@ export function orderCopies<Place, C extends Copy<Place>>(copies: readonly C[]):
   if (copies.length < 2) return { saved: [], order: copies };
   const byTarget = new Map(copies.map((copy) => [copy.target, copy]));
   const readers = new Map(copies.map((copy) => [copy, 0]));
+  /** For each copy, the others whose targets it reads. */
   const sources = new Map<C, C[]>();
   for (const copy of copies) {
-    const overwritten = [...copy.reads].filter(
-      (place) => place !== copy.target && byTarget.has(place),
-    );
-    sources.set(
-      copy,
-      overwritten.map((place) => byTarget.get(place)!),
-    );
+    const writers = [...copy.reads].flatMap((place) => byTarget.get(place) ?? []);
+    const others = writers.filter((writer) => writer !== copy);
+    sources.set(copy, others);
   }
   const sourcesOf = (copy: C): C[] => sources.get(copy)!;
   for (const copy of copies) {

@@ -86,7 +86,7 @@ export type OpEntry<Context> =
   /** Another of the target's passes removes it. */
   | "lowered";
 
-export type SpelledOpName = Exclude<OpName, ControlOpName | OptionalOpName | "variable">;
+type SpelledOpName = Exclude<OpName, ControlOpName | OptionalOpName | "variable">;
 
 /** Exhaustive, so that a new op does not compile until every dialect has dealt with it. */
 export type OpMap<Context> = Readonly<

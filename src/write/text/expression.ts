@@ -5,7 +5,7 @@
 
 type Arithmetic = "*" | "/" | "%" | "+" | "-";
 type Bitwise = "<<" | ">>" | "&" | "|" | "^";
-type Comparison = "<" | "<=" | ">" | ">=" | "==" | "!=";
+export type Comparison = "<" | "<=" | ">" | ">=" | "==" | "!=";
 export type Operator = Arithmetic | Bitwise | Comparison | "&&" | "||";
 
 /** From tightest to loosest. */
@@ -122,6 +122,11 @@ export function infix(left: Expression, operator: Operator, right: Expression): 
   const first = chained ? left.text : within(left, binding.left);
   const text = `${first} ${operator} ${within(right, binding.right)}`;
   return { text, rank: binding.rank, binary: { left, operator, right } };
+}
+
+/** Hides what it is made of from `assignment`, where the language has no compound form for it. */
+export function opaque({ text, rank }: Expression): Expression {
+  return { text, rank };
 }
 
 /** `ordered` says that no operand can be a NaN, so that the opposite of `<` is `>=`. */

@@ -52,3 +52,7 @@ export class Names {
 export function words(text: string): ReadonlySet<string> {
   return new Set(text.trim().split(/\s+/));
 }
+
+export function capitalized(name: string): string {
+  return name.replace(/[A-Za-z]/, (letter) => letter.toUpperCase());
+}

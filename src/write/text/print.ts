@@ -6,12 +6,12 @@ import { isInt, type ScalarType } from "../../ir/types.js";
 import { orderCopies } from "./copies.js";
 import type { Dialect } from "./dialect.js";
 import { assignment, atom, type Expression } from "./expression.js";
+import { Layout } from "./layout.js";
 import { forEachMention, type Nesting, planNesting } from "./nesting.js";
 import {
   append,
   dropFinal,
   endsInJump,
-  Layout,
   type Simple,
   type Statement,
   shapeIf,

@@ -1,5 +1,4 @@
 /** The spellings of ops on numbers that are more than a name. */
-import type { Value } from "../../ir/module.js";
 import { maxOf } from "../../ir/scalar.js";
 import {
   bool,
@@ -14,25 +13,17 @@ import {
 } from "../../ir/types.js";
 import {
   atom,
+  type Comparison,
   call,
   compare,
   type Expression,
   infix,
   not,
-  type Operator,
   prefix,
 } from "../text/expression.js";
 import type { Context, WgslSpelling } from "./context.js";
 
-export function named(name: string): WgslSpelling {
-  return (operands) => call(name, ...operands);
-}
-
-export function operator(symbol: Operator): WgslSpelling {
-  return ([left, right]) => infix(left, symbol, right);
-}
-
-export function comparison(symbol: "<" | "<=" | ">" | ">=" | "==" | "!="): WgslSpelling {
+export function comparison(symbol: Comparison): WgslSpelling {
   return ([left, right], { args }) => {
     if (!isFloat(args[0]!.type)) return compare(left, symbol, right, true);
     // Some implementations make `!=` false for a NaN, so it is never written for floats.
@@ -113,12 +104,11 @@ function saturate(context: Context, value: Expression, from: Type, to: Type): Ex
 }
 
 export const convert: WgslSpelling = ([value], { args, result, attributes }, context) => {
-  const [[{ type: from }], to] = [args as [Value], result.type];
+  const [from, to] = [args[0]!.type, result.type];
   if (from === to) return value;
   if (isFloat(from) && isBool(to)) return not(infix(value, "==", call(context.types.name(from))));
-  if (isFloat(from) && isInt(to) && !attributes.unchecked)
-    return saturate(context, value, from, to);
-  return call(context.types.name(to), value);
+  const saturates = isFloat(from) && isInt(to) && !attributes.unchecked;
+  return saturates ? saturate(context, value, from, to) : call(context.types.name(to), value);
 };
 
 export const bitcast: WgslSpelling = ([value], { args, result }, { types }) => {

@@ -1,8 +1,9 @@
 /** Constants. Each has a suffix, so nothing is ever computed in WGSL's abstract types. */
 import { type Constant, type ScalarConstant, zeroOf } from "../../ir/constants.js";
-import { shortestDecimal } from "../../ir/scalar.js";
 import { f16, type Type } from "../../ir/types.js";
 import { atom, call, type Expression, list } from "../text/expression.js";
+import { exactFloatLiteral, floatLiteral, integerLiteral } from "../text/literals.js";
+import { distinctParts } from "../text/spellings.js";
 import type { Context } from "./context.js";
 
 /** WGSL refuses a constant expression that is infinite or a NaN, and drops the sign of a zero. */
@@ -22,8 +23,7 @@ export function spellConstant(context: Context, value: Constant): Expression {
 }
 
 export function construct(context: Context, type: Type, parts: readonly Expression[]): Expression {
-  const repeated = type.kind === "vector" && parts.every(({ text }) => text === parts[0]!.text);
-  return atom(`${context.types.name(type)}(${list(repeated ? parts.slice(0, 1) : parts)})`);
+  return atom(`${context.types.name(type)}(${list(distinctParts(type, parts))})`);
 }
 
 function spellScalar(context: Context, scalar: ScalarConstant): Expression {
@@ -31,9 +31,7 @@ function spellScalar(context: Context, scalar: ScalarConstant): Expression {
   if (type.family === "bool") return atom(value ? "true" : "false");
   const suffix = context.types.suffix(type);
   if (type.family === "int") {
-    if (value === -(2 ** 31)) return atom("i32(-2147483648)");
-    const pattern = !type.signed && bits >= 0xffffn && bits % 1000n !== 0n;
-    return atom((pattern ? `0x${bits.toString(16)}` : String(value)) + suffix);
+    return atom(value === -(2 ** 31) ? "i32(-2147483648)" : integerLiteral(scalar, suffix));
   }
   if (!hasLiteral(scalar)) {
     const cast = type === f16 ? "bitcast<vec2h>(bits).x" : "bitcast<f32>(bits)";
@@ -46,6 +44,5 @@ function spellScalar(context: Context, scalar: ScalarConstant): Expression {
   // Tint rounds an f16 literal toward zero. And the shortest decimal for the largest f32 lies above
   // it, which WGSL takes for an overflow.
   const exact = type === f16 || Math.abs(value as number) >= 3.4028234e38;
-  const decimal = exact ? String(value) : shortestDecimal(type, value as number);
-  return atom((/[.e]/.test(decimal) ? decimal : `${decimal}.0`) + suffix);
+  return atom(exact ? exactFloatLiteral(scalar, suffix) : floatLiteral(scalar, suffix));
 }

@@ -4,6 +4,7 @@ import type { Space } from "../../ir/types.js";
 import { Definitions } from "../text/definitions.js";
 import type { Spelling } from "../text/dialect.js";
 import { Names } from "../text/names.js";
+import { helperFunction } from "../text/sections.js";
 import { isReserved } from "./reserved.js";
 import { Types } from "./types.js";
 
@@ -38,8 +39,8 @@ export class Context {
       name = this.names.claim(wanted, "helper");
       this.helperNames.set(key, name);
       const [signature, ...body] = define();
-      const lines = [`fn ${name}${signature} {`, ...body.map((line) => `  ${line}`), "}"];
-      this.helpers.require(name, () => lines.join("\n"));
+      const text = helperFunction(`fn ${name}${signature}`, body);
+      this.helpers.require(name, () => text);
     }
     return name;
   }

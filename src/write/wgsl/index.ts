@@ -1,7 +1,6 @@
 /** Writes WGSL. The module must be lowered as `compile/wgsl.ts` does. */
 import { zeroOf } from "../../ir/constants.js";
 import type { Global, Instruction, Module, Override, Value } from "../../ir/module.js";
-import { OPS } from "../../ir/ops/table.js";
 import { walk } from "../../ir/rewrite.js";
 import {
   type Declaration,
@@ -13,6 +12,8 @@ import {
 } from "../text/dialect.js";
 import { atom } from "../text/expression.js";
 import { printBody } from "../text/print.js";
+import { joinSections } from "../text/sections.js";
+import { isBuiltIn } from "../text/spellings.js";
 import { hasLiteral, spellConstant } from "./constants.js";
 import { Context } from "./context.js";
 import { WGSL_OPS } from "./ops.js";
@@ -54,8 +55,7 @@ function dialectFor(context: Context): Dialect {
     return initial ? `var ${name} = ${initial.text}` : `var ${name}: ${context.types.name(type)}`;
   };
   const placement = (instruction: Instruction): Placement | undefined => {
-    const { op, args } = instruction;
-    if (args.length === 0 && OPS[op].effect === "pure" && op !== "construct") return "inPlace";
+    if (isBuiltIn(instruction)) return "inPlace";
     return context.uniformLoads.has(instruction) ? "named" : undefined;
   };
   return {
@@ -81,8 +81,9 @@ function declareGlobal(
   const name = context.nameOf(global);
   const declared = `${name}: ${context.types.name(type.pointee, atomics)}`;
   if (binding) {
-    const mode = type.space === "uniform" ? "" : access === "read" ? ", read" : ", read_write";
-    return `@group(${binding.set}) @binding(${binding.binding}) var<${type.space}${mode}> ${declared};`;
+    const mode = access === "read" ? "read" : "read_write";
+    const space = type.space === "uniform" ? "uniform" : `storage, ${mode}`;
+    return `@group(${binding.set}) @binding(${binding.binding}) var<${space}> ${declared};`;
   }
   if (type.space === "push") {
     context.languageFeatures.add("immediate_address_space");
@@ -143,16 +144,16 @@ export function writeWgsl(module: Module, plan: WgslPlan): WgslSource {
     ...languageFeatures.map((feature) => `requires ${feature};`),
     ...(usesSubgroups ? ["diagnostic(off, subgroup_uniformity);"] : []),
   ];
-  const sections = [
-    directives.join("\n"),
-    overrides.join("\n"),
+  const code = joinSections([
+    directives,
+    overrides,
     ...context.structs.all,
-    globals.join("\n"),
+    globals,
     ...context.helpers.all,
-    [signature(context, module, entryPoint), ...prologue, ...body, "}\n"].join("\n"),
-  ];
+    [signature(context, module, entryPoint), ...prologue, ...body, "}"],
+  ]);
   return {
-    code: sections.filter((section) => section !== "").join("\n\n"),
+    code,
     entryPoint,
     requiredFeatures: [
       ...(types.usesF16 ? ["shader-f16" as const] : []),

@@ -3,11 +3,12 @@ import { ordersMemory } from "../../ir/attributes.js";
 import { definitionOf, type Global, rootOf, type Value } from "../../ir/module.js";
 import { pointeeOf, type Type } from "../../ir/types.js";
 import { atom, call, type Expression, postfix, prefix, subscript } from "../text/expression.js";
+import { LANE_NAMES } from "../text/spellings.js";
 import type { Context, WgslSpelling } from "./context.js";
 
 export function part(context: Context, whole: Expression, type: Type, index: number): Expression {
   if (type.kind === "struct") return postfix(whole, `.${context.types.memberNames(type)[index]}`);
-  return postfix(whole, type.kind === "vector" ? `.${"xyzw"[index]}` : `[${index}]`);
+  return postfix(whole, type.kind === "vector" ? `.${LANE_NAMES[index]}` : `[${index}]`);
 }
 
 /** A place remembers the indices on the way to it. */

@@ -1,8 +1,11 @@
 /** What WGSL calls each op. */
 import type { Instruction } from "../../ir/module.js";
 import { isFloat, isInt, laneType } from "../../ir/types.js";
+import { each, expanded, LANE_MASKS, PACKINGS, TRANSCENDENTALS } from "../op-families.js";
 import type { OpEntry, OpMap } from "../text/dialect.js";
 import { assignment, atom, call, postfix, subscript } from "../text/expression.js";
+import { capitalized } from "../text/names.js";
+import { named, onVectors, symbolic, UNSPELLED_OPS, when } from "../text/spellings.js";
 import {
   bitcast,
   bitwise,
@@ -11,22 +14,12 @@ import {
   extremum,
   invert,
   isNan,
-  named,
   negate,
-  operator,
   xor,
 } from "./arithmetic.js";
 import { construct } from "./constants.js";
 import type { Context, WgslSpelling } from "./context.js";
 import { barrier, compareExchange, element, load, member, onPointer, part } from "./memory.js";
-
-function when(test: (instruction: Instruction) => boolean, spell: WgslSpelling): OpEntry<Context> {
-  return { when: test, spell };
-}
-
-function onVectors(name: string): OpEntry<Context> {
-  return when(({ args }) => args[0]!.type.kind === "vector", named(name));
-}
 
 function onScalars(name: string): OpEntry<Context> {
   return when(({ args }) => args[0]!.type.kind === "scalar", named(name));
@@ -66,7 +59,7 @@ function withConstant(name: string, limit: number): OpEntry<Context> {
 
 function combining(stem: string): WgslSpelling {
   return inSubgroup(([value], { attributes: { combine } }) => {
-    return call(stem + combine![0]!.toUpperCase() + combine!.slice(1), value);
+    return call(stem + capitalized(combine!), value);
   });
 }
 
@@ -74,12 +67,12 @@ const QUAD_SWAPS = ["quadSwapX", "quadSwapY", "quadSwapDiagonal"];
 const PACKED_DOT = "packed_4x8_integer_dot_product";
 
 export const WGSL_OPS: OpMap<Context> = {
-  add: operator("+"),
-  sub: operator("-"),
-  mul: operator("*"),
-  div: operator("/"),
-  rem: operator("%"),
-  mod: "expand",
+  ...UNSPELLED_OPS,
+  add: symbolic("+"),
+  sub: symbolic("-"),
+  mul: symbolic("*"),
+  div: symbolic("/"),
+  rem: symbolic("%"),
   neg: negate,
   abs: named("abs"),
   sign: when(({ result: { type } }) => isInt(type) && laneType(type).signed, named("sign")),
@@ -102,8 +95,8 @@ export const WGSL_OPS: OpMap<Context> = {
   or: bitwise("|", "||"),
   xor,
   not: invert,
-  shl: operator("<<"),
-  shr: operator(">>"),
+  shl: symbolic("<<"),
+  shr: symbolic(">>"),
   popcount: named("countOneBits"),
   clz: named("countLeadingZeros"),
   ctz: named("countTrailingZeros"),
@@ -121,24 +114,7 @@ export const WGSL_OPS: OpMap<Context> = {
   fma: named("fma"),
   sqrt: named("sqrt"),
   rsqrt: named("inverseSqrt"),
-  exp: named("exp"),
-  exp2: named("exp2"),
-  log: named("log"),
-  log2: named("log2"),
-  pow: named("pow"),
-  sin: named("sin"),
-  cos: named("cos"),
-  tan: named("tan"),
-  asin: named("asin"),
-  acos: named("acos"),
-  atan: named("atan"),
-  atan2: named("atan2"),
-  sinh: named("sinh"),
-  cosh: named("cosh"),
-  tanh: named("tanh"),
-  asinh: named("asinh"),
-  acosh: named("acosh"),
-  atanh: named("atanh"),
+  ...each(TRANSCENDENTALS, named),
   radians: named("radians"),
   degrees: named("degrees"),
   mix: named("mix"),
@@ -155,16 +131,7 @@ export const WGSL_OPS: OpMap<Context> = {
 
   convert,
   bitcast,
-  pack4x8snorm: named("pack4x8snorm"),
-  pack4x8unorm: named("pack4x8unorm"),
-  pack2x16snorm: named("pack2x16snorm"),
-  pack2x16unorm: named("pack2x16unorm"),
-  unpack4x8snorm: named("unpack4x8snorm"),
-  unpack4x8unorm: named("unpack4x8unorm"),
-  unpack2x16snorm: named("unpack2x16snorm"),
-  unpack2x16unorm: named("unpack2x16unorm"),
-  pack2x16float: named("pack2x16float"),
-  unpack2x16float: named("unpack2x16float"),
+  ...each(PACKINGS, named),
   dot4I8Packed: needing(PACKED_DOT, named("dot4I8Packed")),
   dot4U8Packed: needing(PACKED_DOT, named("dot4U8Packed")),
 
@@ -172,22 +139,20 @@ export const WGSL_OPS: OpMap<Context> = {
   extract: ([whole], { args, attributes }, context) => {
     return part(context, whole, args[0]!.type, attributes.index!);
   },
-  insert: "expand",
   extractAt: ([vector, index]) => subscript(vector, index),
-  insertAt: "expand",
   select: ([test, ifTrue, ifFalse]) => call("select", ifFalse, ifTrue, test),
 
   all: named("all"),
   any: named("any"),
-  dot: onVectors("dot"),
+  dot: onVectors(named("dot")),
   length: named("length"),
   distance: named("distance"),
-  normalize: onVectors("normalize"),
+  normalize: onVectors(named("normalize")),
   cross: named("cross"),
-  faceForward: onVectors("faceForward"),
-  reflect: onVectors("reflect"),
-  refract: onVectors("refract"),
-  matrixProduct: operator("*"),
+  faceForward: onVectors(named("faceForward")),
+  reflect: onVectors(named("reflect")),
+  refract: onVectors(named("refract")),
+  matrixProduct: symbolic("*"),
   outerProduct: "expand",
   transpose: named("transpose"),
   determinant: named("determinant"),
@@ -198,10 +163,6 @@ export const WGSL_OPS: OpMap<Context> = {
   arrayLength: onPointer("arrayLength"),
   load,
   store: ([place, value]) => assignment(place, value),
-  "pointer.offset": "lowered",
-  "pointer.cast": "lowered",
-  "pointer.equal": "lowered",
-  "pointer.difference": "lowered",
   "atomic.load": onPointer("atomicLoad"),
   "atomic.store": onPointer("atomicStore"),
   "atomic.exchange": onPointer("atomicExchange"),
@@ -225,11 +186,7 @@ export const WGSL_OPS: OpMap<Context> = {
   subgroupCount: inSubgroup(needing("subgroup_id", builtIn("num_subgroups", "subgroup_count"))),
   subgroupId: inSubgroup(needing("subgroup_id", builtIn("subgroup_id", "subgroup_id"))),
   laneId: inSubgroup(builtIn("subgroup_invocation_id", "lane_id")),
-  laneMaskEq: "expand",
-  laneMaskLt: "expand",
-  laneMaskLe: "expand",
-  laneMaskGt: "expand",
-  laneMaskGe: "expand",
+  ...expanded(LANE_MASKS),
   print: "lowered",
 
   "subgroup.elect": subgroupCall("subgroupElect"),
@@ -243,7 +200,6 @@ export const WGSL_OPS: OpMap<Context> = {
   "subgroup.shuffleXor": withConstant("subgroupShuffleXor", 128),
   "subgroup.shuffleUp": withConstant("subgroupShuffleUp", 128),
   "subgroup.shuffleDown": withConstant("subgroupShuffleDown", 128),
-  "subgroup.rotate": "expand",
   "subgroup.quadBroadcast": withConstant("quadBroadcast", 4),
   "subgroup.quadSwap": inSubgroup(([value], { attributes }) => {
     return call(QUAD_SWAPS[attributes.index!]!, value);
@@ -252,13 +208,5 @@ export const WGSL_OPS: OpMap<Context> = {
   "subgroup.inclusiveScan": combining("subgroupInclusive"),
   "subgroup.exclusiveScan": combining("subgroupExclusive"),
   "ballot.bitCount": "expand",
-  "ballot.findLsb": "expand",
-  "ballot.findMsb": "expand",
   "ballot.bit": "expand",
-  "warp.ballot": "lowered",
-  "warp.shuffle": "lowered",
-  "warp.shuffleXor": "lowered",
-  "warp.shuffleUp": "lowered",
-  "warp.shuffleDown": "lowered",
-  "warp.sync": "lowered",
 };

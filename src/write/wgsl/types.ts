@@ -73,9 +73,8 @@ export class Types {
         const size = memberSizes?.[index] ? `@size(${memberSizes[index]}) ` : "";
         return `  ${size}${member}: ${this.name(type.members[index]!.type, atomics?.get(index))},`;
       });
-      return [`struct ${name} {`, ...(lines.length > 0 ? lines : ["  unused: u32,"]), "}"].join(
-        "\n",
-      );
+      if (lines.length === 0) lines.push("  unused: u32,");
+      return [`struct ${name} {`, ...lines, "}"].join("\n");
     });
   }
 }

@@ -5,17 +5,27 @@ import { partCount, type StructType, type Type } from "../../../ir/types.js";
 import { Definitions } from "../definitions.js";
 import type { Declaration, Dialect, Placement, Syntax } from "../dialect.js";
 import type { Expression } from "../expression.js";
-import { Names } from "../names.js";
+import { capitalized, Names } from "../names.js";
+import { helperFunction } from "../sections.js";
+import { isBuiltIn } from "../spellings.js";
+import type { Casts } from "./operators.js";
 import { findUsage, type Usage } from "./usage.js";
 
-export const LANE_NAMES = ["x", "y", "z", "w"] as const;
-
 /** The start of the name of every helper. No name from a source may have it. */
-export const HELPER_PREFIX = "hd_";
+const HELPER_PREFIX = "hd_";
 
-const BUILT_INS = /^(local|global|group|lane|subgroup[A-Z])/;
+/** A `print` spells each lane of its operands. */
+export function placementInC(instruction: Instruction): Placement | undefined {
+  if (isBuiltIn(instruction)) return "inPlace";
+  return instruction.op === "print" ? "repeatsOperands" : undefined;
+}
 
-export abstract class CFamilyDialect implements Dialect {
+/** Compilers warn of an unused value, but not of an atomic's. */
+export function discardInC({ text }: Expression, { op }: Instruction): string {
+  return op.startsWith("atomic.") ? text : `(void)(${text})`;
+}
+
+export abstract class CFamilyDialect implements Dialect, Casts {
   abstract readonly syntax: Syntax;
   readonly names: Names;
   readonly definitions = new Definitions();
@@ -42,7 +52,6 @@ export abstract class CFamilyDialect implements Dialect {
   abstract typeName(type: Type): string;
   /** `name` with its type, as a variable or as a member. */
   abstract declarator(type: Type, name: string): string;
-  /** Converts a scalar or a vector, keeping its value. */
   abstract cast(type: Type, value: Expression): Expression;
   /** A vector of one part has it in every lane. */
   abstract construct(type: Type, parts: readonly Expression[]): Expression;
@@ -53,7 +62,6 @@ export abstract class CFamilyDialect implements Dialect {
   protected abstract structDefinition(name: string, members: readonly string[]): string;
   protected abstract readonly helperQualifier: string;
 
-  /** Cuts the result of an operator back to `type`, where the language has promoted it. */
   narrowed(_type: Type, value: Expression): Expression {
     return value;
   }
@@ -61,19 +69,16 @@ export abstract class CFamilyDialect implements Dialect {
   constant(value: Constant): Expression {
     if (value.kind === "scalar") return this.scalar(value);
     if (value.type.kind === "scalar") return this.constant(zeroOf(value.type));
-    return this.construct(
-      value.type,
-      partsOf(value).map((part) => this.constant(part)),
-    );
+    const parts = constantParts(value).map((part) => this.constant(part));
+    return this.construct(value.type, parts);
   }
 
   discard({ text }: Expression, _instruction: Instruction): string {
     return text;
   }
 
-  placement({ op, args }: Instruction): Placement | undefined {
-    if (args.length === 0 && BUILT_INS.test(op)) return "inPlace";
-    return op === "print" ? "repeatsOperands" : undefined;
+  placement(instruction: Instruction): Placement | undefined {
+    return placementInC(instruction);
   }
 
   nameOf(value: Global | Override): string {
@@ -82,8 +87,7 @@ export abstract class CFamilyDialect implements Dialect {
 
   /** Defines a function on first use, and gives its name. `signature` tells overloads apart. */
   helper(signature: string, ...body: string[]): string {
-    const head = `${this.helperQualifier}${signature} {`;
-    const define = (): string => [head, ...indented(body), "}"].join("\n");
+    const define = (): string => helperFunction(this.helperQualifier + signature, body);
     return this.definitions.require(/(\w+)\(/.exec(signature)![1]!, define, signature);
   }
 
@@ -116,27 +120,8 @@ export abstract class CFamilyDialect implements Dialect {
   }
 }
 
-export function partsOf(value: Constant): Constant[] {
+export function constantParts(value: Constant): Constant[] {
   return Array.from({ length: partCount(value.type) }, (_, at) => constantPart(value, at));
-}
-
-export function indented(lines: readonly string[]): string[] {
-  return lines.map((line) => (line === "" ? line : `  ${line}`));
-}
-
-/** What goes between the braces of a struct or a block. */
-export function memberLines(members: readonly string[]): string {
-  return `{\n${members.map((member) => `  ${member};\n`).join("")}}`;
-}
-
-export function capitalized(name: string): string {
-  return name.replace(/[A-Za-z]/, (letter) => letter.toUpperCase());
-}
-
-/** A file of these parts, with a blank line between those that are there. */
-export function joinSections(sections: readonly (string | readonly string[])[]): string {
-  const texts = sections.map((lines) => (typeof lines === "string" ? lines : lines.join("\n")));
-  return `${texts.filter((text) => text !== "").join("\n\n")}\n`;
 }
 
 function wantedName(value: Global | Override): [wanted: string, fallback: string] {

@@ -1,5 +1,10 @@
 /** What OpenCL C and MSL share: a kernel is a function of pointers into address spaces. */
-import { type Constant, type ScalarConstant, zeroOf } from "../../../ir/constants.js";
+import {
+  type Constant,
+  type ScalarConstant,
+  scalarConstant,
+  zeroOf,
+} from "../../../ir/constants.js";
 import { InternalError } from "../../../ir/error.js";
 import {
   type Global,
@@ -22,10 +27,13 @@ import {
   type VectorType,
 } from "../../../ir/types.js";
 import { C_SYNTAX, type Declaration } from "../dialect.js";
-import { atom, type Expression, list, postfix, prefix, subscript } from "../expression.js";
-import { CFamilyDialect, capitalized, partsOf } from "./base.js";
-import { integerLiteral } from "./literals.js";
+import { atom, type Expression, list, postfix, subscript } from "../expression.js";
+import { integerLiteral } from "../literals.js";
+import { capitalized } from "../names.js";
+import { CFamilyDialect, constantParts, discardInC } from "./base.js";
+import { isPromoted } from "./operators.js";
 import { type Locate, Parameters } from "./parameters.js";
+import { isVolatile } from "./pointers.js";
 
 export const C_SCALARS: Readonly<Record<ScalarName, string>> = {
   bool: "bool",
@@ -49,13 +57,6 @@ interface Initializable extends Expression {
   readonly initializer: () => string;
 }
 
-/** Whether each access must really happen. */
-export function isVolatile(pointer: Value): boolean {
-  const root = rootOf(pointer);
-  if (root.kind !== "global") return false;
-  return Boolean(root.volatile || (root.coherent && root.type.space === "storage"));
-}
-
 export abstract class KernelDialect extends CFamilyDialect {
   readonly syntax = C_SYNTAX;
   readonly parameters: Parameters;
@@ -75,6 +76,8 @@ export abstract class KernelDialect extends CFamilyDialect {
   }
 
   protected abstract readonly spaces: Readonly<Record<Space, string>>;
+  /** What initialises any struct or array to zeros. */
+  protected abstract readonly zeros: string;
   protected abstract scalarName(type: ScalarType): string;
   protected abstract vectorName(type: VectorType): string;
   /** Undefined where the language has no such matrix. */
@@ -165,12 +168,11 @@ export abstract class KernelDialect extends CFamilyDialect {
   }
 
   override narrowed(type: Type, value: Expression): Expression {
-    const promoted = type.kind === "scalar" && type.family === "int" && type.bits < 32;
-    return promoted ? this.cast(type, value) : value;
+    return isPromoted(type) ? this.cast(type, value) : value;
   }
 
-  override discard({ text }: Expression, { op }: Instruction): string {
-    return op.startsWith("atomic.") ? text : `(void)(${text})`;
+  override discard(value: Expression, instruction: Instruction): string {
+    return discardInC(value, instruction);
   }
 
   /** The qualifiers of what a pointer points to. */
@@ -223,20 +225,15 @@ export abstract class KernelDialect extends CFamilyDialect {
   protected initializer(value: Constant, isStatic: boolean): string {
     const { type } = value;
     if (type.kind === "scalar") {
-      return this.scalar(
-        (value.kind === "scalar" ? value : zeroOf(type)) as ScalarConstant,
-        isStatic,
-      ).text;
+      const scalar = value.kind === "scalar" ? value : scalarConstant(type, 0);
+      return this.scalar(scalar, isStatic).text;
     }
     if (this.takesBraces(type) && value.kind !== "composite") return this.zeros;
-    const parts = partsOf(value).map((part) => atom(this.initializer(part, isStatic)));
+    const parts = constantParts(value).map((part) => atom(this.initializer(part, isStatic)));
     return this.takesBraces(type)
       ? this.braced(type, list(parts))
       : this.construct(type, parts).text;
   }
-
-  /** What initialises any struct or array to zeros. */
-  protected abstract readonly zeros: string;
 
   private takesBraces(type: Type): boolean {
     return type.kind === "struct" || type.kind === "array" || this.isWrapped(type);
@@ -261,13 +258,4 @@ export abstract class KernelDialect extends CFamilyDialect {
     }
     return this.definitions.require(name, () => this.structDefinition(name, [member]));
   }
-}
-
-/** A place that is reached through a pointer, so that a member of it takes `->`. */
-export interface Dereference extends Expression {
-  readonly pointer: Expression;
-}
-
-export function dereference(pointer: Expression): Dereference {
-  return { ...prefix("*", pointer), pointer };
 }

@@ -1,17 +1,21 @@
 /** The ops that OpenCL C and MSL spell alike. */
 import type { Instruction } from "../../../ir/module.js";
-import { i32, isInt, laneType, withLanes } from "../../../ir/types.js";
+import { i32, isFloat, isInt, laneType, withLanes } from "../../../ir/types.js";
+import { expanded, LANE_MASKS } from "../../op-families.js";
 import type { OpMap, Spelling } from "../dialect.js";
 import { call } from "../expression.js";
+import { floatOr, named, onLanes } from "../spellings.js";
 import type { KernelDialect } from "./kernel-dialect.js";
-import { COMMON_OPS, floatOr, named, onFloats, operator, promotingProduct } from "./ops.js";
+import { operator, promotingProduct } from "./operators.js";
+import { COMMON_OPS } from "./ops.js";
 import { arrayLength, member } from "./places.js";
 
 function frexp(part: "fraction" | "exponent"): Spelling<KernelDialect> {
   return ([value], { args, result }, dialect) => {
     const { type } = args[0]!;
+    const [given, taken] = [dialect.typeName(result.type), dialect.typeName(type)];
     const name = dialect.helper(
-      `${dialect.typeName(result.type)} hd_${part}_${dialect.typeName(type)}(${dialect.variable(type, "a")})`,
+      `${given} hd_${part}_${taken}(${taken} a)`,
       `${dialect.variable(withLanes(type, i32), "exponent")};`,
       `${part === "fraction" ? "return " : ""}frexp(a, ${dialect.outArgument("exponent")});`,
       ...(part === "exponent" ? ["return exponent;"] : []),
@@ -20,7 +24,7 @@ function frexp(part: "fraction" | "exponent"): Spelling<KernelDialect> {
   };
 }
 
-/** Whether it shifts a vector by a count of another width. */
+/** Whether it is a shift whose count, always of 32 bits, has another width than its value. */
 export function mixesWidths({ op, result }: Instruction): boolean {
   return (op === "shl" || op === "shr") && isInt(result.type) && laneType(result.type).bits !== 32;
 }
@@ -29,7 +33,7 @@ export const KERNEL_OPS = {
   ...COMMON_OPS,
   mul: promotingProduct,
   rem: floatOr(named("fmod"), operator("%")),
-  abs: onFloats(named("fabs")),
+  abs: onLanes(isFloat, named("fabs")),
   sign: "expand",
   min: floatOr(named("fmin"), named("min")),
   max: floatOr(named("fmax"), named("max")),
@@ -42,7 +46,6 @@ export const KERNEL_OPS = {
   // The languages' own never gives 1.
   fract: "expand",
   rsqrt: named("rsqrt"),
-  atan2: named("atan2"),
   // The languages' own is undefined for a weight outside 0 to 1.
   mix: "expand",
   copySign: named("copysign"),
@@ -55,11 +58,7 @@ export const KERNEL_OPS = {
   member,
   arrayLength,
 
-  laneMaskEq: "expand",
-  laneMaskLt: "expand",
-  laneMaskLe: "expand",
-  laneMaskGt: "expand",
-  laneMaskGe: "expand",
+  ...expanded(LANE_MASKS),
   "subgroup.allEqual": "expand",
   "ballot.bitCount": "expand",
   "ballot.bit": "expand",

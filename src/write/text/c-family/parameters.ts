@@ -14,7 +14,7 @@ export type Locate = (global: Global) => BufferPosition;
 
 type Hidden = "byteLength" | "bufferCount";
 
-export type Parameter =
+type Parameter =
   (BufferPosition & { readonly kind: "buffer" | Hidden }) | { readonly kind: "push" };
 
 export interface DeclaredParameter {
@@ -90,16 +90,4 @@ export interface KernelSource {
   readonly entryPoint: string;
   readonly parameters: readonly Parameter[];
   readonly languageVersion: string;
-}
-
-/** `head` ends with the kernel's name. */
-export function kernelFunction(
-  head: string,
-  parameters: readonly string[],
-  prologue: readonly string[],
-  body: readonly string[],
-): string[] {
-  const list = parameters.map((parameter) => `\n    ${parameter}`).join(",");
-  const gap = prologue.length > 0 ? [""] : [];
-  return [`${head}(${list}) {`, ...prologue.map((line) => `  ${line}`), ...gap, ...body, "}"];
 }

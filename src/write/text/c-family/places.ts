@@ -1,7 +1,6 @@
 /** Access paths in OpenCL C and MSL. `fitLayouts` has seen to it that types say where things lie. */
-import { definitionOf, type Global, rootOf, type Value } from "../../../ir/module.js";
+import { type Global, rootOf, type Value } from "../../../ir/module.js";
 import {
-  type ArrayType,
   type PointerType,
   pointeeOf,
   type StructType,
@@ -9,31 +8,14 @@ import {
   type VectorType,
 } from "../../../ir/types.js";
 import type { Spelling } from "../dialect.js";
-import {
-  assignment,
-  atom,
-  type Expression,
-  infix,
-  postfix,
-  prefix,
-  subscript,
-} from "../expression.js";
-import { type Dereference, isVolatile, type KernelDialect } from "./kernel-dialect.js";
-import { plain } from "./literals.js";
-import { laneOf, memberOf } from "./ops.js";
+import { assignment, atom, prefix, subscript } from "../expression.js";
+import { plain } from "../literals.js";
+import { laneOf } from "../spellings.js";
+import type { KernelDialect } from "./kernel-dialect.js";
+import { memberOf } from "./ops.js";
+import { addressOf, fieldOf, isVolatile, lengthFromBytes, type Place } from "./pointers.js";
 
 type Shared = Spelling<KernelDialect>;
-
-export interface Place extends Expression {
-  /** Inside one of an array of buffers, which one. */
-  readonly bufferIndex?: Expression | undefined;
-  /** For a lane of a vector, the same place as a scalar that has an address. */
-  readonly alone?: Expression;
-}
-
-export function addressOf(place: Place): Expression {
-  return (place as Partial<Dereference>).pointer ?? prefix("&", place.alone ?? place);
-}
 
 /** A buffer that is one array is a pointer to its first element. */
 export function isBarePointer(pointer: Value): boolean {
@@ -50,9 +32,8 @@ export const extract: Shared = ([whole], { args, attributes }, dialect) => {
 };
 
 export const member: Shared = ([base], { args, attributes }, dialect): Place => {
-  const name = dialect.membersOf(pointeeOf(args[0]!.type) as StructType)[attributes.index!];
-  const { pointer, bufferIndex } = base as Partial<Dereference> & Place;
-  return { ...(pointer ? postfix(pointer, `->${name}`) : postfix(base, `.${name}`)), bufferIndex };
+  const name = dialect.membersOf(pointeeOf(args[0]!.type) as StructType)[attributes.index!]!;
+  return fieldOf(base, name);
 };
 
 export const element: Shared = ([base, spelled], { args }, dialect): Place => {
@@ -74,13 +55,6 @@ export const store: Shared = ([place, value], { args }) => {
 
 export const arrayLength: Shared = ([place], { args }, dialect) => {
   const [pointer] = args as [Value];
-  const step = definitionOf(pointer, "member");
-  const struct = step && (pointeeOf(step.args[0]!.type) as StructType);
-  const offset = struct ? struct.members[step.attributes.index!]!.offset : 0;
-  const { bufferIndex } = place as Place;
-  const hidden = dialect.parameters.hidden(rootOf(pointer) as Global, "byteLength");
-  const bytes = bufferIndex ? subscript(hidden, bufferIndex) : hidden;
-  const rest = offset === 0 ? bytes : infix(bytes, "-", atom(String(offset)));
-  const { stride } = pointeeOf(pointer.type) as ArrayType;
-  return dialect.cast(u32, stride === 1 ? rest : infix(rest, "/", atom(String(stride))));
+  const byteLength = dialect.parameters.hidden(rootOf(pointer) as Global, "byteLength");
+  return dialect.cast(u32, lengthFromBytes(pointer, place, byteLength));
 };

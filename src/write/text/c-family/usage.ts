@@ -19,11 +19,12 @@ export interface Usage {
 export function findUsage(module: Module): Usage {
   const [used, written, atomic] = [new Set<Value>(), new Set<Value>(), new Set<Value>()];
   let [precise, fencesDevice] = [false, false];
-  walk(module.entry.region, ({ op, args, attributes: { scope, memory, ...attributes } }) => {
+  walk(module.entry.region, ({ op, args, attributes }) => {
     for (const arg of args) if (arg.kind === "global" || arg.kind === "override") used.add(arg);
-    if (op.startsWith("atomic.")) atomic.add(rootOf(args[0]!));
-    if (op.startsWith("atomic.") || op === "store" || op === "cooperative.store")
-      written.add(rootOf(args[0]!));
+    const isAtomic = op.startsWith("atomic.");
+    if (isAtomic) atomic.add(rootOf(args[0]!));
+    if (isAtomic || op === "store" || op === "cooperative.store") written.add(rootOf(args[0]!));
+    const { scope, memory } = attributes;
     precise ||= Boolean(attributes.precise);
     fencesDevice ||= op === "fence" && scope === "device" && ordersMemory(memory, "storage");
   });

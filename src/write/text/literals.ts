@@ -1,8 +1,9 @@
-/** Numbers and strings as the languages descended from C write them. */
-import type { ScalarConstant } from "../../../ir/constants.js";
-import type { Value } from "../../../ir/module.js";
-import { minOf, shortestDecimal } from "../../../ir/scalar.js";
-import { atom, type Expression } from "../expression.js";
+/** Numbers as the text targets write them. */
+import type { ScalarConstant } from "../../ir/constants.js";
+import type { Value } from "../../ir/module.js";
+import { minOf, shortestDecimal } from "../../ir/scalar.js";
+import { f64 } from "../../ir/types.js";
+import { atom, type Expression } from "./expression.js";
 
 /** Large unsigned numbers that are not round are usually masks, and come out in hexadecimal. */
 export function integerLiteral({ type, value, bits }: ScalarConstant, suffix: string): string {
@@ -14,25 +15,19 @@ export function integerLiteral({ type, value, bits }: ScalarConstant, suffix: st
   return (pattern ? `0x${bits.toString(16)}` : String(value)) + suffix;
 }
 
-/** Of a finite float. */
+/** Of a finite float, in the fewest digits that round to it. */
 export function floatLiteral({ type, value }: ScalarConstant, suffix: string): string {
   const decimal = shortestDecimal(type, value as number);
   return (/[.e]/.test(decimal) ? decimal : `${decimal}.0`) + suffix;
+}
+
+/** With digits enough for a compiler that reads it as a double, and rounds late or badly. */
+export function exactFloatLiteral(constant: ScalarConstant, suffix: string): string {
+  return floatLiteral({ ...constant, type: f64 }, suffix);
 }
 
 /** An index or a count, where a constant needs no suffix. */
 export function plain(value: Value, spelled: Expression): Expression {
   const small = value.kind === "scalar" && value.value >= 0 && value.value < 2 ** 31;
   return small ? atom(String(value.value)) : spelled;
-}
-
-/** Any text as part of a format: only plain ASCII stands for itself, and `?` could be a trigraph. */
-export function escapeFormat(text: string): string {
-  const bytes = new TextEncoder().encode(text.replaceAll("\0", " "));
-  return Array.from(bytes, (byte) => {
-    const character = String.fromCharCode(byte);
-    if (character === "%") return "%%";
-    if ('"\\?'.includes(character)) return `\\${character}`;
-    return byte >= 32 && byte < 127 ? character : `\\${byte.toString(8).padStart(3, "0")}`;
-  }).join("");
 }

@@ -1,5 +1,5 @@
 /** Words that the dialects descended from C and C++ all have to avoid. */
-import { words } from "./names.js";
+import { words } from "../names.js";
 
 export const CPP_KEYWORDS = words(`
   alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t

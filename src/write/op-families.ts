@@ -1,0 +1,76 @@
+/** Ops that a writer treats all alike. An op map that spreads these is still checked op by op. */
+
+export const TRANSCENDENTALS = [
+  "exp",
+  "exp2",
+  "log",
+  "log2",
+  "pow",
+  "sin",
+  "cos",
+  "tan",
+  "asin",
+  "acos",
+  "atan",
+  "atan2",
+  "sinh",
+  "cosh",
+  "tanh",
+  "asinh",
+  "acosh",
+  "atanh",
+] as const;
+
+export const PACKINGS = [
+  "pack4x8snorm",
+  "pack4x8unorm",
+  "pack2x16snorm",
+  "pack2x16unorm",
+  "pack2x16float",
+  "unpack4x8snorm",
+  "unpack4x8unorm",
+  "unpack2x16snorm",
+  "unpack2x16unorm",
+  "unpack2x16float",
+] as const;
+
+export const LANE_MASKS = [
+  "laneMaskEq",
+  "laneMaskLt",
+  "laneMaskLe",
+  "laneMaskGt",
+  "laneMaskGe",
+] as const;
+
+/** `resolvePointers` removes these for every target. */
+export const POINTER_OPS = [
+  "pointer.offset",
+  "pointer.cast",
+  "pointer.equal",
+  "pointer.difference",
+] as const;
+
+/** Only the lowering for CUDA makes these. */
+export const WARP_OPS = [
+  "warp.ballot",
+  "warp.shuffle",
+  "warp.shuffleXor",
+  "warp.shuffleUp",
+  "warp.shuffleDown",
+  "warp.sync",
+] as const;
+
+export function each<Name extends string, Entry>(
+  family: readonly Name[],
+  entryOf: (name: Name) => Entry,
+): Record<Name, Entry> {
+  return Object.fromEntries(family.map((name) => [name, entryOf(name)])) as Record<Name, Entry>;
+}
+
+export function expanded<Name extends string>(family: readonly Name[]): Record<Name, "expand"> {
+  return each(family, () => "expand");
+}
+
+export function lowered<Name extends string>(family: readonly Name[]): Record<Name, "lowered"> {
+  return each(family, () => "lowered");
+}

@@ -1,0 +1,84 @@
+/** C's operators, which CUDA, GLSL, OpenCL C and MSL all have. */
+import { isBool, isFloat, type Type, u16, u32 } from "../../../ir/types.js";
+import type { Spelling } from "../dialect.js";
+import {
+  type Comparison,
+  compare,
+  conditional,
+  type Expression,
+  infix,
+  not,
+  type Operator,
+  prefix,
+} from "../expression.js";
+import { plain } from "../literals.js";
+
+export interface Casts {
+  /** Converts a scalar or a vector, keeping its value. */
+  cast(type: Type, value: Expression): Expression;
+  /** Cuts the result of an operator back to `type`, where the language has promoted it. */
+  narrowed(type: Type, value: Expression): Expression;
+}
+
+/** Whether C and C++ compute on it as `int`. */
+export function isPromoted(type: Type): boolean {
+  return type.kind === "scalar" && type.family === "int" && type.bits < 32;
+}
+
+export function operator(symbol: Operator): Spelling<Casts> {
+  return ([left, right], { result }, casts) =>
+    casts.narrowed(result.type, infix(left, symbol, right));
+}
+
+export function comparison(symbol: Comparison): Spelling<unknown> {
+  return ([left, right], { args }) => compare(left, symbol, right, !isFloat(args[0]!.type));
+}
+
+/** As `int`, the product of two u16 could overflow. */
+export const promotingProduct: Spelling<Casts> = ([left, right], { result: { type } }, casts) => {
+  return casts.narrowed(type, infix(type === u16 ? casts.cast(u32, left) : left, "*", right));
+};
+
+export const negate: Spelling<Casts> = ([value], { result }, casts) => {
+  return casts.narrowed(result.type, prefix("-", value));
+};
+
+function bitwise(onIntegers: Operator, onBools: Operator): Spelling<Casts> {
+  return (operands, instruction, casts) => {
+    const symbol = isBool(instruction.result.type) ? onBools : onIntegers;
+    return operator(symbol)(operands, instruction, casts);
+  };
+}
+
+export const invert: Spelling<Casts> = ([value], { result: { type } }, casts) => {
+  return isBool(type) ? not(value) : casts.narrowed(type, prefix("~", value));
+};
+
+function shift(symbol: "<<" | ">>"): Spelling<Casts> {
+  return ([value, count], { args, result }, casts) => {
+    return casts.narrowed(result.type, infix(value, symbol, plain(args[1]!, count)));
+  };
+}
+
+export const choose: Spelling<unknown> = ([test, ifTrue, ifFalse]) => {
+  return conditional(test, ifTrue, ifFalse);
+};
+
+export const C_OPERATORS = {
+  add: operator("+"),
+  sub: operator("-"),
+  div: operator("/"),
+  neg: negate,
+  eq: comparison("=="),
+  ne: comparison("!="),
+  lt: comparison("<"),
+  le: comparison("<="),
+  gt: comparison(">"),
+  ge: comparison(">="),
+  and: bitwise("&", "&&"),
+  or: bitwise("|", "||"),
+  xor: bitwise("^", "!="),
+  not: invert,
+  shl: shift("<<"),
+  shr: shift(">>"),
+};

@@ -1,0 +1,94 @@
+/** The makings of an op map, for any text target. */
+import { HeddleError } from "../../ir/error.js";
+import type { Instruction } from "../../ir/module.js";
+import { OPS } from "../../ir/ops/table.js";
+import { isFloat, laneType, type ScalarType, type Type } from "../../ir/types.js";
+import { expanded, lowered, POINTER_OPS, WARP_OPS } from "../op-families.js";
+import type { OpEntry, Spelling } from "./dialect.js";
+import { call, type Expression, infix, type Operator, postfix } from "./expression.js";
+
+export const LANE_NAMES = ["x", "y", "z", "w"] as const;
+
+/** What no text language has, or has with the IR's meaning. */
+export const UNSPELLED_OPS = {
+  ...expanded(["mod", "insert", "insertAt", "subgroup.rotate", "ballot.findLsb", "ballot.findMsb"]),
+  ...lowered(POINTER_OPS),
+  ...lowered(WARP_OPS),
+};
+
+export function operandLane({ args }: Instruction): ScalarType {
+  return laneType(args[0]!.type);
+}
+
+/** Whether it is an id, a count or a mask that an invocation asks of its place in the launch. */
+export function isBuiltIn({ op, args }: Instruction): boolean {
+  return args.length === 0 && OPS[op].effect === "pure" && op !== "construct";
+}
+
+/** Whether it is a bit field as hardware has them: of 32 bits, and promised to be in range. */
+export function isPlainBitField(instruction: Instruction): boolean {
+  return Boolean(instruction.attributes.unchecked) && operandLane(instruction).bits === 32;
+}
+
+export function named(name: string): Spelling<unknown> {
+  return (operands) => call(name, ...operands);
+}
+
+export function symbolic(symbol: Operator): Spelling<unknown> {
+  return ([left, right]) => infix(left, symbol, right);
+}
+
+/** Spelled for the instructions that pass the test, and expanded for the others. */
+export function when<C>(test: (found: Instruction) => boolean, spell: Spelling<C>): OpEntry<C> {
+  return { when: test, spell };
+}
+
+/** As `when`, with a test of the first operand's lanes. */
+export function onLanes<C>(test: (lane: ScalarType) => boolean, spell: Spelling<C>): OpEntry<C> {
+  return when((instruction) => test(operandLane(instruction)), spell);
+}
+
+export function onVectors<C>(spell: Spelling<C>): OpEntry<C> {
+  return when(({ args }) => args[0]!.type.kind === "vector", spell);
+}
+
+/** For a subgroup op whose second operand the language wants to be the same in every lane. */
+export function withConstantLane<C>(spell: Spelling<C>): OpEntry<C> {
+  return when(({ args }) => args[1]!.kind === "scalar", spell);
+}
+
+export function floatOr<C>(float: Spelling<C>, other: Spelling<C>): Spelling<C> {
+  return (operands, instruction, context) => {
+    const spell = isFloat(instruction.args[0]!.type) ? float : other;
+    return spell(operands, instruction, context);
+  };
+}
+
+export function vectorOr<C>(vector: Spelling<C>, other: Spelling<C>): Spelling<C> {
+  return (operands, instruction, context) => {
+    const spell = instruction.args[0]!.type.kind === "vector" ? vector : other;
+    return spell(operands, instruction, context);
+  };
+}
+
+export function refuse({ location }: Instruction, reason: string, hint?: string): never {
+  throw new HeddleError("unsupported", reason, { location, hint });
+}
+
+/** A lane of a vector, which remembers the vector so that lanes can join in a swizzle. */
+export interface Lane extends Expression {
+  readonly vector: Expression;
+  readonly lane: string;
+}
+
+export function laneOf(vector: Expression, index: number): Expression {
+  const lane = LANE_NAMES[index]!;
+  const spelled: Lane = { ...postfix(vector, `.${lane}`), vector, lane };
+  return spelled;
+}
+
+/** One part stands for all the lanes of a vector, where they are the same. */
+export function distinctParts(type: Type, parts: readonly Expression[]): readonly Expression[] {
+  const repeats = type.kind === "vector" && parts.every(({ text }) => text === parts[0]!.text);
+  return repeats ? parts.slice(0, 1) : parts;
+}
