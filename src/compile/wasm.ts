@@ -14,15 +14,24 @@ import { resolvePointers } from "../passes/lower/pointers/resolve-pointers.js";
 import { scalarize } from "../passes/lower/scalarize.js";
 import { cleanUp, optimize } from "../passes/optimize.js";
 import { runPasses } from "../passes/pass.js";
-import { type WasmKernel, type WasmOptions, writeWasm } from "../write/wasm/index.js";
-import { isSpelled } from "../write/wasm/instructions.js";
-import { isPacked } from "../write/wasm/leaves.js";
-import { bestWidth, requiredWidth } from "../write/wasm/width.js";
+import {
+  bestWidth,
+  isPacked,
+  isSpelled,
+  requiredWidth,
+  type WasmKernel,
+  type WasmOptions,
+  writeWasm,
+} from "../write/wasm/index.js";
 
-export { JOB, PARAMETERS, ZERO_BYTES } from "../write/wasm/frame.js";
-export type { WasmKernel } from "../write/wasm/index.js";
-export type { PrintFormat } from "../write/wasm/instructions.js";
-export { Outcome } from "../write/wasm/run.js";
+export {
+  JOB,
+  Outcome,
+  PARAMETERS,
+  type PrintFormat,
+  type WasmKernel,
+  ZERO_BYTES,
+} from "../write/wasm/index.js";
 
 export interface CompileWasmOptions extends Omit<WasmOptions, "width"> {
   /** A power of two from 4 to 64. */

@@ -10,11 +10,12 @@ import {
   u32,
 } from "../../ir/types.js";
 import type { Analysis } from "./analysis.js";
-import { apply, retype, select } from "./arithmetic.js";
+import { apply } from "./arithmetic.js";
 import { access, type Code, int, op, range } from "./code.js";
 import { PARAMETERS } from "./frame.js";
-import { type Gang, isUniform, type Lanes, laneZero, literal, scalar } from "./gang.js";
+import { type Gang, isUniform, type Lanes, literal, scalar } from "./gang.js";
 import { constantBytes } from "./leaves.js";
+import { retype, select } from "./primitives.js";
 import type { Values } from "./values.js";
 
 /** The buffers that a launch gives for one binding. */
@@ -91,16 +92,11 @@ export class Addresses {
     const { gang } = this;
     if (length !== undefined) return literal(u32, length);
     const compute = (): Lanes => {
-      return apply(
-        gang,
-        "div",
-        apply(gang, "sub", apply(gang, "max", size!, offset), offset),
-        stride,
-      );
+      const rest = apply(gang, "sub", apply(gang, "max", size!, offset), offset);
+      return apply(gang, "div", rest, stride);
     };
-    return entry === undefined
-      ? compute()
-      : gang.invariant(`${entry} ${offset} ${stride}`, compute);
+    if (entry === undefined) return compute();
+    return gang.invariant(`${entry} ${offset} ${stride}`, compute);
   }
 
   private root(root: Value): Path {
@@ -109,10 +105,10 @@ export class Addresses {
     if (root.kind === "global" && root.binding) return this.buffer(root, literal(u32, 0));
     const variable = root.kind === "local";
     if (!this.roots.has(root)) {
-      this.roots.set(
-        root,
-        variable ? frame.reserveInGang(pointee.size * width) : this.place(root as Global),
-      );
+      const offset = variable
+        ? frame.reserveInGang(pointee.size * width)
+        : this.place(root as Global);
+      this.roots.set(root, offset);
     }
     const base = scalar(u32, variable ? frame.gangBase : frame.base);
     return { space, base, offset: this.roots.get(root)!, steps: [], scale: variable ? width : 1 };
@@ -130,9 +126,9 @@ export class Addresses {
 
   private buffer({ type, binding }: Global, index: Lanes): Path {
     const { gang } = this;
-    const position = this.bindings.findIndex(
-      (b) => b.set === binding!.set && b.binding === binding!.binding,
-    );
+    const position = this.bindings.findIndex((given) => {
+      return given.set === binding!.set && given.binding === binding!.binding;
+    });
     const first = pushOffset(this.bindings.slice(0, position));
     const { count } = this.bindings[position]!;
     const path = { space: type.space, offset: 0, steps: [], scale: 1 };
@@ -191,23 +187,20 @@ export function addressOf(gang: Gang, path: Path, view = (index: Lanes): Lanes =
 export function rangeFailures({ steps }: Path): Code[] {
   return steps.flatMap(({ index, length }) => {
     if (!length) return [];
-    const ends = new Set([
-      Math.max(...(index.offsets ?? [0])),
-      Math.min(...(index.offsets ?? [0])),
-    ]);
-    return [...ends].map((end) =>
-      op("i32.ge_u", op("i32.add", laneZero(index).parts, int(end)), length.parts),
-    );
+    const { offsets = [0], parts } = index;
+    const ends = new Set([Math.max(...offsets), Math.min(...offsets)]);
+    return [...ends].map((end) => op("i32.ge_u", op("i32.add", parts, int(end)), length.parts));
   });
 }
 
 export function inRange(gang: Gang, { steps }: Path): Lanes {
   const checks = steps.flatMap(({ index, length }) =>
-    length ? [apply(gang, "lt", index, length)] : [],
+    length ? apply(gang, "lt", index, length) : [],
   );
   return checks.reduce((all, check) => both(gang, all, check), literal(bool, 1));
 }
 
+/** Either may be the constant true, and neither the constant false. */
 export function both(gang: Gang, a: Lanes, b: Lanes): Lanes {
   if (a.constant || b.constant) return a.constant ? b : a;
   return apply(gang, "and", a, b);

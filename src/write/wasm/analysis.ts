@@ -12,6 +12,7 @@ import {
 import { OPS } from "../../ir/ops/table.js";
 import { isIndexed, type PointerType, pointeeOf, type ScalarType } from "../../ir/types.js";
 import { range } from "./code.js";
+import { type Flow, FlowSurvey } from "./flows.js";
 import {
   binaryShape,
   constantShape,
@@ -29,49 +30,18 @@ import {
   WORKGROUP,
 } from "./shapes.js";
 
-/** The jumps of one kind to one construct. */
-export interface Arrivals {
-  /** Who is sure to arrive together. */
-  level: Level;
-  /** How often lanes can arrive in one execution: 0, 1, or more. */
-  times: number;
-}
-
-export interface Flow {
-  readonly exits: Arrivals;
-  readonly continues: Arrivals;
-  /** Present if jumps lead out past it: who is sure to take them together. */
-  escapes: Level | undefined;
-  /** It runs once for the workgroup, with loops over the gangs inside it. */
-  outer: boolean;
-  holdsBarrier: boolean;
-  /** The region of an `if` that can run last with nobody waiting, as no lane of the other returns. */
-  tail: number | undefined;
-  /** The regions that have an `exit` from it. */
-  readonly rejoining: Set<number>;
-  /** Instructions inside it, those of inner loops apart. */
-  size: number;
-  /** For a loop, how often its body can start, as far as a counter shows. */
-  maxTrips: number;
-}
-
 interface Enclosing {
   readonly construct: Instruction;
-  readonly region: number;
   /** Who is sure to have chosen this region together, and so has nobody waiting at another. */
   readonly level: Level;
-}
-
-export function isWorkgroupBarrier({ op, attributes }: Instruction): boolean {
-  return op === "barrier" && attributes.execution !== "subgroup";
 }
 
 export class Analysis {
   /** For each `element` that cannot be out of range, its index as a value plus a constant. */
   readonly inRange = new Map<Instruction, [index: Value, constant: number]>();
   /** Whether barriers cut the kernel into several loops over the gangs. */
-  cut = false;
-  private readonly flows = new Map<Instruction, Flow>();
+  readonly cut: boolean;
+  private readonly flows: ReadonlyMap<Instruction, Flow>;
   private readonly shapes = new Map<Value, Shape>();
   /** What the conditions that led here say of values on which the gang agrees. */
   private readonly bounds = new Map<Value, number>();
@@ -83,7 +53,9 @@ export class Analysis {
     private readonly width: number,
     private readonly gangs: number,
   ) {
-    this.survey(entry);
+    const survey = new FlowSurvey(entry, gangs);
+    this.flows = survey.flows;
+    this.cut = survey.cut;
     while (this.changed) {
       this.changed = false;
       this.visit(entry, this.cut);
@@ -100,61 +72,6 @@ export class Analysis {
       this.shapes.get(value) ?? unknown(WORKGROUP, value.kind === "local" ? 0 : MAX_U32);
     const bound = this.bounds.get(value) ?? MAX_U32;
     return bound < shape.max ? { ...shape, max: bound } : shape;
-  }
-
-  /** Notes all that does not depend on shapes. */
-  private survey(region: Region): void {
-    const innermostLoop = this.path.findLast(({ construct }) => construct.op === "loop");
-    if (innermostLoop) this.flow(innermostLoop.construct).size += region.body.length;
-    for (const instruction of region.body) {
-      if (isWorkgroupBarrier(instruction) && this.gangs > 1) {
-        this.cut = true;
-        for (const { construct } of this.path) this.flow(construct).holdsBarrier = true;
-      }
-      if (OPS[instruction.op].effect === "terminator") this.surveyJump(instruction);
-      if (instruction.regions.length > 0) this.surveyConstruct(instruction);
-    }
-  }
-
-  private surveyConstruct(construct: Instruction): void {
-    const flow: Flow = {
-      exits: { level: WORKGROUP, times: 0 },
-      continues: { level: WORKGROUP, times: 0 },
-      escapes: undefined,
-      outer: false,
-      holdsBarrier: false,
-      tail: undefined,
-      rejoining: new Set(),
-      size: 0,
-      maxTrips: Number.POSITIVE_INFINITY,
-    };
-    this.flows.set(construct, flow);
-    for (const [index, region] of construct.regions.entries()) {
-      this.path.push({ construct, region: index, level: WORKGROUP });
-      this.survey(region);
-      this.path.pop();
-    }
-    if (construct.op !== "if" || flow.rejoining.size === 2) return;
-    const continuing = construct.regions[0]!.body.at(-1)!.op === "continue" ? 0 : 1;
-    flow.tail = [...flow.rejoining][0] ?? continuing;
-  }
-
-  private surveyJump({ op, target }: Instruction): void {
-    let repeats = false;
-    for (const { construct, region } of this.path.toReversed()) {
-      const flow = this.flow(construct);
-      if (construct === target && op === "continue") {
-        flow.continues.times += repeats ? 2 : 1;
-        return;
-      }
-      repeats ||= construct.op === "loop";
-      if (construct === target) {
-        flow.exits.times += repeats ? 2 : 1;
-        flow.rejoining.add(region);
-        return;
-      }
-      flow.escapes = WORKGROUP;
-    }
   }
 
   private visit(region: Region, outer: boolean, entered?: () => Value | undefined): void {
@@ -197,7 +114,7 @@ export class Analysis {
     flow.outer = flow.holdsBarrier || (insideOuter && steers);
     if (op === "loop") this.merge(regions[0]!.parameters, args, WORKGROUP, true);
     for (const [index, region] of regions.entries()) {
-      this.path.push({ construct, region: index, level: index === flow.tail ? WORKGROUP : choice });
+      this.path.push({ construct, level: index === flow.tail ? WORKGROUP : choice });
       this.visit(region, flow.outer, () => this.assume(construct, index));
       this.path.pop();
     }

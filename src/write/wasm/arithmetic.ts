@@ -1,42 +1,29 @@
-/** Lanewise ops, on scalars and vectors alike. What vectors cannot do is done lane by lane. */
+/** Arithmetic, on scalars and vectors alike. What vectors cannot do is done lane by lane. */
 import type { OpName } from "../../ir/ops/table.js";
-import { maxOf, minOf, type Scalar } from "../../ir/scalar.js";
-import { bool, f16, f32, f64, i32, intType, type ScalarType, u32 } from "../../ir/types.js";
-import { access, type Code, hasOp, int, long, op, range, shuffle } from "./code.js";
+import { minOf, type Scalar } from "../../ir/scalar.js";
+import { bool, f16, f32, f64, i32, intType, u32 } from "../../ir/types.js";
+import { access, type Code, int, op, range, shuffle } from "./code.js";
 import {
   type Gang,
   isUniform,
   type Lanes,
   literal,
   partClass,
-  scalar,
   scalarClass,
   vectorClass,
 } from "./gang.js";
+import {
+  byLane,
+  byVector,
+  direct,
+  lowWords,
+  reinterpret,
+  retype,
+  select,
+  spelling,
+} from "./primitives.js";
 
-const COMPARISONS: readonly string[] = ["eq", "ne", "lt", "le", "gt", "ge"];
-
-/** These are imported from JavaScript's `Math`. */
-const HOST_FUNCTIONS: readonly string[] =
-  "exp log log2 pow sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh".split(" ");
-
-/** The ops that `apply` takes for any type. */
-const ALWAYS: readonly string[] = [
-  ...COMPARISONS,
-  ...HOST_FUNCTIONS,
-  ..."add sub mul div neg min max and or xor not shl shr select convert".split(" "),
-  ..."floor ceil trunc round sqrt quantizeToF16".split(" "),
-];
-
-export function canApply(name: OpName, { family, bits }: ScalarType): boolean {
-  if (name === "abs" || name === "rem") return (family === "float") === (name === "abs");
-  if (name === "popcount" || name === "clz" || name === "ctz") return bits >= 32;
-  return ALWAYS.includes(name);
-}
-
-export function callsHost(name: OpName): boolean {
-  return HOST_FUNCTIONS.includes(name);
-}
+export const COMPARISONS: readonly string[] = ["eq", "ne", "lt", "le", "gt", "ge"];
 
 /** A number stands for a constant of the first operand's type. */
 type Operand = Lanes | Scalar;
@@ -47,11 +34,8 @@ export function apply(gang: Gang, name: OpName, first: Lanes, ...rest: Operand[]
     if (typeof arg === "object") return arg;
     return literal(name === "shl" || name === "shr" ? u32 : type, arg);
   });
-  const [args, second] = [[first, ...others], others[0]!];
-  if (callsHost(name)) return callHost(gang, name, args);
+  const second = others[0]!;
   switch (name) {
-    case "select":
-      return select(gang, first, second, others[1]!);
     case "not":
       return apply(gang, "xor", first, -1);
     case "and":
@@ -74,46 +58,7 @@ export function apply(gang: Gang, name: OpName, first: Lanes, ...rest: Operand[]
     if (name === "neg") return apply(gang, "sub", literal(type, 0), first);
     if (name === "div" || name === "rem") return divide(gang, name, first, second);
   }
-  return normalize(gang, direct(gang, name, args));
-}
-
-function spelling(prefix: string, name: string, { signed }: ScalarType): string | undefined {
-  return [`${prefix}.${name}`, `${prefix}.${name}_${signed ? "s" : "u"}`].find(hasOp);
-}
-
-function byLane(gang: Gang, type: ScalarType, args: Lanes[], code: (args: Code[]) => Code): Lanes {
-  const lane = (index: number): Code => code(args.map((arg) => gang.lane(arg, index)));
-  return args.every(isUniform) ? gang.scalar(type, lane(0)) : gang.fromLanes(type, lane);
-}
-
-function byVector(gang: Gang, type: ScalarType, args: Lanes[], name: string): Lanes {
-  const vectors = args.map((arg) => gang.vectors(arg));
-  return gang.vector(type, (at) => op(name, ...vectors.map((parts) => parts[at]!)));
-}
-
-/** An op that WebAssembly has under the same name, at least for scalars. */
-function direct(gang: Gang, name: string, args: Lanes[]): Lanes {
-  const { type } = args[0]!;
-  const vector = spelling(vectorClass(type), name, type);
-  if (vector && !args.every(isUniform)) return byVector(gang, type, args, vector);
-  return byLane(gang, type, args, (lanes) => op(spelling(scalarClass(type), name, type)!, lanes));
-}
-
-function callHost(gang: Gang, name: string, args: Lanes[]): Lanes {
-  const parameters = args.map(() => "f64" as const);
-  const callee = { from: "Math", name, parameters, results: ["f64" as const] };
-  const wide = args.map((arg) => convert(gang, arg, f64));
-  return convert(
-    gang,
-    byLane(gang, f64, wide, (lanes) => gang.call(callee, lanes)),
-    args[0]!.type,
-  );
-}
-
-/** The same register, seen as another type that is held in the same way. */
-export function retype(value: Lanes, type: ScalarType): Lanes {
-  const { form, parts, offsets } = value;
-  return { type, form, parts, offsets };
+  return normalize(gang, direct(gang, name, [first, ...others]));
 }
 
 /** Cuts or rounds a result that was computed in 32 bits to its narrower type. */
@@ -130,25 +75,6 @@ function logic(gang: Gang, name: string, a: Lanes, b: Lanes): Lanes {
   if (isUniform(a) && isUniform(b)) return direct(gang, name, [a, b]);
   if (a.form !== "bits" && b.form !== "bits") return byVector(gang, a.type, [a, b], `v128.${name}`);
   return gang.bits(op(`i64.${name}`, gang.bitsOf(a), gang.bitsOf(b)));
-}
-
-export function select(gang: Gang, condition: Lanes, ifTrue: Lanes, ifFalse: Lanes): Lanes {
-  const { type } = ifTrue;
-  if (condition.constant) return condition.constant.value ? ifTrue : ifFalse;
-  if ([condition, ifTrue, ifFalse].every(isUniform)) {
-    return gang.scalar(type, op("select", ifTrue.parts, ifFalse.parts, condition.parts));
-  }
-  const [masks, yes, no] = [gang.vectors(condition), gang.vectors(ifTrue), gang.vectors(ifFalse)];
-  return gang.vector(type, (at) => {
-    const half = at % 2 === 0 ? "low" : "high";
-    const mask = type.bits === 64 ? op(`i64x2.extend_${half}_s`, masks[at >> 1]!) : masks[at]!;
-    if (ifFalse.constant?.bits === 0n) return op("v128.and", yes[at]!, mask);
-    return op("v128.bitselect", yes[at]!, no[at]!, mask);
-  });
-}
-
-function lowWords(gang: Gang, { parts }: Lanes, type: ScalarType): Lanes {
-  return gang.vector(type, (at) => shuffle(parts[at * 2]!, parts[at * 2 + 1]!, [0, 2, 4, 6]));
 }
 
 function compare(gang: Gang, name: OpName, a: Lanes, b: Lanes): Lanes {
@@ -192,13 +118,12 @@ function shift(gang: Gang, name: string, value: Lanes, given: Lanes): Lanes {
   const count = type.bits < 32 ? apply(gang, "and", given, type.bits - 1) : given;
   if (isUniform(count) && !isUniform(value)) {
     const [spelled, parts] = [spelling(vectorClass(type), name, type)!, gang.vectors(value)];
-    return normalize(
-      gang,
-      gang.vector(type, (at) => op(spelled, parts[at]!, count.parts)),
-    );
+    const shifted = gang.vector(type, (at) => op(spelled, parts[at]!, count.parts));
+    return normalize(gang, shifted);
   }
-  if (!isUniform(count) && type.bits <= 32)
+  if (!isUniform(count) && type.bits <= 32) {
     return normalize(gang, shiftByProduct(gang, name, value, count));
+  }
   const shifted = byLane(gang, type, [value, count], ([lane, by]) => {
     const spelled = spelling(scalarClass(type), name, type)!;
     return op(spelled, lane!, type.bits === 64 ? op("i64.from_i32_u", by!) : by!);
@@ -211,11 +136,9 @@ function powersOfTwo(gang: Gang, count: Lanes): Lanes {
   const counts = gang.vectors(apply(gang, "and", count, 31));
   const table = gang.keep("v128", gang.words([0x0804_0201, 0x8040_2010, 0, 0]));
   const firstBits = gang.keep("v128", gang.words(Array(4).fill(0x1810_0800)));
+  const lowBytes = range(16).map((byte) => byte & 12);
   return gang.vector(u32, (at) => {
-    const repeated = [
-      op("v128.shuffle", counts[at]!, counts[at]!),
-      range(16).map((byte) => byte & 12),
-    ];
+    const repeated = [op("v128.shuffle", counts[at]!, counts[at]!), lowBytes];
     return op("i8x16.swizzle", table, op("i8x16.sub", repeated, firstBits));
   });
 }
@@ -275,118 +198,26 @@ function safeDivisor(gang: Gang, dividend: Lanes, divisor: Lanes): Lanes {
   return select(gang, traps, literal(type, 1), divisor);
 }
 
-export function convert(gang: Gang, value: Lanes, to: ScalarType): Lanes {
-  const from = value.type;
-  if (from === to) return value;
-  if (to === bool) return apply(gang, "ne", value, 0);
-  if (from === bool) return select(gang, value, literal(to, 1), literal(to, 0));
-  if (from === f64 && to === f16) return retype(convert(gang, roundToHalf(gang, value), f32), f16);
-  if (from.family === "float" && to.family === "int" && to.bits < 32) {
-    const atLeast = apply(gang, "max", convert(gang, value, i32), minOf(to));
-    return retype(apply(gang, "min", atLeast, maxOf(to)), to);
-  }
-  return normalize(gang, changeClass(gang, value, to));
-}
-
-function changeClass(gang: Gang, value: Lanes, to: ScalarType): Lanes {
-  const from = value.type;
-  if (scalarClass(from) === scalarClass(to)) return retype(value, to);
-  const integer = from.family === "int" ? from : to;
-  if (!isUniform(value)) {
-    const native = spelling(vectorClass(to), `from_${vectorClass(from)}`, integer);
-    if (native) return byVector(gang, to, [value], native);
-    if (from.family === "int" && to.family === "int") {
-      if (from.bits === 64) return lowWords(gang, value, to);
-      const parts = gang.vectors(value);
-      return gang.vector(to, (at) => {
-        return op(
-          spelling("i64x2", at % 2 === 0 ? "extend_low" : "extend_high", from)!,
-          parts[at >> 1]!,
-        );
-      });
-    }
-  }
-  const name = spelling(scalarClass(to), `from_${scalarClass(from)}`, integer)!;
-  return byLane(gang, to, [value], (lane) => op(name, lane));
-}
-
-/** Between types of one size. */
-export function bitcast(gang: Gang, value: Lanes, to: ScalarType): Lanes {
-  const from = value.type;
-  if (from === to) return value;
-  if (from === f16) return normalize(gang, retype(halfToBits(gang, value), to));
-  if (to === f16) return halfFromBits(gang, value);
-  if (from.family === to.family) return normalize(gang, retype(value, to));
-  if (!isUniform(value)) return retype(gang.asVector(value), to);
-  return scalar(to, op(`${scalarClass(to)}.reinterpret`, value.parts));
-}
-
 /** Rounds an f32 or f64 to a value of f16, by adding a power of two that pushes the other bits out. */
-function roundToHalf(gang: Gang, value: Lanes): Lanes {
+export function roundToHalf(gang: Gang, value: Lanes): Lanes {
   const { type } = value;
   const wide = type === f64;
   const integer = intType(type.bits, false);
-  const pattern = (float: Lanes): Lanes => bitcast(gang, float, integer);
+  const pattern = (float: Lanes): Lanes => reinterpret(gang, float, integer);
   const magnitude = apply(gang, "abs", value);
   const clamped = apply(gang, "min", apply(gang, "max", magnitude, 2 ** -14), 2 ** 15);
   const power = apply(gang, "and", pattern(clamped), wide ? -(2n ** 52n) : -(2 ** 23));
-  const pusher = apply(gang, "mul", bitcast(gang, power, type), wide ? 2 ** 42 : 2 ** 13);
+  const pusher = apply(gang, "mul", reinterpret(gang, power, type), wide ? 2 ** 42 : 2 ** 13);
   const rounded = apply(gang, "sub", apply(gang, "add", magnitude, pusher), pusher);
   // Anything from 2 ** 16 up overflows on the way.
   const scale = wide ? 2 ** 1008 : 2 ** 112;
   const limited = apply(gang, "mul", apply(gang, "mul", rounded, scale), 1 / scale);
   const sign = apply(gang, "and", pattern(value), 1n << BigInt(type.bits - 1));
-  return bitcast(gang, apply(gang, "or", pattern(limited), sign), type);
+  return reinterpret(gang, apply(gang, "or", pattern(limited), sign), type);
 }
 
 function quantize(gang: Gang, value: Lanes): Lanes {
   const rounded = roundToHalf(gang, value);
   const subnormal = apply(gang, "lt", apply(gang, "abs", rounded), 2 ** -14);
   return select(gang, subnormal, apply(gang, "mul", rounded, 0), rounded);
-}
-
-const F32_INFINITY = 0x7f80_0000;
-
-/** Puts the fields where an f32 has them. A product then corrects the exponent, of subnormals too. */
-function halfFromBits(gang: Gang, value: Lanes): Lanes {
-  const bits = retype(value, i32);
-  const moved = apply(
-    gang,
-    "and",
-    apply(gang, "shr", apply(gang, "shl", bits, 16), 3),
-    0x8fff_ffff,
-  );
-  const finite = bitcast(gang, apply(gang, "mul", bitcast(gang, moved, f32), 2 ** 112), i32);
-  const special = apply(gang, "eq", apply(gang, "and", bits, 0x7c00), 0x7c00);
-  const exponent = select(gang, special, literal(i32, F32_INFINITY), literal(i32, 0));
-  return retype(bitcast(gang, apply(gang, "or", finite, exponent), f32), f16);
-}
-
-function halfToBits(gang: Gang, value: Lanes): Lanes {
-  const float = retype(value, f32);
-  const bits = bitcast(gang, float, i32);
-  const finite = bitcast(gang, apply(gang, "mul", float, 2 ** -112), i32);
-  const special = apply(gang, "eq", apply(gang, "and", bits, F32_INFINITY), F32_INFINITY);
-  const magnitude = apply(
-    gang,
-    "and",
-    apply(gang, "shr", select(gang, special, bits, finite), 13),
-    0x7fff,
-  );
-  return apply(gang, "or", magnitude, apply(gang, "and", apply(gang, "shr", bits, 16), 0x8000));
-}
-
-/**
- * Compares lanes that count up from `start`, without wrapping, with one `bound`. The lanes that pass
- * are a run, so no vector is needed.
- */
-export function compareCounting(gang: Gang, name: OpName, start: Lanes, bound: Lanes): Lanes {
-  const opposite = ({ ne: "eq", ge: "lt", gt: "le" } as Record<string, OpName>)[name];
-  if (opposite) return apply(gang, "not", compareCounting(gang, opposite, start, bound));
-  const distance = gang.keep("i32", op("i32.sub", bound.parts, start.parts));
-  const inside = op("i32.lt_u", distance, int(gang.width));
-  const bit = op("i64.shl", long(name === "le" ? 2n : 1n), op("i64.from_i32_u", distance));
-  if (name === "eq") return gang.bits(op("select", bit, long(0n), inside));
-  const outside = gang.bitsOf(compare(gang, "lt", start, bound));
-  return gang.bits(op("select", op("i64.sub", bit, long(1n)), outside, inside));
 }

@@ -3,10 +3,12 @@ import { COMBINERS } from "../../ir/attributes.js";
 import type { OpName } from "../../ir/ops/table.js";
 import { intType, type ScalarType } from "../../ir/types.js";
 import { divertedAddress, inRange, type Path } from "./addresses.js";
-import { apply, bitcast, select } from "./arithmetic.js";
+import { apply } from "./arithmetic.js";
 import { access, branch, type Code, hasOp, op, set } from "./code.js";
+import { bitcast } from "./conversions.js";
 import { type Gang, isUniform, type Lanes, literal, scalar, scalarClass } from "./gang.js";
 import { dump, loadName, storeName } from "./memory.js";
+import { select } from "./primitives.js";
 import { reduce, scan } from "./subgroup.js";
 
 /** What the cell holds afterwards. `action` is the op's name without `atomic.`. */
@@ -27,9 +29,8 @@ type Access = (
 const plain: Access = (gang, action, type, offset, [address, ...operands]) => {
   const old = gang.scalar(type, access(loadName(type), offset, address!.parts));
   if (action !== "load") {
-    gang.emit(
-      access(storeName(type), offset, address!.parts, updated(gang, action, old, operands).parts),
-    );
+    const next = updated(gang, action, old, operands);
+    gang.emit(access(storeName(type), offset, address!.parts, next.parts));
   }
   return old;
 };

@@ -4,13 +4,14 @@ import type { Location } from "../../ir/location.js";
 import {
   type Code,
   type Label,
+  type Named,
   type Register,
-  type Token,
   unsigned,
   type ValueType,
 } from "./code.js";
+import { assignLocals } from "./locals.js";
 
-export interface Signature {
+interface Signature {
   readonly parameters: readonly ValueType[];
   readonly results: readonly ValueType[];
 }
@@ -49,7 +50,7 @@ const MAX_FUNCTION_BYTES = 7_654_321;
 class Stream {
   private buffer = new Uint8Array(1024);
   length = 0;
-  readonly tokens: Exclude<Token, number>[] = [];
+  readonly tokens: Named[] = [];
   /** For each token, how many bytes come before it. */
   readonly positions: number[] = [];
 
@@ -62,7 +63,7 @@ class Stream {
     else if (Array.isArray(code)) {
       for (let at = 0; at < code.length; at++) this.write(code[at]);
     } else {
-      this.tokens.push(code as Exclude<Token, number>);
+      this.tokens.push(code as Named);
       this.positions.push(this.length);
     }
     return this;
@@ -87,72 +88,6 @@ class Stream {
   }
 }
 
-interface Span {
-  start: number;
-  end: number;
-}
-
-interface Lifetime extends Span {
-  /** The loops around its first mention that it has not outlived, outermost first. */
-  loops: readonly Span[];
-  /** A loop to whose end it must last. */
-  through: Span | undefined;
-}
-
-/** A register that is mentioned both inside and outside a loop lives through all of the loop. */
-function lifetimes(tokens: Stream["tokens"]): Map<Register, Span> {
-  const found = new Map<Register, Lifetime>();
-  const open: Label[] = [];
-  let loops: readonly Span[] = [];
-  for (let at = 0; at < tokens.length; at++) {
-    const token = tokens[at]!;
-    if (token.kind === "open") {
-      open.push(token);
-      if (token.construct === "loop") loops = [...loops, { start: at, end: at }];
-    } else if (token.kind === "end" && open.pop()!.construct === "loop") {
-      loops.at(-1)!.end = at;
-      loops = loops.slice(0, -1);
-    } else if (token.kind === "get" || token.kind === "set") {
-      const register = token.kind === "get" ? token : token.register;
-      let life = found.get(register);
-      if (!life) {
-        life = { start: at, end: at, loops, through: undefined };
-        found.set(register, life);
-      }
-      while (life.loops.length > 0 && life.loops.at(-1) !== loops[life.loops.length - 1]) {
-        life.start = life.loops.at(-1)!.start;
-        life.loops = life.loops.slice(0, -1);
-      }
-      life.end = at;
-      life.through = loops[life.loops.length];
-    }
-  }
-  for (const life of found.values()) life.end = life.through?.end ?? life.end;
-  return found;
-}
-
-/** Engines take time in proportion to locals times branches, so registers share locals. */
-function assignLocals(
-  tokens: Stream["tokens"],
-  parameters: readonly Register[],
-): [indices: Map<Register, number>, declared: ValueType[]] {
-  const indices = new Map(parameters.map((parameter, index) => [parameter, index]));
-  const lives = [...lifetimes(tokens)].filter(([register]) => !indices.has(register));
-  const byEnd = lives.toSorted(([, a], [, b]) => a.end - b.end);
-  const free: Record<ValueType, number[]> = { i32: [], i64: [], f32: [], f64: [], v128: [] };
-  const declared: ValueType[] = [];
-  let ended = 0;
-  for (const [register, { start }] of lives.sort(([, a], [, b]) => a.start - b.start)) {
-    while (byEnd[ended]![1].end < start) {
-      const [dead] = byEnd[ended++]!;
-      free[dead.type].push(indices.get(dead)!);
-    }
-    const index = free[register.type].pop() ?? parameters.length + declared.push(register.type) - 1;
-    indices.set(register, index);
-  }
-  return [indices, declared];
-}
-
 function encodeFunction({ code, parameters }: DefinedFunction): Uint8Array {
   const { bytes, tokens, positions } = new Stream().write([code, OPCODES.end]);
   const [indices, declared] = assignLocals(tokens, parameters);
@@ -166,12 +101,10 @@ function encodeFunction({ code, parameters }: DefinedFunction): Uint8Array {
     if (token.kind === "get") out.write(unsigned(indices.get(token)!));
     else if (token.kind === "set") out.write(unsigned(indices.get(token.register)!));
     else if (token.kind === "end") open.pop();
-    else if (token.kind !== "open")
-      out.write(unsigned(open.length - 1 - open.lastIndexOf(token.label)));
-    else {
+    else if (token.kind === "open") {
       open.push(token);
       out.write(NO_RESULT);
-    }
+    } else out.write(unsigned(open.length - 1 - open.lastIndexOf(token.label)));
   }
   out.copy(bytes, copied);
   if (parameters.length + declared.length > MAX_LOCALS || out.length > MAX_FUNCTION_BYTES) {

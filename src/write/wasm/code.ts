@@ -6,7 +6,7 @@ export type ValueType = "i32" | "i64" | "f32" | "f64" | "v128";
 /** A local that has no index yet. As code, it reads the local. */
 export class Register {
   readonly kind = "get";
-  readonly assignment: Token = { kind: "set", register: this };
+  readonly assignment: Named = { kind: "set", register: this };
   constructor(readonly type: ValueType) {}
 }
 
@@ -16,8 +16,8 @@ export class Label {
   constructor(readonly construct: "block" | "loop" | "if") {}
 }
 
-export type Token =
-  | number
+/** An instruction that names a register or a label, and so has no bytes yet. */
+export type Named =
   | Register
   | Label
   | { readonly kind: "set"; readonly register: Register }
@@ -25,9 +25,9 @@ export type Token =
   | { readonly kind: "end" };
 
 /** Numbers are bytes. A list may still be filled after it has become part of another. */
-export type Code = Token | readonly Code[];
+export type Code = number | Named | readonly Code[];
 
-export const END: Token = { kind: "end" };
+export const END: Named = { kind: "end" };
 
 export function unsigned(value: number): Code {
   return value < 128 ? value : [(value & 127) + 128, unsigned(value >>> 7)];

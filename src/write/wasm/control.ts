@@ -4,14 +4,23 @@
  * values lie in the gangs' records, and what they contain is a series of loops over the gangs.
  */
 import { scalarConstant } from "../../ir/constants.js";
-import type { Instruction, Local, Region, Value } from "../../ir/module.js";
+import {
+  type Instruction,
+  type Local,
+  type Region,
+  terminatorOf,
+  type Value,
+} from "../../ir/module.js";
 import { OPS } from "../../ir/ops/table.js";
 import { bool } from "../../ir/types.js";
-import { type Analysis, type Arrivals, type Flow, isWorkgroupBarrier } from "./analysis.js";
-import { apply, callsHost, select } from "./arithmetic.js";
+import type { Analysis } from "./analysis.js";
+import { apply } from "./arithmetic.js";
 import { branch, type Code, END, Label, long, op } from "./code.js";
+import { type Arrivals, type Flow, isWorkgroupBarrier } from "./flows.js";
 import { fueledLoop } from "./fuel.js";
 import { fromConstant, type Gang, type Lanes, literal, ZERO_VECTOR } from "./gang.js";
+import { callsHost } from "./lanewise.js";
+import { select } from "./primitives.js";
 import { GANG, LANE, type Level } from "./shapes.js";
 import type { Stretches } from "./stretches.js";
 import { type Cell, contents, type Slot, type Values } from "./values.js";
@@ -31,6 +40,10 @@ interface Landing {
 
 /** A branch costs more than this many vector instructions that are computed in vain. */
 const MAX_SPECULATED = 6;
+
+function slotsOf(cells: Landing["cells"]): Slot[] {
+  return cells.flat().flatMap(({ slots }) => slots);
+}
 
 export class Control {
   private readonly exits = new Map<Instruction, Landing>();
@@ -100,7 +113,7 @@ export class Control {
   private speculate(construct: Instruction): boolean {
     const { op: name, args, regions, results } = construct;
     if (name !== "if" || this.analysis.shape(args[0]!).level !== LANE) return false;
-    const ends = regions.map(({ body }) => body.at(-1)!);
+    const ends = regions.map(terminatorOf);
     const work = regions.flatMap(({ body }) => body.slice(0, -1));
     if (work.length > MAX_SPECULATED || ends.some((end) => end.target !== construct)) return false;
     if (work.some((step) => OPS[step.op].effect !== "pure" || callsHost(step.op))) return false;
@@ -186,10 +199,8 @@ export class Control {
       if (next.parks) {
         stretches.resuming(() => this.region(body));
         stretches.eachGang(() => {
-          const [from, to] = [next.cells, cells].map((all) =>
-            all.flat().flatMap((cell) => cell.slots),
-          );
-          gang.emit(to!.map((slot, at) => slot.set(from![at]!.get)));
+          const parked = slotsOf(next.cells);
+          gang.emit(slotsOf(cells).map((slot, at) => slot.set(parked[at]!.get)));
           gang.emit(stretches.mask.set(next.arrived!.get), next.arrived!.set(long(0n)));
         });
         gang.emit(branch(start, stretches.anyIn(stretches.mask)));
@@ -299,9 +310,8 @@ export class Control {
       return values.get(arg).map((leaf, at) => {
         const cell = cells[index]![at]!;
         const blended = blends ? select(gang, gang.active, leaf, contents(cell)) : leaf;
-        const { parts } = values.snapshot(
-          cell.form === "vector" ? gang.asVector(blended) : blended,
-        );
+        const fitted = cell.form === "vector" ? gang.asVector(blended) : blended;
+        const { parts } = values.snapshot(fitted);
         return cell.slots.map((slot, part) => slot.set(parts[part]!));
       });
     });

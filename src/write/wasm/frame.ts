@@ -3,7 +3,7 @@ import { alignUp } from "../../ir/types.js";
 import { access, type Code, int, op, Register } from "./code.js";
 
 /** How far one access can reach: over a vec4 of 64-bit numbers, with the lanes interleaved. */
-export function accessBytes(width: number): number {
+function accessBytes(width: number): number {
   return 4 * 8 * width;
 }
 
@@ -77,6 +77,10 @@ export class Frame {
 
   address(offset: number): Code {
     return op("i32.add", this.base, int(offset));
+  }
+
+  groupCount(axis: number): Code {
+    return this.word(PARAMETERS.groups + axis * 4);
   }
 
   word(offset: number): Code {

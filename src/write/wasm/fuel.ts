@@ -2,8 +2,8 @@
  * Fuel bounds how long a thread runs without looking at its job, which is how a kernel is stopped.
  * A unit stands for one instruction of one gang.
  */
-import type { Flow } from "./analysis.js";
 import { access, branch, type Code, END, int, type Label, op, set } from "./code.js";
+import type { Flow } from "./flows.js";
 import { JOB, PARAMETERS } from "./frame.js";
 import type { Gang } from "./gang.js";
 

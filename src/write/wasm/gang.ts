@@ -165,9 +165,8 @@ export class Gang extends Body {
   private splat({ type, parts, constant }: Lanes): Code {
     if (type === bool) return op("i32x4.splat", op("i32.sub", int(0), parts));
     if (!constant) return op(`${vectorClass(type)}.splat`, parts);
-    return this.pooled(
-      new Uint8Array(Array(lanesPerVector(type)).fill(heldBytes(constant)).flat()),
-    );
+    const lanes = Array(lanesPerVector(type)).fill(heldBytes(constant));
+    return this.pooled(new Uint8Array(lanes.flat()));
   }
 
   private spreadBits(bits: Code): readonly Code[] {
@@ -260,9 +259,8 @@ export class Gang extends Body {
       this.emit(set(remaining, op("i64.and", remaining, op("i64.sub", remaining, long(1n)))));
       this.emit(branch(again, anyLane(remaining)));
     });
-    return (
-      type && this.vector(type, (at) => access("v128.load", results + at * 16, this.frame.base))
-    );
+    if (!type) return undefined;
+    return this.vector(type, (at) => access("v128.load", results + at * 16, this.frame.base));
   }
 }
 

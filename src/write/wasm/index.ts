@@ -12,14 +12,23 @@ import { Addresses, type Binding, pushOffset } from "./addresses.js";
 import { Analysis } from "./analysis.js";
 import { encodeModule, tooLarge } from "./binary.js";
 import { Register, range } from "./code.js";
+import type { Context } from "./context.js";
 import { Control } from "./control.js";
 import { Frame } from "./frame.js";
 import { burnFuel } from "./fuel.js";
 import { Gang, type Lanes } from "./gang.js";
-import { type Context, compute, type PrintFormat } from "./instructions.js";
+import { compute } from "./instructions.js";
+import type { PrintFormat } from "./print.js";
 import { writeRun } from "./run.js";
 import { Stretches } from "./stretches.js";
 import { Values } from "./values.js";
+
+export { JOB, PARAMETERS, ZERO_BYTES } from "./frame.js";
+export { isSpelled } from "./lanewise.js";
+export { isPacked } from "./leaves.js";
+export { Outcome } from "./run.js";
+export { bestWidth, requiredWidth } from "./width.js";
+export type { PrintFormat };
 
 export interface WasmOptions {
   /** 1 for a workgroup of one invocation, or else a power of two from 4 to 64. */

@@ -10,14 +10,14 @@ import {
   type Type,
 } from "../../ir/types.js";
 import { range } from "./code.js";
-import { fromConstant, type Gang, type Lanes, literal } from "./gang.js";
+import { fromConstant, type Gang, type Lanes, literal, scalar } from "./gang.js";
 
 /** A gang of one lane has its vectors free to hold the IR's vectors of four words. */
 export function isPacked(type: Type, width: number): boolean {
   return width === 1 && type.kind === "vector" && type.length === 4 && type.stride === 4;
 }
 
-export type Leaf = Pick<Lanes, "type" | "form">;
+type Leaf = Pick<Lanes, "type" | "form">;
 
 export function leavesOfType(type: Type, width: number): Leaf[] {
   if (type.kind === "scalar") return [{ type, form: "scalar" }];
@@ -44,6 +44,12 @@ export function leafRange(
   return [before.reduce((start, member) => start + leafCount(member.type, width), 0), count];
 }
 
+/** The leaves, with a packed vector taken apart. */
+export function components(gang: Gang, type: Type, leaves: readonly Lanes[]): readonly Lanes[] {
+  if (!isPacked(type, gang.width)) return leaves;
+  return range(4).map((lane) => scalar(leaves[0]!.type, gang.lane(leaves[0]!, lane)));
+}
+
 export function pack(gang: Gang, components: readonly Lanes[]): Lanes {
   const first = components[0]!;
   if (components.every((component) => component === first)) return gang.asVector(first);
@@ -54,14 +60,13 @@ export function constantLeaves(gang: Gang, constant: Constant): Lanes[] {
   const { type } = constant;
   if (constant.kind === "scalar") return [fromConstant(constant)];
   if (type.kind === "scalar") return [literal(type, 0)];
-  const leaves = range(partCount(type)).flatMap((at) =>
-    constantLeaves(gang, constantPart(constant, at)),
-  );
+  const leaves = range(partCount(type)).flatMap((at) => {
+    return constantLeaves(gang, constantPart(constant, at));
+  });
   if (!isPacked(type, gang.width)) return leaves;
   const lane = leaves[0]!.type;
-  const words = leaves.map(
-    ({ constant }) => Number(constant!.bits) * (lane.family === "bool" ? -1 : 1),
-  );
+  const scale = lane.family === "bool" ? -1 : 1;
+  const words = leaves.map((leaf) => Number(leaf.constant!.bits) * scale);
   return [{ type: lane, form: "vector", parts: [gang.words(words)] }];
 }
 

@@ -1,7 +1,7 @@
 /** A thread's entry point: the loop that takes workgroups from a job, in order, and runs them. */
 import type { DefinedFunction } from "./binary.js";
 import { access, Body, branch, type Code, int, long, op, Register, set, unsigned } from "./code.js";
-import { type Frame, JOB, PARAMETERS } from "./frame.js";
+import { type Frame, JOB } from "./frame.js";
 
 export const Outcome = {
   /** It used up its fuel, perhaps in the middle of a workgroup, and the job gave no more. */
@@ -29,7 +29,7 @@ export function writeRun(
   // What is known of a saved value's inactive lanes holds only if they start as zeros.
   body.emit(op("memory.fill", frame.base, int(0), int(frameBytes)), 0);
   body.emit(op("memory.copy", frame.base, parameters, int(parameterBytes)), 0, 0, frame.setUp);
-  const groups = (axis: number): Register => wide(frame.word(PARAMETERS.groups + axis * 4));
+  const groups = (axis: number): Register => wide(frame.groupCount(axis));
   const [x, y, z] = [groups(0), groups(1), groups(2)];
   const total = body.keep("i64", op("i64.mul", op("i64.mul", x, y), z));
   const chunk = wide(access("i32.load", JOB.chunk, job));

@@ -109,6 +109,7 @@ function upperBound(op: OpName, signed: boolean, a: Shape, b: Shape): number {
 /** Numbers that differ as the result's lanes do, and how many low bits they share with those. */
 type Pattern = [lanes: number[] | undefined, known: number];
 
+/** The pattern of `a op c`. */
 function byConstant(op: OpName, signed: boolean, a: Shape, c: number, width: number): Pattern {
   const zeros = trailingZeros(c);
   const natural = !signed || (a.max <= MAX_I32 && c <= MAX_I32);
@@ -137,13 +138,8 @@ function byConstant(op: OpName, signed: boolean, a: Shape, c: number, width: num
       if (lanes && op === "rem") return [lanes, c === 2 ** bits ? 32 : bits];
       if (lanes) return [lanes.map(() => 0), 0];
       if (c !== 2 ** zeros) break;
-      return byConstant(
-        op === "div" ? "shr" : "and",
-        false,
-        a,
-        op === "div" ? zeros : c - 1,
-        width,
-      );
+      if (op === "div") return byConstant("shr", false, a, zeros, width);
+      return byConstant("and", false, a, c - 1, width);
     }
   }
   return [undefined, 0];

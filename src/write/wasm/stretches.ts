@@ -45,11 +45,8 @@ export class Stretches {
       write();
       this.end();
     });
-    if (this.savedMask) {
-      gang.into(start, () =>
-        this.eachGang(() => gang.emit(this.savedMask!.set(this.initialMask()))),
-      );
-    }
+    const { savedMask } = this;
+    if (savedMask) gang.into(start, () => this.assignMask(savedMask, this.initialMask()));
     const [offset, bytes] = [alignUp(frame.bytes, 64), alignUp(frame.gangBytes, 16)];
     this.recordsStart.push(frame.address(offset));
     // Gangs that run from start to finish can all use one record.

@@ -1,10 +1,13 @@
 /** Subgroup ops. A kernel that has any runs in gangs that are exactly its subgroups. */
 import type { Combiner } from "../../ir/attributes.js";
 import type { ScalarConstant } from "../../ir/constants.js";
+import { InternalError } from "../../ir/error.js";
+import type { Instruction } from "../../ir/module.js";
 import { identityOf } from "../../ir/ops/subgroup.js";
 import { bool, u32 } from "../../ir/types.js";
-import { apply, select } from "./arithmetic.js";
+import { apply } from "./arithmetic.js";
 import { type Code, long, op, range, shuffle } from "./code.js";
+import type { Context } from "./context.js";
 import {
   anyLane,
   fromConstant,
@@ -14,20 +17,52 @@ import {
   lanesPerVector,
   literal,
 } from "./gang.js";
+import { select } from "./primitives.js";
+
+export function subgroupOp(
+  { gang, values, analysis }: Context,
+  { op: name, args, attributes }: Instruction,
+): readonly Lanes[] {
+  const leaves = values.get(args[0]!);
+  const combine = attributes.combine!;
+  switch (name) {
+    case "subgroup.all":
+      return [all(gang, leaves[0]!)];
+    case "subgroup.any":
+      return [any(gang, leaves[0]!)];
+    case "subgroup.ballot":
+      return ballot(gang, leaves[0]!);
+    case "subgroup.reduce":
+      return leaves.map((leaf) => reduce(gang, combine, leaf, attributes.cluster));
+    case "subgroup.inclusiveScan":
+    case "subgroup.exclusiveScan":
+      return leaves.map((leaf) => scan(gang, combine, leaf, name === "subgroup.exclusiveScan"));
+    case "subgroup.shuffle": {
+      const { offsets, known, low } = analysis.shape(args[1]!);
+      if (!offsets || 2 ** known < gang.width) {
+        return leaves.map((leaf) => shuffleLanes(gang, leaf, values.one(args[1]!)));
+      }
+      const source = (lane: number): number => (low + offsets[lane]!) & (gang.width - 1);
+      return leaves.map((leaf) => permute(gang, leaf, source));
+    }
+    default:
+      throw new InternalError(`${name} must be lowered before it is written as WebAssembly`);
+  }
+}
 
 function votes(gang: Gang, value: Lanes): Code {
   return gang.keep("i64", op("i64.and", gang.bitsOf(value), gang.mask));
 }
 
-export function any(gang: Gang, value: Lanes): Lanes {
+function any(gang: Gang, value: Lanes): Lanes {
   return gang.scalar(bool, anyLane(votes(gang, value)));
 }
 
-export function all(gang: Gang, value: Lanes): Lanes {
+function all(gang: Gang, value: Lanes): Lanes {
   return gang.scalar(bool, op("i64.eq", votes(gang, value), gang.mask));
 }
 
-export function ballot(gang: Gang, value: Lanes): Lanes[] {
+function ballot(gang: Gang, value: Lanes): Lanes[] {
   const bits = votes(gang, value);
   const [low, high] = [bits, op("i64.shr_u", bits, long(32n))].map((word) => {
     return gang.scalar(u32, op("i32.from_i64", word));
@@ -36,12 +71,7 @@ export function ballot(gang: Gang, value: Lanes): Lanes[] {
 }
 
 /** Each lane takes the lane that `source` names, or `fill` for a negative number. */
-export function permute(
-  gang: Gang,
-  value: Lanes,
-  source: (lane: number) => number,
-  fill = value,
-): Lanes {
+function permute(gang: Gang, value: Lanes, source: (lane: number) => number, fill = value): Lanes {
   const wordsPerLane = 4 / lanesPerVector(value.type);
   const parts = [...gang.vectors(value), gang.vectors(fill)[0]!];
   return gang.vector(value.type, (at) => {
@@ -53,17 +83,14 @@ export function permute(
     const position = (word: number): number => (word % 4) + (word >> 2 === first ? 0 : 4);
     let vector = shuffle(parts[first!]!, parts[second!]!, words.map(position));
     for (const part of rest) {
-      vector = shuffle(
-        vector,
-        parts[part]!,
-        words.map((word, to) => (word >> 2 === part ? 4 + (word % 4) : to)),
-      );
+      const picked = words.map((word, to) => (word >> 2 === part ? 4 + (word % 4) : to));
+      vector = shuffle(vector, parts[part]!, picked);
     }
     return vector;
   });
 }
 
-export function shuffleLanes(gang: Gang, value: Lanes, given: Lanes): Lanes {
+function shuffleLanes(gang: Gang, value: Lanes, given: Lanes): Lanes {
   if (isUniform(value)) return value;
   if (given.constant) {
     return gang.scalar(value.type, gang.lane(value, Number(given.constant.value) % gang.width));
@@ -87,12 +114,8 @@ function activeOnly(gang: Gang, combine: Combiner, value: Lanes): Lanes {
 export function reduce(gang: Gang, combine: Combiner, value: Lanes, cluster = gang.width): Lanes {
   let total = activeOnly(gang, combine, value);
   for (let distance = Math.min(cluster, gang.width) / 2; distance >= 1; distance /= 2) {
-    total = apply(
-      gang,
-      combine,
-      total,
-      permute(gang, total, (lane) => lane ^ distance),
-    );
+    const partner = permute(gang, total, (lane) => lane ^ distance);
+    total = apply(gang, combine, total, partner);
   }
   return cluster < gang.width ? total : gang.scalar(value.type, gang.lane(total, 0));
 }

@@ -102,19 +102,18 @@ export class Values {
       const [parent, index] = definition!.args;
       this.fetch(parent!);
       if (index) this.fetch(this.analysis.inRange.get(definition!)?.[0] ?? index);
-    } else if (
-      this.earlier.has(value) &&
-      this.recomputingCost(value, MAX_RECOMPUTED) <= MAX_RECOMPUTED
-    ) {
+    } else if (this.earlier.has(value) && this.isCheap(value)) {
       for (const arg of definition!.args) this.fetch(arg);
       this.inStretch.set(value, this.compute(definition!));
     } else if (this.earlier.has(value) || this.saved.has(value)) {
       const cells = this.saved.get(value) ?? this.save(value);
-      this.inStretch.set(
-        value,
-        cells.map((cell) => this.snapshot(contents(cell))),
-      );
+      const leaves = cells.map((cell) => this.snapshot(contents(cell)));
+      this.inStretch.set(value, leaves);
     }
+  }
+
+  private isCheap(value: Value): boolean {
+    return this.recomputingCost(value, MAX_RECOMPUTED) <= MAX_RECOMPUTED;
   }
 
   /** In scalar instructions. It stops counting once past `budget`. */
@@ -125,10 +124,9 @@ export class Values {
     if (budget < 1 || !pure || isVector(this.analysis.shape(value))) {
       return Number.POSITIVE_INFINITY;
     }
-    return definition.args.reduce(
-      (cost, arg) => cost + this.recomputingCost(arg, budget - cost),
-      1,
-    );
+    let cost = 1;
+    for (const arg of definition.args) cost += this.recomputingCost(arg, budget - cost);
+    return cost;
   }
 
   private save(value: Value): readonly Cell[] {
@@ -145,12 +143,8 @@ export class Values {
   /** A copy that later assignments cannot change. */
   snapshot(value: Lanes): Lanes {
     const { type, form, offsets } = value;
-    return {
-      type,
-      form,
-      offsets,
-      parts: value.parts.map((part) => this.gang.keep(partClass(value), part)),
-    };
+    const parts = value.parts.map((part) => this.gang.keep(partClass(value), part));
+    return { type, form, offsets, parts };
   }
 
   slot(type: ValueType, perGang: boolean): Slot {
