@@ -1,6 +1,7 @@
 import { HeddleError } from "../ir/error.js";
 import { checkLimit } from "../ir/limits.js";
-import type { Includes } from "../read/c/preprocess/preprocess.js";
+import type { Includes } from "../read/c/preprocess/includes.js";
+
 import { detectFormat, FORMATS, type Format, READERS, SPECIAL_OPTIONS } from "./formats.js";
 import { checkWorkgroupSize, type Extent, type Kernel } from "./kernel.js";
 

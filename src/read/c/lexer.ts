@@ -38,6 +38,8 @@ const SPACE = /[ \t\f\v\u00a0\ufeff]+/y;
 /** A hexadecimal integer may end in `e`, and then a sign after it is an operator. */
 const HEX_BEFORE_SIGN = /^0x[\da-f]*e(?=[-+])/i;
 
+const END = { kind: "end", text: "" } as const;
+
 function matchAt(pattern: RegExp, text: string, offset: number): string | undefined {
   pattern.lastIndex = offset;
   return pattern.test(text) ? text.slice(offset, pattern.lastIndex) : undefined;
@@ -97,7 +99,7 @@ export class Lexer {
 
   /** Gives the next line this number, as `#line` does. */
   renumber(line: number, name: string = this.source.name): void {
-    this.locate(0);
+    this.catchUp();
     const shift = line - (this.lineIndex + 2);
     this.lineShift = shift;
     this.source = { name, lineText: (at): string | undefined => this.file.lineText(at - shift) };
@@ -137,15 +139,18 @@ export class Lexer {
     return true;
   }
 
+  /** Moves `lineIndex` on to the line that `offset` is in. */
+  private catchUp(): void {
+    while ((this.lineStarts[this.lineIndex + 1] ?? Infinity) <= this.offset) this.lineIndex++;
+  }
+
   private locate(length: number): Location {
+    this.catchUp();
     const { lineStarts, offset, source } = this;
-    while ((lineStarts[this.lineIndex + 1] ?? Infinity) <= offset) this.lineIndex++;
     const column = offset - lineStarts[this.lineIndex]! + 1;
     return { source, line: this.lineIndex + 1 + this.lineShift, column, length };
   }
 }
-
-const END = { kind: "end", text: "" } as const;
 
 export function spell(tokens: readonly Token[]): string {
   return tokens

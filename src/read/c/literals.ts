@@ -1,5 +1,6 @@
 /** What number, character and string tokens stand for. Each language gives the suffixes a meaning. */
 import { invalid } from "../common/errors.js";
+import { hexFloat } from "../common/hex-float.js";
 import type { Token } from "./lexer.js";
 
 /** `suffix` is in lower case. */
@@ -28,13 +29,8 @@ export function parseNumber({ text, location }: Token): NumberLiteral {
   if (decimal) return { isFloat: true, value: Number(decimal[1]), suffix: decimal[2]! };
   const hex = HEX_FLOAT.exec(lower);
   if (!hex) throw invalid(`${text} is not a number`, location);
-  const fraction = hex[2] ?? "";
-  const significand = Number(BigInt(`0x${hex[1]}${fraction}`));
-  const exponent = Number(hex[3]) - 4 * fraction.length;
-  // In two steps, since the power alone may lie outside a double's range.
-  const half = Math.trunc(exponent / 2);
-  const value = significand === 0 ? 0 : significand * 2 ** half * 2 ** (exponent - half);
-  return { isFloat: true, value, suffix: hex[4]! };
+  const [, whole = "", fraction = "", power = "", ending = ""] = hex;
+  return { isFloat: true, value: hexFloat(whole, fraction, power), suffix: ending };
 }
 
 const ESCAPES: Readonly<Record<string, string>> = {

@@ -15,8 +15,7 @@ export interface Dialect {
   /**
    * What a predeclared name is, if it is a type. A cast to a `vector` before "(" is a vector
    * literal. A `generic` has a type and numbers in angle brackets, and a `template` has anything
-   * there, which is skipped. In C the parser knows
-   * `void`, `char`, `short`, `int`, `long`, `float`, `double`, `signed` and `unsigned` itself.
+   * there, which is skipped. The parser itself knows C's `void`, `unsigned`, `long` and the like.
    */
   typeKind(name: string): TypeKind | undefined;
   /** Words that nothing may be called, beside the qualifiers and the statements' keywords. */
@@ -25,7 +24,7 @@ export interface Dialect {
 
 export type TypeKind = "plain" | "vector" | "template" | "generic";
 
-export interface Node {
+interface Node {
   readonly location: Location;
 }
 
@@ -103,7 +102,7 @@ export interface Specifiers extends Node {
 
 export type TypeSpecifier = NamedSpecifier | RecordSpecifier | EnumSpecifier;
 
-export interface NamedSpecifier extends Node {
+interface NamedSpecifier extends Node {
   readonly kind: "named";
   /** C's types of several words come as one: `uchar`, `ushort`, `uint`, `ulong`, `long`. */
   readonly name: string;
@@ -129,7 +128,7 @@ export interface EnumSpecifier extends Node {
   readonly attributes: readonly Attribute[];
 }
 
-export interface Enumerator extends Node {
+interface Enumerator extends Node {
   readonly name: string;
   readonly value: Expression | undefined;
 }

@@ -16,11 +16,12 @@ import {
   vectorOf,
 } from "../../ir/types.js";
 import { invalid } from "../common/errors.js";
+import { derivedType, remember } from "../common/remember.js";
 
 export const VOID = { kind: "void" } as const;
 
 /** A vector of 8 or 16 lanes. Its values are arrays of scalars. */
-export interface WideVector {
+interface WideVector {
   readonly kind: "wide";
   readonly element: ScalarType;
   readonly length: number;
@@ -72,32 +73,23 @@ export function irType(type: CType): Type {
   return type.ir;
 }
 
-const derived = new WeakMap<CType, Map<string, CType>>();
-
-function derive<T extends CType>(from: CType, key: string, create: () => T): T {
-  if (!derived.has(from)) derived.set(from, new Map());
-  const known = derived.get(from)!;
-  if (!known.has(key)) known.set(key, create());
-  return known.get(key) as T;
-}
-
 /** One lane gives the scalar itself. */
 export function lanesType(element: ScalarType, length: number): ScalarType | CVector {
   if (length <= 4) return length === 1 ? element : vectorOf(element, length);
-  return derive<WideVector>(element, `wide ${length}`, () => {
+  return derivedType<WideVector>(element, `wide ${length}`, () => {
     return { kind: "wide", element, length, ir: arrayOf(element, length) };
   });
 }
 
 export function arrayType(element: CType, length: number | undefined): CArray {
-  return derive<CArray>(element, `array ${length}`, () => {
+  return derivedType<CArray>(element, `array ${length}`, () => {
     const ir = (element.kind === "block" ? buffersOf : arrayOf)(irType(element), length);
     return { kind: "array", element, length, ir };
   });
 }
 
 export function pointerType(pointee: CType, space: Space, isConst = false): CPointer {
-  return derive<CPointer>(pointee, `pointer ${space} ${isConst}`, () => ({
+  return derivedType<CPointer>(pointee, `pointer ${space} ${isConst}`, () => ({
     kind: "pointer",
     pointee,
     space,
@@ -119,9 +111,12 @@ export function isRecord(type: CType): type is CRecord {
 const indices = new WeakMap<readonly Field[], Map<string, number>>();
 
 export function fieldIndex({ fields }: CRecord, name: string): number | undefined {
-  if (!indices.has(fields))
-    indices.set(fields, new Map(fields.map((field, at) => [field.name, at])));
-  return indices.get(fields)!.get(name);
+  const byName = remember(
+    indices,
+    fields,
+    () => new Map(fields.map((field, at) => [field.name, at])),
+  );
+  return byName.get(name);
 }
 
 /** The scalar that a scalar, vector or matrix is made of. */

@@ -3,13 +3,14 @@
  * the region that the definition lands in. This carries such values out through variables.
  */
 
+import { isPathStep } from "../../ir/access.js";
 import { Builder } from "../../ir/builder.js";
-import { type Instruction, Local, type Region, type Value } from "../../ir/module.js";
+import { emptyRegion, type Instruction, Local, type Region, type Value } from "../../ir/module.js";
 import { SlotMap } from "../../ir/slots.js";
 
 /** `top` is a function's region, in which every definition comes before its uses. */
 export function carryEscapingValues(top: Region): void {
-  const variables = new Builder({ parameters: [], body: [] });
+  const variables = new Builder(emptyRegion());
   const slots = new Map<Local, Value>();
   const homes = new SlotMap<Local, Region>();
   const open = new Set<Region>();
@@ -22,7 +23,7 @@ export function carryEscapingValues(top: Region): void {
   function carried(b: Builder, value: Local, definition: Instruction): Value {
     const { op, args, attributes, location } = definition;
     // A path is followed again, as a pointer kept in a variable would pin its root in memory.
-    if (op === "element" || op === "member") {
+    if (isPathStep(definition)) {
       const operands = args.map((arg) => visible(b, arg));
       return b.op(op, operands, attributes);
     }

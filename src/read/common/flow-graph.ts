@@ -112,10 +112,8 @@ function immediateDominator(graph: Graph, forward: readonly number[], known: Int
  * immediately dominates, and they sort after the construct's own blocks.
  */
 export function placeBlocks(blocks: readonly FlowBlock[], maxDepth: number): Placement[] {
-  const plain = graphOf(
-    blocks,
-    blocks.map(({ successors }) => successors),
-  );
+  const branches = blocks.map(({ successors }) => successors);
+  const plain = graphOf(blocks, branches);
   const ifReached = (block: number | undefined): number[] =>
     block === undefined || plain.rank[block] === UNREACHED ? [] : [block];
   const depths = new Int32Array(blocks.length);

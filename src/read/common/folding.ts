@@ -4,7 +4,14 @@ import { Builder } from "../../ir/builder.js";
 import { type Constant, isConstant } from "../../ir/constants.js";
 import { evaluate } from "../../ir/evaluate.js";
 import { checkLimit } from "../../ir/limits.js";
-import { Instruction, Local, type Override, type Region, type Value } from "../../ir/module.js";
+import {
+  emptyRegion,
+  Instruction,
+  Local,
+  type Override,
+  type Region,
+  type Value,
+} from "../../ir/module.js";
 import { OPS, type OpName } from "../../ir/ops/table.js";
 import { walk } from "../../ir/rewrite.js";
 import type { Type } from "../../ir/types.js";
@@ -107,9 +114,15 @@ export class FoldingBuilder extends Builder {
 
   /** Builds into a region of its own, which the caller may later `adopt`, nest or drop. */
   detached(body: () => void): Region {
-    const region: Region = { parameters: [], body: [] };
+    const region = emptyRegion();
     this.fill(region, body);
     return region;
+  }
+
+  /** Code that nothing reaches is still built, for its errors, and then dropped. */
+  evenIfUnreachable(body: () => void): void {
+    if (this.terminated) this.detached(body);
+    else body();
   }
 
   adopt({ body }: Region): void {

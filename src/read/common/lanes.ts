@@ -1,5 +1,7 @@
+import type { Attributes } from "../../ir/attributes.js";
 import type { Builder } from "../../ir/builder.js";
 import type { Value } from "../../ir/module.js";
+import type { OpName } from "../../ir/ops/table.js";
 import { arrayOf, matrixOf } from "../../ir/types.js";
 
 /**
@@ -16,8 +18,21 @@ export function mapLanes(
   const parts = Array.from({ length: type.length! }, (_, at) => {
     return apply(args.map((arg) => b.extract(arg, at)));
   });
-  return b.construct(
-    (type.kind === "array" ? arrayOf : matrixOf)(parts[0]!.type, parts.length),
-    parts,
-  );
+  const wholeOf = type.kind === "array" ? arrayOf : matrixOf;
+  return b.construct(wholeOf(parts[0]!.type, parts.length), parts);
+}
+
+export function lanewiseOp(
+  b: Builder,
+  op: OpName,
+  args: readonly Value[],
+  attributes?: Attributes,
+): Value {
+  return mapLanes(b, args, (parts) => b.op(op, parts, attributes));
+}
+
+/** Repeats each scalar among `args` to the length of any vector among them. */
+export function spreadScalars(b: Builder, args: readonly Value[]): Value[] {
+  const shape = (args.find(({ type }) => type.kind === "vector") ?? args[0]!).type;
+  return args.map((arg) => (arg.type.kind === "scalar" ? b.splat(arg, shape) : arg));
 }

@@ -1,9 +1,9 @@
 /** Scopes and memory semantics, which SPIR-V and GLSL give by the same numbers. */
 import type { Attributes, MemoryClass, Order, Scope } from "../../ir/attributes.js";
 import type { Value } from "../../ir/module.js";
+import { spaceOf } from "../../ir/module.js";
 import type { OpName } from "../../ir/ops/table.js";
 import { MemorySemantics, Scope as SpirvScope } from "../../spirv/enums.generated.js";
-import { spaceOf } from "./places.js";
 
 const SCOPES: Readonly<Record<number, Scope>> = {
   [SpirvScope.CrossDevice]: "device",

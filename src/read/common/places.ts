@@ -4,22 +4,21 @@
  */
 import { type Attributes, UNCHECKED } from "../../ir/attributes.js";
 import type { Builder } from "../../ir/builder.js";
-import { undefOf, zeroOf } from "../../ir/constants.js";
+import { type Constant, undefOf, zeroOf } from "../../ir/constants.js";
 import { InvalidIr } from "../../ir/invalid.js";
 import { checkLimit } from "../../ir/limits.js";
-import type { Value } from "../../ir/module.js";
+import type { Global, Value } from "../../ir/module.js";
 import {
   isAggregate,
   isIndexed,
   type MatrixType,
   matrixOf,
   memoizeByType,
-  type PointerType,
   partCount,
   partsOf,
   partType,
   pointeeOf,
-  type Space,
+  pointerTo,
   type Type,
   typeName,
   u32,
@@ -35,10 +34,6 @@ export interface Place {
   readonly column?: { readonly index: Value; readonly attributes: Attributes } | undefined;
   /** It is this one of a lane's components of the cooperative matrix, which have no address. */
   readonly component?: Value | undefined;
-}
-
-export function spaceOf(pointer: Value): Space {
-  return (pointer.type as PointerType).space;
 }
 
 /** The type that memory has where it holds `matrix`. */
@@ -124,4 +119,10 @@ export function relayout(b: Builder, value: Value, type: Type, transpose = false
 
 function mismatch(value: Value, type: Type): InvalidIr {
   return new InvalidIr(`expected ${typeName(type)}, not ${typeName(value.type)}`);
+}
+
+/** Read-only memory that holds a constant, so that it can be indexed at run time. */
+export function constantTable(initializer: Constant, name = ""): Global {
+  const type = pointerTo("private", initializer.type);
+  return { kind: "global", type, name, access: "read", initializer };
 }

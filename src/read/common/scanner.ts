@@ -1,6 +1,6 @@
-/** A cursor over the tokens of a compiler's printed dump. */
-import { HeddleError } from "../../ir/error.js";
-import { type Location, type Source, textSource } from "../../ir/location.js";
+import type { Location } from "../../ir/location.js";
+import { checkSourceLimit, invalid } from "./errors.js";
+import { TextCursor } from "./text-cursor.js";
 
 export type TokenKind = "name" | "number" | "string" | "symbol" | "end";
 
@@ -17,24 +17,18 @@ export interface Lexicon {
   readonly patterns: readonly (readonly [TokenKind, RegExp])[];
 }
 
-const LINE_BREAK = /\r\n|\r|\n/y;
-const MAX_TOKENS = 2_000_000;
-
 export class Scanner {
   current: Token;
   private previousLine = 0;
-  private readonly source: Source;
-  private offset = 0;
-  private line = 1;
-  private lineStart = 0;
+  private readonly cursor: TextCursor;
   private count = 0;
 
   constructor(
-    private readonly text: string,
+    text: string,
     name: string,
     private readonly lexicon: Lexicon,
   ) {
-    this.source = textSource(name, text);
+    this.cursor = new TextCursor(text, name);
     this.current = this.scan();
   }
 
@@ -97,34 +91,18 @@ export class Scanner {
   expected(what: string): never {
     const { text, location } = this.current;
     const found = this.atEnd ? "the end of the file" : `"${text.slice(0, 40)}"`;
-    throw new HeddleError("invalid", `expected ${what}, not ${found}`, { location });
-  }
-
-  private skip(pattern: RegExp): boolean {
-    pattern.lastIndex = this.offset;
-    if (!pattern.test(this.text)) return false;
-    this.offset = pattern.lastIndex;
-    return true;
+    throw invalid(`expected ${what}, not ${found}`, location);
   }
 
   private scan(): Token {
-    for (;;) {
-      if (this.skip(this.lexicon.blank)) continue;
-      if (!this.skip(LINE_BREAK)) break;
-      this.line++;
-      this.lineStart = this.offset;
-    }
-    const { source, line, offset: start } = this;
-    const column = start - this.lineStart + 1;
-    if (start >= this.text.length)
-      return { kind: "end", text: "", location: { source, line, column } };
-    const kind = this.lexicon.patterns.find(([, pattern]) => this.skip(pattern))?.[0];
-    if (kind === undefined) this.offset++;
-    const location = { source, line, column, length: this.offset - start };
-    if (++this.count > MAX_TOKENS) {
-      const reason = `the source is too large: the limit in tokens is ${MAX_TOKENS}`;
-      throw new HeddleError("limit", reason, { location });
-    }
-    return { kind: kind ?? "symbol", text: this.text.slice(start, this.offset), location };
+    const { cursor, lexicon } = this;
+    while (cursor.skip(lexicon.blank) || cursor.skipLineBreak());
+    const start = cursor.offset;
+    if (cursor.atEnd) return { kind: "end", ...cursor.since(start) };
+    const kind = lexicon.patterns.find(([, pattern]) => cursor.skip(pattern))?.[0];
+    if (kind === undefined) cursor.offset++;
+    const token = { kind: kind ?? "symbol", ...cursor.since(start) };
+    checkSourceLimit("tokens", ++this.count, token.location);
+    return token;
   }
 }

@@ -4,7 +4,7 @@ import { HeddleError } from "../../ir/error.js";
 import { maxOf, minOf, type Scalar } from "../../ir/scalar.js";
 import type { ScalarType } from "../../ir/types.js";
 
-export type SpecValue = number | bigint | boolean | string;
+type SpecValue = number | bigint | boolean | string;
 
 /** By id or by name. */
 export type SpecValues = Readonly<Record<string, SpecValue>>;
@@ -46,14 +46,23 @@ export function resolveSpecValues(
     keysById.set(specId, key);
   }
   return declared.map((declaration) => {
-    const key = keysById.get(declaration.specId);
-    if (key === undefined) return declaration.default;
-    const { type } = declaration.default;
-    const value = fitted(given[key], type);
-    if (value !== undefined) return scalarConstant(type, value);
-    const reason = `spec constant "${key}" takes ${describeValues(type)}, not ${String(given[key])}`;
-    throw new HeddleError("argument", reason, { hint: listing(declared) });
+    return specValue(declaration, given, keysById.get(declaration.specId), declared);
   });
+}
+
+/** The value of one declaration: what `given` has under `key`, or with no key its default. */
+export function specValue(
+  declaration: SpecDeclaration,
+  given: SpecValues,
+  key: string | undefined,
+  declared: readonly SpecDeclaration[] = [declaration],
+): ScalarConstant {
+  if (key === undefined) return declaration.default;
+  const { type } = declaration.default;
+  const value = fitted(given[key], type);
+  if (value !== undefined) return scalarConstant(type, value);
+  const reason = `spec constant "${key}" takes ${describeValues(type)}, not ${String(given[key])}`;
+  throw new HeddleError("argument", reason, { hint: listing(declared) });
 }
 
 function idOf(key: string, declared: readonly SpecDeclaration[]): number {

@@ -162,15 +162,7 @@ class Structurizer {
 
 /** A lone construct takes the label itself. Anything else needs a block round it. */
 function leftBy(exit: Label, body: Statement[]): Construct {
-  const [only] = body;
-  if (
-    body.length === 1 &&
-    only !== undefined &&
-    "block" in only &&
-    only.kind !== "code" &&
-    !only.exit
-  ) {
-    return { ...only, exit };
-  }
+  const only = body.length === 1 ? body[0] : undefined;
+  if (only && "block" in only && only.kind !== "code" && !only.exit) return { ...only, exit };
   return { kind: "block", block: exit.target, body, exit };
 }

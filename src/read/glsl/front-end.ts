@@ -20,11 +20,12 @@ import type { NumberLiteral } from "../c/literals.js";
 import { convertLanes } from "../c/lower/arithmetic.js";
 import { FrontEnd } from "../c/lower/front-end.js";
 import type { SourceFunction } from "../c/lower/functions.js";
-import { type Operand, type RValue, swizzle } from "../c/lower/operands.js";
+import { numeric, type Operand, type RValue, swizzle } from "../c/lower/operands.js";
 import { type Declaration, type Expression, type ExpressionOf, hasQualifier } from "../c/syntax.js";
 import { type CType, laneOf, lanesIn } from "../c/types.js";
 import { invalid } from "../common/errors.js";
 import type { SpecValues } from "../common/spec-values.js";
+import { lanesSpelled } from "../common/swizzles.js";
 import type { BlockDefaults } from "./blocks.js";
 import { builtInVariable } from "./builtins/variables.js";
 import { lowerCall } from "./calls.js";
@@ -32,7 +33,7 @@ import { construct } from "./constructors.js";
 import { conversionCost } from "./conversions.js";
 import { matrixComponent, matrixLength } from "./cooperative.js";
 import { declare } from "./declarations.js";
-import { binaryOperator, typed, unaryOperator } from "./operators.js";
+import { binaryOperator, unaryOperator } from "./operators.js";
 import type { Profile } from "./profile.js";
 import { SpecConstants } from "./spec-constants.js";
 import { openTypeOf } from "./type-names.js";
@@ -92,7 +93,7 @@ export class GlslFrontEnd extends FrontEnd {
     if (!type) throw invalid(`this number cannot end in "${suffix}"`);
     if (!isFloat && value >= 2n ** BigInt(type.bits))
       throw invalid(`${value} does not fit in ${type.bits} bits`);
-    return typed(scalarConstant(type, value));
+    return numeric(scalarConstant(type, value));
   }
 
   convert(from: RValue, type: CType): RValue {
@@ -119,7 +120,7 @@ export class GlslFrontEnd extends FrontEnd {
   }
 
   truth(value: Value): RValue {
-    return typed(value);
+    return numeric(value);
   }
 
   unary(operator: string, operand: RValue): RValue {
@@ -140,7 +141,7 @@ export class GlslFrontEnd extends FrontEnd {
 
   override step(operator: string, old: RValue): RValue {
     const lane: ScalarType | undefined = laneOf(old.type);
-    if (lane && lane !== bool) return this.binary(operator, old, typed(scalarConstant(lane, 1)));
+    if (lane && lane !== bool) return this.binary(operator, old, numeric(scalarConstant(lane, 1)));
     throw invalid(`"${operator}${operator}" cannot take ${describeType(old.type)}`);
   }
 
@@ -153,10 +154,10 @@ export class GlslFrontEnd extends FrontEnd {
     if (node.name !== "length" || !("length" in type)) {
       throw invalid(`${describeType(type)} has no method "${node.name}"`);
     }
-    if (type.length !== undefined) return typed(scalarConstant(i32, type.length));
+    if (type.length !== undefined) return numeric(scalarConstant(i32, type.length));
     if (type.element.kind === "block" || !("place" in base))
       throw invalid("this array has no known length");
-    return typed(this.b.convert(this.b.op("arrayLength", [base.place.pointer]), i32));
+    return numeric(this.b.convert(this.b.op("arrayLength", [base.place.pointer]), i32));
   }
 
   override index(base: Operand, index: RValue): Operand {
@@ -178,9 +179,8 @@ export class GlslFrontEnd extends FrontEnd {
   override member(base: Operand, name: string): Operand {
     const { type } = base;
     if (type.kind !== "scalar" && type.kind !== "vector") return super.member(base, name);
-    const letters = COMPONENTS.find((set) => set.includes(name[0]!)) ?? "";
-    const lanes = [...name].map((letter) => letters.indexOf(letter));
-    if (lanes.length > 4 || lanes.some((lane) => lane < 0 || lane >= lanesIn(type))) {
+    const lanes = lanesSpelled(name, COMPONENTS, lanesIn(type));
+    if (!lanes || lanes.length > 4) {
       throw invalid(`${describeType(type)} has no component "${name}"`);
     }
     return swizzle(this.b, base, lanes);

@@ -2,32 +2,29 @@ import { NO_ATTRIBUTES, UNCHECKED } from "../../ir/attributes.js";
 import type { Builder } from "../../ir/builder.js";
 import type { Value } from "../../ir/module.js";
 import { bool, isAggregate, laneCount, type ScalarType, u32 } from "../../ir/types.js";
-import { BINARY_OPS, convertLanes, lanewiseOp, spread } from "../c/lower/arithmetic.js";
+import { BINARY_OPS, convertLanes, spread } from "../c/lower/arithmetic.js";
 import type { RValue } from "../c/lower/operands.js";
+import { numeric } from "../c/lower/operands.js";
 import { type CType, laneOf, lanesIn } from "../c/types.js";
 import { negateMatrix } from "../common/cooperative.js";
 import { invalid } from "../common/errors.js";
+import { lanewiseOp } from "../common/lanes.js";
 import { checkCopySize } from "../common/places.js";
 import { conversionCost } from "./conversions.js";
 import { operateOnMatrices } from "./cooperative.js";
 import type { GlslFrontEnd } from "./front-end.js";
 import { describeType } from "./types.js";
 
-/** For a scalar, vector or matrix, whose type is the same in the source and the IR. */
-export function typed(value: Value): RValue {
-  return { type: value.type as CType, value };
-}
-
 export function unaryOperator(b: Builder, operator: string, operand: RValue): RValue {
   if (operand.type.kind === "cooperative" && (operator === "+" || operator === "-")) {
-    return operator === "+" ? operand : typed(negateMatrix(b, operand.value));
+    return operator === "+" ? operand : numeric(negateMatrix(b, operand.value));
   }
   const family = laneOf(operand.type)?.family;
   const isNumber = family === "int" || family === "float";
   if (operator === "+" && isNumber) return operand;
-  if (operator === "-" && isNumber) return typed(lanewiseOp(b, "neg", [operand.value]));
+  if (operator === "-" && isNumber) return numeric(lanewiseOp(b, "neg", [operand.value]));
   if (operator === "~" ? family === "int" : operator === "!" && operand.type === bool) {
-    return typed(b.not(operand.value));
+    return numeric(b.not(operand.value));
   }
   throw invalid(`"${operator}" cannot take ${describeType(operand.type)}`);
 }
@@ -39,7 +36,7 @@ export function binaryOperator(
   right: RValue,
 ): RValue {
   const value = applyBinary(front, operator, left, right);
-  if (value) return typed(value);
+  if (value) return numeric(value);
   throw invalid(
     `"${operator}" cannot take ${describeType(left.type)} and ${describeType(right.type)}`,
   );

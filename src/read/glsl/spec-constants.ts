@@ -2,7 +2,12 @@
 import type { ScalarConstant } from "../../ir/constants.js";
 import type { Override } from "../../ir/module.js";
 import type { Declaration } from "../c/syntax.js";
-import { resolveSpecValues, type SpecDeclaration, type SpecValues } from "../common/spec-values.js";
+import {
+  resolveSpecValues,
+  type SpecDeclaration,
+  type SpecValues,
+  specValue,
+} from "../common/spec-values.js";
 
 type OpenOverride = Omit<Override, "frozen"> & { frozen: boolean };
 
@@ -62,11 +67,7 @@ export class SpecConstants {
     const key = Object.keys(this.given).find(
       (name) => (this.idsByName.get(name) ?? Number(name)) === specId,
     );
-    const named = { ...declaration, name: key ?? declaration.name };
-    const [value] = resolveSpecValues(
-      [named],
-      key === undefined ? {} : { [key]: this.given[key]! },
-    );
-    return { kind: "override", type: value!.type, value: value!, frozen: false, ...declaration };
+    const value = specValue(declaration, this.given, key);
+    return { kind: "override", type: value.type, value, frozen: false, ...declaration };
   }
 }

@@ -11,7 +11,6 @@ import {
   i32,
   i64,
   intType,
-  laneType,
   type ScalarType,
   u32,
   u64,
@@ -19,20 +18,13 @@ import {
 } from "../../ir/types.js";
 import type { NumberLiteral } from "../c/literals.js";
 import { convertLanes, spread } from "../c/lower/arithmetic.js";
-import { NOTHING, type RValue } from "../c/lower/operands.js";
+import { NOTHING, numeric, type RValue } from "../c/lower/operands.js";
 import { type CType, irType, isVector, laneOf, lanesIn, lanesType, VOID } from "../c/types.js";
 import { invalid, unsupported } from "../common/errors.js";
 import { mapLanes } from "../common/lanes.js";
 import { describeType } from "./dialect.js";
 import type { OpenClFrontEnd } from "./front-end.js";
 import { convertPointer } from "./pointers.js";
-
-/** A value of the IR that is a scalar, a vector, or the array that holds a wide vector. */
-export function numeric(value: Value): RValue {
-  const { type } = value;
-  if (type.kind !== "array") return { type: type as CType, value };
-  return { type: lanesType(laneType(type.element), type.length!), value };
-}
 
 export function literalValue(literal: NumberLiteral, hasDoubles: boolean): RValue {
   const { suffix } = literal;

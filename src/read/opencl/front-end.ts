@@ -1,10 +1,11 @@
 /** The typing rules of OpenCL C, and the expressions that only C has. */
 import { type Constant, constant, FALSE, TRUE } from "../../ir/constants.js";
 import type { Global, Module, Value } from "../../ir/module.js";
-import { bool, i32, pointerTo, type Space, type Type, u64 } from "../../ir/types.js";
+import { bool, i32, type Space, u64 } from "../../ir/types.js";
 import type { NumberLiteral } from "../c/literals.js";
 import { FrontEnd } from "../c/lower/front-end.js";
 import type { LValue, Operand, RValue } from "../c/lower/operands.js";
+import { numeric } from "../c/lower/operands.js";
 import type { Declaration, Expression, ExpressionOf, TypeName } from "../c/syntax.js";
 import { type CType, isVector, lanesIn, VOID } from "../c/types.js";
 import { invalid } from "../common/errors.js";
@@ -15,7 +16,6 @@ import {
   conditionOf,
   convertValue,
   literalValue,
-  numeric,
   promoted,
   vectorLiteral,
 } from "./conversions.js";
@@ -208,19 +208,6 @@ export class OpenClFrontEnd extends FrontEnd {
   inMemory(operand: Operand): LValue {
     if ("place" in operand) return operand;
     return { ...this.variable(operand.type, operand.value), readOnly: "this is a value" };
-  }
-
-  global(space: Space, pointee: Type, details: Partial<Global> & { name: string }): Global {
-    const type = pointerTo(space, pointee);
-    const global: Global = {
-      kind: "global",
-      type,
-      access: "readWrite",
-      location: this.b.location,
-      ...details,
-    };
-    this.globals.push(global);
-    return global;
   }
 
   noteVolatile({ type, target }: Qualified): void {

@@ -3,7 +3,7 @@ import { resolveUses, walkModule } from "../../ir/rewrite.js";
 import { u32, vectorOf } from "../../ir/types.js";
 import { verify } from "../../ir/verify.js";
 import type { Meaning } from "../c/lower/front-end.js";
-import { functionsUsedBy, type SourceFunction } from "../c/lower/functions.js";
+import { differsFrom, functionsUsedBy, type SourceFunction } from "../c/lower/functions.js";
 import type { Attribute, Declaration } from "../c/syntax.js";
 import { VOID } from "../c/types.js";
 import { chooseEntry } from "../common/entry-points.js";
@@ -103,11 +103,7 @@ function survey(program: Program, declarations: readonly Declaration[]): OpenClF
 function kernelIn(front: OpenClFrontEnd, name: string): SourceFunction {
   const meaning = front.lookUp(name) as Extract<Meaning, { kind: "functions" }>;
   const [kernel, other] = meaning.overloads as [SourceFunction, SourceFunction?];
-  if (other)
-    throw invalid(
-      `this differs from the declaration of "${name}" on line ${kernel.location.line}`,
-      other.location,
-    );
+  if (other) throw differsFrom(kernel, other.location);
   if (kernel.result !== VOID) throw invalid("a kernel must return void", kernel.location);
   return kernel;
 }

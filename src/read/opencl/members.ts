@@ -3,11 +3,12 @@
 import { fieldOf, type Operand, swizzle } from "../c/lower/operands.js";
 import { type CRecord, type CType, irType, isRecord, isVector } from "../c/types.js";
 import { invalid } from "../common/errors.js";
+import { lanesSpelled } from "../common/swizzles.js";
 import { describeType, VECTOR_LENGTHS } from "./dialect.js";
 import type { OpenClFrontEnd } from "./front-end.js";
 import { viewAs } from "./pointers.js";
 
-function lanesNamed(name: string, length: number): number[] {
+function lanesNamed(name: string, length: number): number[] | undefined {
   const half = Math.ceil(length / 2);
   // The fourth lane of three is undefined, so the third stands in for it.
   const series = (first: number, step: number): number[] => {
@@ -15,10 +16,9 @@ function lanesNamed(name: string, length: number): number[] {
   };
   if (name === "lo" || name === "hi") return series(name === "lo" ? 0 : half, 1);
   if (name === "even" || name === "odd") return series(name === "even" ? 0 : 1, 2);
-  if (/^s[\da-f]+$/i.test(name))
-    return [...name.slice(1)].map((digit) => Number.parseInt(digit, 16));
-  const letters = /^[rgba]+$/.test(name) ? "rgba" : "xyzw";
-  return [...name].map((letter) => letters.indexOf(letter));
+  if (/^[sS]./.test(name))
+    return lanesSpelled(name.slice(1).toLowerCase(), ["0123456789abcdef"], length);
+  return lanesSpelled(name, ["xyzw", "rgba"], length);
 }
 
 /** The indices that lead to a member, through any that have no name. */
@@ -35,8 +35,7 @@ export function memberOf(front: OpenClFrontEnd, base: Operand, name: string): Op
   const { type } = base;
   if (isVector(type)) {
     const lanes = lanesNamed(name, type.length);
-    const exist = lanes.every((lane) => lane >= 0 && lane < type.length);
-    if (!exist || (lanes.length > 1 && !VECTOR_LENGTHS.includes(lanes.length))) {
+    if (!lanes || (lanes.length > 1 && !VECTOR_LENGTHS.includes(lanes.length))) {
       throw invalid(`${describeType(type)} has no component "${name}"`);
     }
     const isPadded = type.length === 3 && (name === "hi" || name === "odd");

@@ -2,7 +2,8 @@
 import type { Location } from "../../ir/location.js";
 import type { Token } from "../c/lexer.js";
 import { parse } from "../c/parse/parser.js";
-import { type Defines, type Includes, preprocess } from "../c/preprocess/preprocess.js";
+import type { Includes } from "../c/preprocess/includes.js";
+import { type Defines, preprocess } from "../c/preprocess/preprocess.js";
 import { type Declaration, parametersOf } from "../c/syntax.js";
 import { OPENCL, PREDEFINED } from "./dialect.js";
 import { says } from "./types.js";

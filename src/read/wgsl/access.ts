@@ -2,6 +2,7 @@
 import { isConstant } from "../../ir/constants.js";
 import type { Value } from "../../ir/module.js";
 import { invalid } from "../common/errors.js";
+import { checkWritableSwizzle, indexThrough, lanesSpelled } from "../common/swizzles.js";
 import {
   type Context,
   type Operand,
@@ -21,7 +22,7 @@ import {
   vectorOf,
 } from "./types.js";
 
-export function storedType(operand: Operand): Type {
+function storedType(operand: Operand): Type {
   return operand.kind === "value" ? operand.type : operand.type.element;
 }
 
@@ -48,19 +49,18 @@ export function writable(operand: Operand): Reference {
   const { type, lanes } = operand;
   if (!type.writable) throw invalid(`this ${type.space} memory is read-only`);
   checkWhole(type.element, "written");
-  if (lanes && new Set(lanes).size < lanes.length) {
-    throw invalid("a swizzle that repeats a component cannot be changed");
-  }
+  checkWritableSwizzle(lanes);
   return operand;
 }
 
 export function store(context: Context, { type, pointer, lanes }: Reference, from: Typed): void {
   const { b } = context;
   const { value } = coerce(context, from, type.element);
-  if (!lanes) b.store(pointer, value);
-  else
-    for (const [at, lane] of lanes.entries())
-      b.store(b.element(pointer, lane), b.extract(value, at));
+  if (!lanes) {
+    b.store(pointer, value);
+    return;
+  }
+  for (const [at, lane] of lanes.entries()) b.store(b.element(pointer, lane), b.extract(value, at));
 }
 
 export function addressOf(operand: Operand): Typed {
@@ -98,9 +98,8 @@ export function memberOf(context: Context, base: Operand, name: string): Operand
 }
 
 function swizzle({ b }: Context, base: Operand, whole: Vector, name: string): Operand {
-  const letters = ("xyzw".includes(name[0]!) ? "xyzw" : "rgba").slice(0, whole.length);
-  const picked = [...name].map((letter) => letters.indexOf(letter));
-  if (picked.length > 4 || picked.includes(-1)) {
+  const picked = lanesSpelled(name, ["xyzw", "rgba"], whole.length);
+  if (!picked || picked.length > 4) {
     throw invalid(`${whole.name} has no component "${name}"`);
   }
   const type = picked.length === 1 ? whole.element : vectorOf(whole.element, picked.length);
@@ -128,10 +127,7 @@ export function elementOf(context: Context, base: Operand, given: Typed, name: s
   }
   const index = concretize(context, given);
   if (base.kind === "value") return elementOfValue(context, base, index, name);
-  const pick = (found: Value, lane: number, at: number): Value => {
-    return b.select(b.eq(index.value, at), lane, found);
-  };
-  const at = base.lanes?.reduce(pick, b.constant(index.type.ir, 0)) ?? index.value;
+  const at = indexThrough(b, base.lanes, index.value);
   return partReference(base, whole.element, b.element(base.pointer, at));
 }
 

@@ -3,9 +3,11 @@ import type { Constant } from "../../ir/constants.js";
 import type { HeddleError } from "../../ir/error.js";
 import type { Location } from "../../ir/location.js";
 import type { Func, Global, Value } from "../../ir/module.js";
-import { pointerTo } from "../../ir/types.js";
+import { emptyRegion } from "../../ir/module.js";
 import { invalid } from "../common/errors.js";
 import { FoldingBuilder, SpecExpressions } from "../common/folding.js";
+import { constantTable } from "../common/places.js";
+import { remember } from "../common/remember.js";
 import { Scopes } from "../common/scopes.js";
 import type { Field, FunctionDeclaration } from "./syntax.js";
 import type { Pointer, Struct, Type } from "./types.js";
@@ -63,7 +65,7 @@ export function stageOf(operands: readonly Typed[]): Stage {
 export class Context {
   readonly specs = new SpecExpressions();
   /** Its location is that of the code being lowered, and of any error that names none. */
-  b = new FoldingBuilder({ parameters: [], body: [] }, this.specs);
+  b = new FoldingBuilder(emptyRegion(), this.specs);
   readonly scopes = new Scopes<Meaning>();
   /** The members of each struct as they were written, for the attributes of an entry's inputs. */
   readonly fields = new Map<Struct, readonly Field[]>();
@@ -103,12 +105,7 @@ export class Context {
     if (this.evaluates) throw invalid(reason);
   }
 
-  /** Read-only memory that holds a constant, so that it can be indexed at run time. */
   table(initializer: Constant, name: string): Global {
-    if (!this.tables.has(initializer)) {
-      const type = pointerTo("private", initializer.type);
-      this.tables.set(initializer, { kind: "global", type, name, access: "read", initializer });
-    }
-    return this.tables.get(initializer)!;
+    return remember(this.tables, initializer, () => constantTable(initializer, name));
   }
 }

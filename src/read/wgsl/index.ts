@@ -4,7 +4,7 @@ import { HeddleError } from "../../ir/error.js";
 import { located, locateErrors } from "../../ir/invalid.js";
 import { checkLimit } from "../../ir/limits.js";
 import { textSource } from "../../ir/location.js";
-import { allFunctions, type Func, type Global, type Module } from "../../ir/module.js";
+import { allFunctions, emptyRegion, type Func, type Global, type Module } from "../../ir/module.js";
 import { walkModule } from "../../ir/rewrite.js";
 import { verify } from "../../ir/verify.js";
 import { calleesOf } from "../common/call-graph.js";
@@ -93,7 +93,7 @@ class ModuleReader {
 
   private declare(node: Declaration): void {
     const { context } = this;
-    context.b = new FoldingBuilder({ parameters: [], body: [] }, context.specs);
+    context.b = new FoldingBuilder(emptyRegion(), context.specs);
     context.b.location = node.location;
     context.evaluates = true;
     let meaning: Meaning | undefined;
@@ -187,7 +187,7 @@ class ModuleReader {
 }
 
 function initialize(entry: Func, variables: readonly ModuleVariable[]): void {
-  const b = new Builder({ parameters: [], body: [] });
+  const b = new Builder(emptyRegion());
   for (const { global, lateValue } of variables) {
     b.location = global.location;
     if (lateValue) b.store(global, lateValue);

@@ -1,6 +1,7 @@
 /** Splits WGSL into tokens, and tells the brackets of template lists from comparisons. */
-import { type Location, textSource } from "../../ir/location.js";
+import type { Location } from "../../ir/location.js";
 import { checkSourceLimit, invalid } from "../common/errors.js";
+import { TextCursor } from "../common/text-cursor.js";
 
 export interface Token {
   readonly kind: "word" | "number" | "symbol" | "end";
@@ -13,8 +14,9 @@ export const TEMPLATE_OPEN = "template <";
 export const TEMPLATE_CLOSE = "template >";
 
 const BLANK = /(?:[ \t\v\f\u0085\u200e\u200f\u2028\u2029]+|\/\/[^\n\v\f\r\u0085\u2028\u2029]*)/y;
-const LINE_BREAK = /\r\n|\r|\n/y;
-const COMMENT_MARK = /\/\*|\*\/|\r\n|\r|\n/g;
+const COMMENT_OPEN = /\/\*/y;
+const COMMENT_CLOSE = /\*\//y;
+const COMMENT_TEXT = /[^*/\r\n]+|[*/]/y;
 const PATTERNS: readonly (readonly [Token["kind"], RegExp])[] = [
   ["word", /[_\p{XID_Start}]\p{XID_Continue}*/uy],
   ["number", /0x(?:[\da-f]+\.?[\da-f]*|\.[\da-f]+)(?:p[-+]?\d+)?\w*/iy],
@@ -24,90 +26,65 @@ const PATTERNS: readonly (readonly [Token["kind"], RegExp])[] = [
 const ENDS_EXPRESSION = /^(?:[;{:]|(?:[-+*/%&|^]|<<|>>)?=)$/;
 
 export function tokenize(text: string, name: string): Token[] {
-  return new Lexer(text, name).run();
+  return new Lexer(new TextCursor(text, name)).run();
 }
 
 class Lexer {
   private readonly tokens: Token[] = [];
-  private readonly source: Location["source"];
-  private offset = 0;
-  private line = 1;
-  private lineStart = 0;
+
   /** Each `<` that may yet turn out to open a template list, with the brackets around it. */
   private pending: { readonly token: Token; readonly depth: number }[] = [];
   private depth = 0;
 
-  constructor(
-    private readonly text: string,
-    name: string,
-  ) {
-    this.source = textSource(name, text);
-  }
+  constructor(private readonly cursor: TextCursor) {}
 
   run(): Token[] {
-    for (this.skipBlanks(); this.offset < this.text.length; this.skipBlanks()) {
+    const { cursor } = this;
+    for (this.skipBlanks(); !cursor.atEnd; this.skipBlanks()) {
       const token = this.scan();
       checkSourceLimit("tokens", this.tokens.length, token.location);
       this.splitDecrement(token);
       if (token.kind === "symbol") this.trackTemplates(token);
       this.tokens.push(token);
     }
-    this.tokens.push({ kind: "end", text: "", location: this.locate(this.offset) });
+    this.tokens.push({ kind: "end", ...cursor.since(cursor.offset) });
     return this.tokens;
   }
 
-  private locate(start: number): Location {
-    const { source, line } = this;
-    return { source, line, column: start - this.lineStart + 1, length: this.offset - start };
+  private skipBlanks(): void {
+    const { cursor } = this;
+    while (cursor.skipLineBreak() || this.skipComment() || cursor.skip(BLANK));
   }
 
-  private skip(pattern: RegExp): boolean {
-    pattern.lastIndex = this.offset;
-    if (!pattern.test(this.text)) return false;
-    this.offset = pattern.lastIndex;
+  /** Block comments nest. */
+  private skipComment(): boolean {
+    const { cursor } = this;
+    const start = cursor.offset;
+    if (!cursor.skip(COMMENT_OPEN)) return false;
+    const { location } = cursor.since(start);
+    for (let depth = 1; depth > 0; ) {
+      if (cursor.atEnd) throw invalid("this comment is never closed", location);
+      if (cursor.skip(COMMENT_OPEN)) depth++;
+      else if (cursor.skip(COMMENT_CLOSE)) depth--;
+      else if (!cursor.skipLineBreak()) cursor.skip(COMMENT_TEXT);
+    }
     return true;
   }
 
-  private startLine(): void {
-    this.line++;
-    this.lineStart = this.offset;
-  }
-
-  private skipBlanks(): void {
-    for (;;) {
-      if (this.skip(LINE_BREAK)) this.startLine();
-      else if (this.text.startsWith("/*", this.offset)) this.skipComment();
-      else if (!this.skip(BLANK)) return;
-    }
-  }
-
-  private skipComment(): void {
-    const start = this.locate(this.offset);
-    let depth = 0;
-    do {
-      COMMENT_MARK.lastIndex = this.offset;
-      const mark = COMMENT_MARK.exec(this.text)?.[0];
-      if (!mark) throw invalid("this comment is never closed", start);
-      this.offset = COMMENT_MARK.lastIndex;
-      if (mark === "/*") depth++;
-      else if (mark === "*/") depth--;
-      else this.startLine();
-    } while (depth > 0);
-  }
-
   private scan(): Token {
-    const start = this.offset;
-    if (this.text[start] === ">" && this.pending.at(-1)?.depth === this.depth) {
+    const { cursor } = this;
+    const start = cursor.offset;
+    if (cursor.text[start] === ">" && this.pending.at(-1)?.depth === this.depth) {
       this.pending.pop()!.token.text = TEMPLATE_OPEN;
-      this.offset++;
-      return { kind: "symbol", text: TEMPLATE_CLOSE, location: this.locate(start) };
+      cursor.offset++;
+      return { kind: "symbol", text: TEMPLATE_CLOSE, location: cursor.since(start).location };
     }
-    const kind = PATTERNS.find(([, pattern]) => this.skip(pattern))?.[0];
-    if (kind)
-      return { kind, text: this.text.slice(start, this.offset), location: this.locate(start) };
-    const character = String.fromCodePoint(this.text.codePointAt(start)!);
+    const kind = PATTERNS.find(([, pattern]) => cursor.skip(pattern))?.[0];
+    const { text, location } = cursor.since(start);
+    if (kind) return { kind, text, location };
+    const character = String.fromCodePoint(cursor.text.codePointAt(start)!);
     const hint = character === "#" ? "WGSL has no preprocessor" : undefined;
-    throw invalid(`WGSL has no use for ${JSON.stringify(character)}`, this.locate(start), hint);
+    throw invalid(`WGSL has no use for ${JSON.stringify(character)}`, location, hint);
   }
 
   /** `--` is one token only at the end of a statement: `a--b` subtracts `-b`. */

@@ -1,7 +1,7 @@
 import { FALSE, scalarConstant, TRUE } from "../../ir/constants.js";
-import { compose } from "../../ir/ops/exact.js";
 import { maxOf } from "../../ir/scalar.js";
 import { invalid } from "../common/errors.js";
+import { hexFloat } from "../common/hex-float.js";
 import { type Context, type Typed, typed } from "./context.js";
 import { checkEnabled } from "./conversions.js";
 import * as types from "./types.js";
@@ -42,8 +42,6 @@ function parseNumber(text: string): [bigint | number, types.Scalar] | undefined 
   if (decimal) return [Number(decimal[1]), SUFFIXES[decimal[2] ?? ""] ?? types.abstractFloat];
   const hex = HEX.exec(text);
   if (!hex) return undefined;
-  const [, whole, fraction = "", power = "0", suffix = ""] = hex;
-  const exponent = Math.max(-20_000, Math.min(20_000, Number(power))) - 4 * fraction.length;
-  const value = compose(BigInt(`0x${whole}${fraction}`), exponent, "even");
-  return [value, SUFFIXES[suffix] ?? types.abstractFloat];
+  const [, whole = "", fraction = "", power = "0", suffix = ""] = hex;
+  return [hexFloat(whole, fraction, power), SUFFIXES[suffix] ?? types.abstractFloat];
 }

@@ -1,7 +1,7 @@
 /** The overloads of WGSL's operators, but for `&&`, `||` and those on pointers. */
 import type { OpName } from "../../ir/ops/table.js";
 import { minOf } from "../../ir/scalar.js";
-import { mapLanes } from "../common/lanes.js";
+import { lanewiseOp, mapLanes } from "../common/lanes.js";
 import type { Typed } from "./context.js";
 import { checkRange, constLanes } from "./conversions.js";
 import {
@@ -93,7 +93,7 @@ function arithmetic(op: OpName, check: Check): Overload[] {
 }
 
 function byColumns(op: OpName): Overload {
-  const build: Build = (b, args) => mapLanes(b, args, (columns) => b.op(op, columns));
+  const build: Build = (b, args) => lanewiseOp(b, op, args);
   return { lanes: FLOATS, takes: [T, T], build, ...MATRICES };
 }
 

@@ -5,6 +5,7 @@ import type { Value } from "../../ir/module.js";
 import type { Operands } from "../../ir/ops/row.js";
 import type { OpName } from "../../ir/ops/table.js";
 import { invalid } from "../common/errors.js";
+import { spreadScalars } from "../common/lanes.js";
 import { type Context, stageOf, type Typed, typed } from "./context.js";
 import { checkFinite, convert } from "./conversions.js";
 import { bool, converts, laneOf, listTypes, type Scalar, type Type, withLane } from "./types.js";
@@ -53,12 +54,9 @@ export function emit(op: OpName, attributes?: Attributes): Build {
   return (b, args) => b.op(op, [...args], attributes);
 }
 
-/** As `emit`, with each scalar repeated to the length of the result. */
+/** As `emit`, with scalars repeated to match any vector. */
 export function emitSpread(op: OpName): Build {
-  return (b, args, result) => {
-    const spread = args.map((arg) => (arg.type.kind === "scalar" ? b.splat(arg, result.ir) : arg));
-    return b.op(op, spread);
-  };
+  return (b, args) => b.op(op, spreadScalars(b, args));
 }
 
 /** An op on `arity` operands that are all T. */

@@ -2,7 +2,7 @@ import { type ScalarConstant, scalarConstant } from "../../ir/constants.js";
 import { HeddleError } from "../../ir/error.js";
 import type { Override } from "../../ir/module.js";
 import { invalid } from "../common/errors.js";
-import { resolveSpecValues, type SpecValues } from "../common/spec-values.js";
+import { resolveSpecValues, type SpecValues, specValue } from "../common/spec-values.js";
 import { type Context, type Meaning, typed } from "./context.js";
 import { lowerCount } from "./expressions.js";
 import { lowerInitializer } from "./statements.js";
@@ -31,15 +31,14 @@ export class Overrides {
     const fallback = initial ? context.specs.current(initial.value) : scalarConstant(type.ir, 0);
     const declaration = { specId, name, default: fallback as ScalarConstant };
     const key = [name, String(specId)].find((candidate) => Object.hasOwn(this.given, candidate));
-    const chosen = key === undefined ? {} : { [key]: this.given[key]! };
-    const [value] = resolveSpecValues([declaration], chosen);
+    const value = specValue(declaration, this.given, key);
     // Unless it is given, one whose default comes from other overrides follows them.
     const follows = key === undefined && initial?.stage === "override";
     const override: Override = {
       kind: "override",
       type: type.ir,
       ...declaration,
-      value: value!,
+      value,
       frozen: follows,
     };
     this.all.push(override);

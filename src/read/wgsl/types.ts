@@ -1,5 +1,6 @@
 /** WGSL's types. They say more than the IR's that stand for them, and `===` compares them too. */
 import * as ir from "../../ir/types.js";
+import { derivedType } from "../common/remember.js";
 
 interface Base {
   /** As WGSL spells it. */
@@ -79,15 +80,6 @@ export interface Pointer extends Base {
 
 export type Type = Scalar | Vector | Matrix | ArrayType | Struct | Atomic | Pointer;
 
-const derived = new WeakMap<Type, Map<unknown, Type>>();
-
-function derive<T extends Type>(from: Type, key: unknown, create: () => T): T {
-  if (!derived.has(from)) derived.set(from, new Map());
-  const known = derived.get(from)!;
-  if (!known.has(key)) known.set(key, create());
-  return known.get(key) as T;
-}
-
 function madeOf<T extends ir.Type>(
   name: string,
   type: T,
@@ -126,7 +118,7 @@ export const NUMBERS = [...INTS, ...FLOATS];
 export const SCALARS = [...NUMBERS, bool];
 
 export function vectorOf(element: Scalar, length: number): Vector {
-  return derive(element, length, () => {
+  return derivedType(element, length, () => {
     const name = `vec${length}<${element.name}>`;
     const base = madeOf(name, ir.vectorOf(element.ir, length), [element]);
     return { kind: "vector", ...base, element, length };
@@ -134,7 +126,7 @@ export function vectorOf(element: Scalar, length: number): Vector {
 }
 
 export function matrixOf(element: Vector, length: number): Matrix {
-  return derive(element, length, () => {
+  return derivedType(element, length, () => {
     const name = `mat${length}x${element.length}<${element.element.name}>`;
     const base = madeOf(name, ir.matrixOf(element.ir, length), [element]);
     return { kind: "matrix", ...base, element, length };
@@ -143,7 +135,7 @@ export function matrixOf(element: Vector, length: number): Matrix {
 
 /** Arrays sized by overrides are of one type only if they name one `override`. */
 export function arrayOf(element: Type, length: number | undefined, override?: string): ArrayType {
-  return derive(element, `array ${length} ${override}`, () => {
+  return derivedType(element, `array ${length} ${override}`, () => {
     const { alignment } = element;
     const name = `array<${element.name}${length === undefined ? "" : `, ${override ?? length}`}>`;
     const stride = ir.alignUp(element.ir.size, alignment);
@@ -176,7 +168,7 @@ export function resultStruct(
   second: (first: Type) => Type,
 ): (first: Type) => Struct {
   const around = (first: Type): Struct => {
-    return derive(first, builtin, () => {
+    return derivedType(first, builtin, () => {
       const members = [
         { name: firstName, type: first },
         { name: secondName, type: second(first) },
@@ -188,14 +180,14 @@ export function resultStruct(
 }
 
 export function atomicOf(element: Scalar): Atomic {
-  return derive(element, "atomic", () => {
+  return derivedType(element, "atomic", () => {
     const base = madeOf(`atomic<${element.name}>`, element.ir, []);
     return { kind: "atomic", ...base, constructible: false, hasAtomic: true, element };
   });
 }
 
 export function pointerTo(space: Space, element: Type, writable: boolean): Pointer {
-  return derive(element, `${space} ${writable}`, () => {
+  return derivedType(element, `${space} ${writable}`, () => {
     const access = space === "storage" && writable ? ", read_write" : "";
     const name = `ptr<${space}, ${element.name}${access}>`;
     const base = madeOf(name, ir.pointerTo(SPACES[space], element.ir), []);

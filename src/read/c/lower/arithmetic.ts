@@ -1,9 +1,9 @@
 /** Operators and conversions on operands whose types the language has already settled. */
-import { type Attributes, NO_ATTRIBUTES, UNCHECKED } from "../../../ir/attributes.js";
+import { NO_ATTRIBUTES, UNCHECKED } from "../../../ir/attributes.js";
 import type { Builder } from "../../../ir/builder.js";
 import type { Value } from "../../../ir/module.js";
 import type { OpName } from "../../../ir/ops/table.js";
-import { matrixOf, type ScalarType, type Type, vectorOf } from "../../../ir/types.js";
+import { matrixOf, type ScalarType, vectorOf, withLanes } from "../../../ir/types.js";
 import { mapLanes } from "../../common/lanes.js";
 import { type CType, irType, isVector, laneOf, lanesIn, lanesType } from "../types.js";
 import type { RValue } from "./operands.js";
@@ -27,15 +27,6 @@ export const BINARY_OPS: Readonly<Record<string, OpName>> = {
   ">=": "ge",
 };
 
-export function lanewiseOp(
-  b: Builder,
-  op: OpName,
-  args: readonly Value[],
-  attributes: Attributes = NO_ATTRIBUTES,
-): Value {
-  return mapLanes(b, args, (parts) => b.op(op, parts, attributes));
-}
-
 /** The scalar, vector or matrix of the same shape, made of `lane`. */
 export function withLane(shape: CType, lane: ScalarType): CType {
   if (shape.kind !== "matrix") return lanesType(lane, lanesIn(shape));
@@ -47,8 +38,7 @@ export function convertLanes(b: Builder, from: RValue, lane: ScalarType): RValue
   if (laneOf(from.type) === lane) return from;
   const truncates = laneOf(from.type)!.family === "float" && lane.family === "int";
   const value = mapLanes(b, [from.value], ([part]) => {
-    const type: Type = part!.type.kind === "vector" ? vectorOf(lane, part!.type.length) : lane;
-    return b.convert(part!, type, truncates ? UNCHECKED : NO_ATTRIBUTES);
+    return b.convert(part!, withLanes(part!.type, lane), truncates ? UNCHECKED : NO_ATTRIBUTES);
   });
   return { type: withLane(from.type, lane), value };
 }

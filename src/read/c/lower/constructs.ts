@@ -1,7 +1,7 @@
 /** Constructs that jumps can name before their place in the code is settled. */
 import { NO_ATTRIBUTES } from "../../../ir/attributes.js";
 import { Builder } from "../../../ir/builder.js";
-import { Instruction, type Region } from "../../../ir/module.js";
+import { emptyRegion, Instruction, type Region } from "../../../ir/module.js";
 import type { FrontEnd } from "./front-end.js";
 import type { FunctionState } from "./functions.js";
 
@@ -17,7 +17,7 @@ export class Target {
     this.construct = new Instruction(op, [], NO_ATTRIBUTES, front.b.location);
   }
 
-  /** Both do nothing where the region has ended already. */
+  /** Does nothing where the region has ended already, and likewise `repeat`. */
   readonly exit = (): void => {
     if (this.front.b.terminated) return;
     this.isLeft = true;
@@ -66,7 +66,7 @@ export function withState(
 
 /** For a scope that jumps enter midway: its variables are made before any of its code. */
 export function hoistingVariables(front: FrontEnd, body: () => void): void {
-  const hoisted = new Builder({ parameters: [], body: [] });
+  const hoisted = new Builder(emptyRegion());
   const code = front.b.detached(() => withState(front, { hoisted }, body));
   front.b.adopt(hoisted.region);
   front.b.adopt(code);

@@ -1,6 +1,7 @@
 /** The expressions that both languages have. Operands are evaluated from left to right. */
 import { FALSE, TRUE } from "../../../ir/constants.js";
 import type { Region, Value } from "../../../ir/module.js";
+import { emptyRegion } from "../../../ir/module.js";
 import { unchain } from "../../common/chains.js";
 import { invalid } from "../../common/errors.js";
 import type { Expression, ExpressionOf } from "../syntax.js";
@@ -91,19 +92,15 @@ function choose(
   if (types.length > 0 && arms.every(({ body }) => body.length === 0)) {
     return b.select(condition, values[0]!, values[1]!);
   }
-  const arm = (at: number): Value[] => {
+  const arm = (at: number) => (): Value[] => {
     b.adopt(arms[at]!);
     return values.slice(at, at + 1);
   };
-  const [result] = b.if(
-    condition,
-    types,
-    () => arm(0),
-    () => arm(1),
-  );
+  const [result] = b.if(condition, types, arm(0), arm(1));
   return result ?? NOTHING.value;
 }
 
+/** Lowers an expression into a region of its own, since it may not be evaluated. */
 function apart(front: FrontEnd, node: Expression): { region: Region; result: RValue } {
   let result = NOTHING;
   const region = front.b.detached(() => {
@@ -123,7 +120,7 @@ function shortCircuit(front: FrontEnd, operator: string, left: RValue, node: Exp
   front.b.fill(region, () => {
     second = front.condition(right);
   });
-  const empty: Region = { parameters: [], body: [] };
+  const empty = emptyRegion();
   if (operator === "&&") return front.truth(choose(front, first, [region, empty], [second, FALSE]));
   return front.truth(choose(front, first, [empty, region], [TRUE, second]));
 }

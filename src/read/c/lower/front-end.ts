@@ -9,9 +9,12 @@ import { located } from "../../../ir/invalid.js";
 import { checkLimit } from "../../../ir/limits.js";
 import type { Location } from "../../../ir/location.js";
 import type { Global, Region, Value } from "../../../ir/module.js";
-import { isSized, pointerTo } from "../../../ir/types.js";
+import { emptyRegion } from "../../../ir/module.js";
+import { isSized, pointerTo, type Space, type Type } from "../../../ir/types.js";
 import { invalid, isRefusal, unsupported } from "../../common/errors.js";
 import { FoldingBuilder, SpecExpressions } from "../../common/folding.js";
+import { constantTable } from "../../common/places.js";
+import { remember } from "../../common/remember.js";
 import { Scopes } from "../../common/scopes.js";
 import type { NumberLiteral } from "../literals.js";
 import type { Declaration, Expression, ExpressionOf } from "../syntax.js";
@@ -40,7 +43,7 @@ export type Meaning =
 export abstract class FrontEnd {
   readonly specs = new SpecExpressions();
   /** Outside functions it collects what must run before the entry point. */
-  b = new FoldingBuilder({ parameters: [], body: [] }, this.specs);
+  b = new FoldingBuilder(emptyRegion(), this.specs);
   readonly scopes = new Scopes<Meaning>();
   /** All that were declared or made, in order. */
   readonly globals: Global[] = [];
@@ -153,7 +156,7 @@ export abstract class FrontEnd {
 
   /** Runs `action`. If that meets something unsupported, drops its code and returns the error. */
   refusalOf(action: () => void): HeddleError | undefined {
-    const region: Region = { parameters: [], body: [] };
+    const region = emptyRegion();
     try {
       this.emittingInto(region, action);
     } catch (error) {
@@ -215,15 +218,21 @@ export abstract class FrontEnd {
     return { type, place: { pointer } };
   }
 
-  /** Read-only private memory that holds a constant, so that it can be indexed. */
+  /** Makes a global, without binding its name. */
+  global(space: Space, pointee: Type, details: Partial<Global> & { name: string }): Global {
+    const type = pointerTo(space, pointee);
+    const { location } = this.b;
+    const global: Global = { kind: "global", type, access: "readWrite", location, ...details };
+    this.globals.push(global);
+    return global;
+  }
+
   table(initializer: Constant): Global {
-    if (!this.tables.has(initializer)) {
-      const type = pointerTo("private", initializer.type);
-      const global: Global = { kind: "global", type, name: "", access: "read", initializer };
-      this.tables.set(initializer, global);
-      this.globals.push(global);
-    }
-    return this.tables.get(initializer)!;
+    return remember(this.tables, initializer, () => {
+      const table = constantTable(initializer);
+      this.globals.push(table);
+      return table;
+    });
   }
 
   /** For a kind of expression that the language has not taken over. */

@@ -38,7 +38,7 @@ export interface SourceFunction extends Signature {
 }
 
 /** Ends the current region with a `break`, `continue` or `goto`. */
-export type Jump = () => void;
+type Jump = () => void;
 
 export interface FunctionState {
   readonly result: CType;
@@ -71,9 +71,7 @@ export function declareFunction(front: FrontEnd, signature: Signature): SourceFu
       ({ direction }, at) => direction === parameters[at]!.direction,
     );
     if (agrees && earlier.result === result) return earlier;
-    throw invalid(
-      `this differs from the declaration of "${name}" on line ${earlier.location.line}`,
-    );
+    throw differsFrom(earlier);
   }
   const types = parameters.map(({ type, direction }) => {
     return direction === "in" ? irType(type) : pointerTo("private", irType(type));
@@ -83,6 +81,14 @@ export function declareFunction(front: FrontEnd, signature: Signature): SourceFu
   checkSourceLimit("overloads", meaning.overloads.push(declared));
   sources.set(func, declared);
   return declared;
+}
+
+export function differsFrom(earlier: Signature, location?: Location): HeddleError {
+  const { line } = earlier.location;
+  return invalid(
+    `this differs from the declaration of "${earlier.name}" on line ${line}`,
+    location,
+  );
 }
 
 export function defineFunction(

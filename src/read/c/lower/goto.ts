@@ -45,6 +45,10 @@ function spansOf(statements: readonly Statement[]): Span[] {
   return spans.filter(({ start, end }) => start < end);
 }
 
+function crosses(first: Span, second: Span): boolean {
+  return first.start < second.start && second.start < first.end && first.end < second.end;
+}
+
 /** Widens spans until none cross: a loop may end later, and a block start earlier. */
 function nest(spans: Span[]): Span[] {
   checkLimit("regionDepth", spans.length);
@@ -52,8 +56,7 @@ function nest(spans: Span[]): Span[] {
     changed = false;
     for (const first of spans) {
       for (const second of spans) {
-        if (!(first.start < second.start && second.start < first.end && first.end < second.end))
-          continue;
+        if (!crosses(first, second)) continue;
         if (!second.isLoop) second.start = first.start;
         else if (first.isLoop) first.end = second.end;
         else throw unsupported("a goto into the middle of a loop", first.label.location);
@@ -78,10 +81,18 @@ export function lowerLabelled(front: FrontEnd, statements: readonly Statement[])
   const lowerUpTo = (end: number): void => {
     while (at < end) {
       const span = spans[0]?.start === at ? spans.shift() : undefined;
-      if (!span) lowerStatement(front, statements[at++]!);
-      else if (b.terminated) b.detached(() => lowerSpan(span));
-      else lowerSpan(span);
+      if (span) b.evenIfUnreachable(() => lowerSpan(span));
+      else lowerStatement(front, statements[at++]!);
     }
   };
   hoistingVariables(front, () => lowerUpTo(statements.length));
+}
+
+export function lowerGoto(front: FrontEnd, label: string): void {
+  const jump = front.current!.labels.get(label);
+  if (!jump) {
+    const hint = "the label must be in this block or in one around it";
+    throw unsupported(`a goto that enters a block to find "${label}"`, undefined, hint);
+  }
+  jump();
 }

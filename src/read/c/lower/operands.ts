@@ -3,7 +3,15 @@ import { UNCHECKED } from "../../../ir/attributes.js";
 import type { Builder } from "../../../ir/builder.js";
 import { isConstant, zeroOf } from "../../../ir/constants.js";
 import type { Value } from "../../../ir/module.js";
-import { isAggregate, isSized, partType, pointeeOf, type Type, u32 } from "../../../ir/types.js";
+import {
+  isAggregate,
+  isSized,
+  laneType,
+  partType,
+  pointeeOf,
+  type Type,
+  u32,
+} from "../../../ir/types.js";
 import { invalid } from "../../common/errors.js";
 import {
   checkCopySize,
@@ -12,7 +20,16 @@ import {
   type Place,
   storePlace,
 } from "../../common/places.js";
-import { type CType, type CVector, irType, isVector, lanesType, VOID } from "../types.js";
+import { checkWritableSwizzle, indexThrough } from "../../common/swizzles.js";
+import {
+  type CRecord,
+  type CType,
+  type CVector,
+  irType,
+  isVector,
+  lanesType,
+  VOID,
+} from "../types.js";
 import type { FrontEnd } from "./front-end.js";
 
 export interface RValue {
@@ -38,6 +55,13 @@ export type Operand = RValue | LValue;
 /** The result of a call that has none. */
 export const NOTHING: RValue = { type: VOID, value: zeroOf(u32) };
 
+/** For a number, vector or matrix, whose type in the source follows from that in the IR. */
+export function numeric(value: Value): RValue {
+  const { type } = value;
+  if (type.kind !== "array") return { type: type as CType, value };
+  return { type: lanesType(laneType(type.element), type.length!), value };
+}
+
 export function read(b: Builder, operand: Operand): RValue {
   if ("value" in operand) return operand;
   const { type, place, lanes } = operand;
@@ -45,8 +69,8 @@ export function read(b: Builder, operand: Operand): RValue {
   if (operand.writeOnly) throw invalid("this reads from a writeonly buffer");
   if (!isSized(ir)) throw invalid("an array of unknown size cannot be used as a whole");
   if (lanes) {
-    const laneType = partType(ir, 0);
-    const lane = (at: number): Value => loadFrom(b, lanePlace(b, place, lanes[at]!), laneType);
+    const element = partType(ir, 0);
+    const lane = (at: number): Value => loadFrom(b, lanePlace(b, place, lanes[at]!), element);
     return { type, value: b.generate(ir, lane) };
   }
   return { type, value: loadFrom(b, place, ir) };
@@ -55,19 +79,20 @@ export function read(b: Builder, operand: Operand): RValue {
 export function writable(operand: Operand): LValue {
   if (operand.readOnly) throw invalid(`${operand.readOnly}, so it cannot be changed`);
   if ("value" in operand) throw invalid("this is a value, and only a variable can be changed");
-  if (operand.lanes && new Set(operand.lanes).size < operand.lanes.length) {
-    throw invalid("a swizzle that repeats a component cannot be changed");
-  }
+  checkWritableSwizzle(operand.lanes);
   return operand;
 }
 
 /** `value` has the target's type already. */
 export function write(b: Builder, { place, lanes }: LValue, value: Value): void {
-  if (!lanes) storeTo(b, place, value);
+  if (!lanes) {
+    storeTo(b, place, value);
+    return;
+  }
   // Lane by lane, as another invocation may own the rest of the vector.
-  else
-    for (const [at, lane] of lanes.entries())
-      storeTo(b, lanePlace(b, place, lane), b.extract(value, at));
+  for (const [at, lane] of lanes.entries()) {
+    storeTo(b, lanePlace(b, place, lane), b.extract(value, at));
+  }
 }
 
 function lanePlace(b: Builder, vector: Place, lane: number): Place {
@@ -95,7 +120,7 @@ function repack(b: Builder, value: Value, type: Type, rowMajor = false): Value {
 
 /** `base` is a struct or a block. */
 export function fieldOf(b: Builder, base: Operand, index: number): Operand {
-  const field = (base.type as Extract<CType, { fields: unknown }>).fields[index]!;
+  const field = (base.type as CRecord).fields[index]!;
   const { type } = field;
   if ("value" in base) return { type, value: b.extract(base.value, index) };
   const pointer = b.member(base.place.pointer, index);
@@ -138,16 +163,9 @@ export function elementOf(front: FrontEnd, base: Operand, index: Value): Operand
     if (whole.kind === "vector")
       return { type, value: b.op("extractAt", [value, index], UNCHECKED) };
     const pointer = isConstant(value) ? front.table(value) : b.variable(value.type, value);
-    return {
-      type,
-      place: { pointer: b.element(pointer, index, UNCHECKED) },
-      readOnly: "this is a value",
-    };
+    const place = { pointer: b.element(pointer, index, UNCHECKED) };
+    return { type, place, readOnly: "this is a value" };
   }
-  let at = index;
-  if (base.lanes) {
-    const lanes = base.lanes.map((lane) => b.constant(u32, lane));
-    at = lanes.reduce<Value>((found, lane, i) => b.select(b.eq(index, i), lane, found), lanes[0]!);
-  }
+  const at = indexThrough(b, base.lanes, index);
   return { ...base, type, place: elementPlace(b, base.place, at, UNCHECKED), lanes: undefined };
 }

@@ -1,9 +1,10 @@
-import { invalid, unsupported } from "../../common/errors.js";
-import type { Attribute, Statement, StatementOf } from "../syntax.js";
+import type { Value } from "../../../ir/module.js";
+import { invalid } from "../../common/errors.js";
+import type { Attribute, Declaration, Expression, Statement, StatementOf } from "../syntax.js";
 import { VOID } from "../types.js";
 import { Target, withState } from "./constructs.js";
 import type { FrontEnd } from "./front-end.js";
-import { lowerLabelled } from "./goto.js";
+import { lowerGoto, lowerLabelled } from "./goto.js";
 import { lowerSwitch } from "./switch.js";
 
 /** Lowers statements in the current scope. */
@@ -13,10 +14,7 @@ export function lowerStatements(front: FrontEnd, statements: readonly Statement[
 }
 
 export function lowerStatement(front: FrontEnd, statement: Statement): void {
-  const run = (): void => front.at(statement.location, () => dispatch(front, statement));
-  // Code that nothing reaches is checked, and then dropped.
-  if (front.b.terminated) front.b.detached(run);
-  else run();
+  front.b.evenIfUnreachable(() => front.at(statement.location, () => dispatch(front, statement)));
 }
 
 function inScope(front: FrontEnd, body: () => void): void {
@@ -62,18 +60,9 @@ function dispatch(front: FrontEnd, statement: Statement): void {
       jump();
       break;
     }
-    case "goto": {
-      const jump = state.labels.get(statement.name);
-      const hint = "the label must be in this block or in one around it";
-      if (!jump)
-        throw unsupported(
-          `a goto that enters a block to find "${statement.name}"`,
-          undefined,
-          hint,
-        );
-      jump();
+    case "goto":
+      lowerGoto(front, statement.name);
       break;
-    }
     case "return":
       lowerReturn(front, statement);
       break;
@@ -105,6 +94,13 @@ function wishToUnroll(front: FrontEnd, attributes: readonly Attribute[]): boolea
   return undefined;
 }
 
+function loopCondition(front: FrontEnd, condition: Expression | Declaration): Value {
+  if (condition.kind !== "declaration") return front.test(condition);
+  front.declare(condition);
+  const name = condition.declarators[0]?.name ?? "";
+  return front.test({ kind: "name", name, location: condition.location });
+}
+
 function lowerLoop(front: FrontEnd, node: StatementOf<"loop">): void {
   const { b } = front;
   const { start, condition, testsFirst, step, body } = node;
@@ -116,28 +112,19 @@ function lowerLoop(front: FrontEnd, node: StatementOf<"loop">): void {
 
   const test = (): void => {
     if (!condition) return;
-    if (condition.kind === "declaration") front.declare(condition);
-    const holds = front.test(
-      condition.kind === "declaration"
-        ? { kind: "name", name: condition.declarators[0]?.name ?? "", location: condition.location }
-        : condition,
-    );
+    const holds = loopCondition(front, condition);
     if (holds.kind !== "scalar") b.if(holds, [], () => {}, loop.exit);
     else if (!holds.value) loop.exit();
-  };
-  const reachably = (action: () => void): void => {
-    if (b.terminated) b.detached(action);
-    else action();
   };
 
   loop.build(() => {
     if (testsFirst) test();
-    reachably(() => {
+    b.evenIfUnreachable(() => {
       // Lanes that continue early rejoin the others at the end of the trip.
       const jumps = { break: loop.exit, continue: trip.exit };
       trip.enclose(b.detached(() => withState(front, jumps, () => lowerInner(front, body))));
     });
-    reachably(() => {
+    b.evenIfUnreachable(() => {
       if (step) front.operand(step);
       if (!testsFirst) test();
     });

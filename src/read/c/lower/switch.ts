@@ -61,8 +61,10 @@ export function lowerSwitch(front: FrontEnd, node: StatementOf<"switch">): void 
     choice.construct.args = [selector.value];
     choice.construct.attributes = { cases: listed.map((arm) => arm.values) };
     const bodies = [...listed, arms.find((arm) => arm.isDefault)].map((arm) => {
-      return arm ? (arm.entry?.exit ?? ((): void => b.adopt(arm.code))) : whole.exit;
+      if (!arm) return whole.exit;
+      return arm.entry?.exit ?? ((): void => b.adopt(arm.code));
     });
+    // The switch lies innermost. Each joined arm follows a block round all that comes before it.
     const upTo = (count: number): void => {
       const arm = joined[count - 1];
       if (!arm) {

@@ -53,13 +53,8 @@ function parseArgument(p: Parser): Expression {
   p.expect("=");
   p.expect("[");
   const items = p.list("]", () => ({ designators: [], value: parseAssignment(p) }));
-  return {
-    kind: "assign",
-    operator: "",
-    target,
-    value: { kind: "list", items, location },
-    location,
-  };
+  const value: Expression = { kind: "list", items, location };
+  return { kind: "assign", operator: "", target, value, location };
 }
 
 /** `#pragma unroll` and `#pragma nounroll` before a statement, as attributes. */

@@ -7,10 +7,12 @@ import {
   type Derivation,
   type EnumSpecifier,
   type Expression,
+  findAttribute,
   hasQualifier,
   parametersOf,
   type RecordSpecifier,
   type Specifiers,
+  type Statement,
   type TypeName,
   type TypeSpecifier,
 } from "../syntax.js";
@@ -62,20 +64,22 @@ export function parseDeclaration(
     }
     const parameters = parametersOf(declarator);
     if (parameters && position === "file" && declarators.length === 0 && p.accept("{")) {
-      const body = p.names.within(() => {
-        for (const {
-          declarator: { name },
-        } of parameters)
-          if (name) p.names.set(name, "value");
-        return parseStatements(p);
-      });
-      return { ...declaration, declarators: [declarator], body };
+      return { ...declaration, declarators: [declarator], body: parseBody(p, parameters) };
     }
     const initializer = position !== "member" && p.accept("=") ? parseInitializer(p) : undefined;
     declarators.push({ ...declarator, initializer });
   } while (position !== "condition" && p.accept(","));
   if (position !== "condition") p.expect(";");
   return declaration;
+}
+
+function parseBody(p: Parser, parameters: readonly TypeName[]): Statement[] {
+  return p.names.within(() => {
+    for (const { declarator } of parameters) {
+      if (declarator.name) p.names.set(declarator.name, "value");
+    }
+    return parseStatements(p);
+  });
 }
 
 /** A constructor's type takes only array sizes after it. */
@@ -118,6 +122,7 @@ function parseSpecifiers(p: Parser, before: Attribute[] = []): Specifiers {
   return { qualifiers, attributes, type, location };
 }
 
+/** `unsigned long int` is `ulong`, and so on. */
 function joinWords(words: readonly Token[]): string {
   const texts = words.map(({ text }) => text);
   const signs = texts.filter((text) => text.endsWith("signed"));
@@ -174,7 +179,7 @@ function parseRecord(p: Parser): RecordSpecifier {
 
 function parseBlock(p: Parser, layout: readonly Attribute[]): RecordSpecifier {
   const { text: name, location } = p.name();
-  if (layout.some((item) => item.name === "buffer_reference")) p.names.set(name, "plain");
+  if (findAttribute(layout, "buffer_reference")) p.names.set(name, "plain");
   p.expect("{");
   return { kind: "block", name, members: parseMembers(p), attributes: [], location };
 }

@@ -5,23 +5,11 @@ import { checkSourceLimit, invalid } from "../../common/errors.js";
 import { Lexer, spell, type Token } from "../lexer.js";
 import { unquote } from "../literals.js";
 import { isTrue } from "./condition.js";
+import { findInclude, type IncludedFile, type Includes } from "./includes.js";
 import { Expander, Macros } from "./macros.js";
 
 /** As `-D`: a name, or `NAME(a, b)`, and what it stands for. `true` is 1 and `false` is 0. */
 export type Defines = Readonly<Record<string, string | number | bigint | boolean>>;
-
-/**
- * The files that `#include` may name: a record by path, or a function of the path as written and
- * the name of the including file. A file that is found in another folder should come with its name.
- */
-export type Includes =
-  | Readonly<Record<string, string>>
-  | ((path: string, from: string) => string | IncludedFile | undefined);
-
-export interface IncludedFile {
-  readonly name: string;
-  readonly text: string;
-}
 
 export interface PreprocessOptions {
   /** The file's name, for messages and for finding includes. */
@@ -141,7 +129,8 @@ export class Preprocessor {
       return this.macros.has(macroName(name, line).text) === (name.text === "ifdef");
     };
     if (["if", "ifdef", "ifndef"].includes(name.text)) {
-      const state = this.isSkipping ? "done" : holds() ? "taking" : "waiting";
+      let state: Conditional["state"] = "done";
+      if (!this.isSkipping) state = holds() ? "taking" : "waiting";
       conditionals.push({ opener: name, state, hasElse: false });
       return true;
     }
@@ -195,10 +184,8 @@ export class Preprocessor {
 
   private renumber(name: Token, [line, file]: readonly Token[]): void {
     if (!/^\d{1,9}$/.test(line?.text ?? "")) throw invalid("#line takes a number", name.location);
-    this.file.lexer.renumber(
-      Number(line!.text),
-      file?.kind === "string" ? unquote(file) : undefined,
-    );
+    const fileName = file?.kind === "string" ? unquote(file) : undefined;
+    this.file.lexer.renumber(Number(line!.text), fileName);
   }
 
   private include(name: Token, line: readonly Token[]): void {
@@ -221,25 +208,4 @@ export class Preprocessor {
 function macroName(directive: Token, [name]: readonly Token[]): Token {
   if (name?.kind === "identifier" && name.text !== "defined") return name;
   throw invalid(`#${directive.text} needs the name of a macro`, (name ?? directive).location);
-}
-
-function findInclude(includes: Includes, path: string, from: string): IncludedFile | undefined {
-  const beside = pathBeside(from, path);
-  if (typeof includes === "function") {
-    const found = includes(path, from);
-    return typeof found === "string" ? { name: beside, text: found } : found;
-  }
-  const name = [beside, path].find((candidate) => Object.hasOwn(includes, candidate));
-  return name === undefined ? undefined : { name, text: includes[name]! };
-}
-
-function pathBeside(file: string, path: string): string {
-  if (/^([\\/]|[A-Za-z]:)/.test(path)) return path;
-  const parts = file.split(/[\\/]/).slice(0, -1);
-  for (const part of path.split(/[\\/]/)) {
-    const canRise = !["", ".", "..", undefined].includes(parts.at(-1));
-    if (part === ".." && canRise) parts.pop();
-    else if (part !== ".") parts.push(part);
-  }
-  return parts.join("/");
 }

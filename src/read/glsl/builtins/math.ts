@@ -4,8 +4,8 @@ import type { Builder } from "../../../ir/builder.js";
 import type { Value } from "../../../ir/module.js";
 import type { OpName } from "../../../ir/ops/table.js";
 import { bool } from "../../../ir/types.js";
-import { lanewiseOp } from "../../c/lower/arithmetic.js";
 import { signedFraction } from "../../common/formulas.js";
+import { lanewiseOp } from "../../common/lanes.js";
 import {
   ANY,
   type BuiltIn,

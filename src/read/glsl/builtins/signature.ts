@@ -1,17 +1,17 @@
 /** How the tables describe a built-in function, and how a description is fitted to a call. */
 import { type Attributes, NO_ATTRIBUTES } from "../../../ir/attributes.js";
 import type { Value } from "../../../ir/module.js";
+import { spaceOf } from "../../../ir/module.js";
 import type { OpName } from "../../../ir/ops/table.js";
 import { bool, f32, f64, i32, type ScalarType, u32 } from "../../../ir/types.js";
 import { withLane } from "../../c/lower/arithmetic.js";
-import { NOTHING, type Operand, writable } from "../../c/lower/operands.js";
+import { NOTHING, numeric, type Operand, writable } from "../../c/lower/operands.js";
 import { type CType, laneOf, lanesIn, lanesType } from "../../c/types.js";
 import { invalid } from "../../common/errors.js";
 import type { FoldingBuilder } from "../../common/folding.js";
-import { spaceOf } from "../../common/places.js";
+import { spreadScalars } from "../../common/lanes.js";
 import type { Overload } from "../conversions.js";
 import type { GlslFrontEnd } from "../front-end.js";
-import { typed } from "../operators.js";
 import { CORE_TYPES, EXPLICIT_TYPES } from "../types.js";
 
 type Direction = Overload["parameters"][number]["direction"];
@@ -85,14 +85,7 @@ export function op(name: OpName, attributes: Attributes = NO_ATTRIBUTES): Emit {
 
 /** As `op`, with scalars repeated to match any vector. */
 export function splatting(name: OpName, attributes: Attributes = NO_ATTRIBUTES): Emit {
-  return (b, args) => {
-    const shape = (args.find(({ type }) => type.kind === "vector") ?? args[0]).type;
-    return b.op(
-      name,
-      args.map((arg) => (arg.type.kind === "scalar" ? b.splat(arg, shape) : arg)),
-      attributes,
-    );
-  };
+  return (b, args) => b.op(name, spreadScalars(b, args), attributes);
 }
 
 export function fromExtension(extensions: string | readonly string[], table: Table): Table {
@@ -167,7 +160,7 @@ export function callBuiltIn(
   ].flat();
   const targets = args.filter((_, at) => parameters[at]!.direction === "out");
   for (const [at, target] of targets.entries()) {
-    front.write(writable(target), front.convert(typed(outputs[at]!), target.type).value);
+    front.write(writable(target), front.convert(numeric(outputs[at]!), target.type).value);
   }
-  return result ? typed(result) : NOTHING;
+  return result ? numeric(result) : NOTHING;
 }

@@ -4,10 +4,10 @@ import type { Value } from "../../../ir/module.js";
 import type { OpName } from "../../../ir/ops/table.js";
 import { bool, i32, u32, vectorOf } from "../../../ir/types.js";
 import type { RValue } from "../../c/lower/operands.js";
+import { numeric } from "../../c/lower/operands.js";
 import { unsupported } from "../../common/errors.js";
 import { COOPERATIVE_CONSTANTS } from "../cooperative.js";
 import type { GlslFrontEnd } from "../front-end.js";
-import { typed } from "../operators.js";
 import { narrowBallot } from "./subgroup.js";
 import { MEMORY_CONSTANTS } from "./synchronization.js";
 
@@ -59,5 +59,5 @@ function builtInValue(front: GlslFrontEnd, name: string): Value | undefined {
 
 export function builtInVariable(front: GlslFrontEnd, name: string): RValue | undefined {
   const value = builtInValue(front, name);
-  return value && { ...typed(value), readOnly: `${name} is built in` };
+  return value && { ...numeric(value), readOnly: `${name} is built in` };
 }

@@ -5,10 +5,11 @@ import type { Value } from "../../../ir/module.js";
 import type { OpName } from "../../../ir/ops/table.js";
 import { f32, type ScalarType, withLanes } from "../../../ir/types.js";
 import type { RValue } from "../../c/lower/operands.js";
+import { numeric } from "../../c/lower/operands.js";
 import { type CPointer, type CType, isVector, laneOf, lanesIn, lanesType } from "../../c/types.js";
 import { invalid } from "../../common/errors.js";
 import { mapLanes } from "../../common/lanes.js";
-import { arithmeticType, numeric, promoted } from "../conversions.js";
+import { arithmeticType, promoted } from "../conversions.js";
 import { describeType } from "../dialect.js";
 import type { OpenClFrontEnd } from "../front-end.js";
 

@@ -6,8 +6,8 @@ import type { Value } from "../../../ir/module.js";
 import { maxOf, minOf } from "../../../ir/scalar.js";
 import { intType, laneType, u32, withLanes, withSign } from "../../../ir/types.js";
 import type { RValue } from "../../c/lower/operands.js";
+import { numeric } from "../../c/lower/operands.js";
 import { laneOf } from "../../c/types.js";
-import { numeric } from "../conversions.js";
 import { applyFormula, type Call, type Formula, lanewise, type Table } from "./call.js";
 
 const integer = (arity: number, formula: Parameters<typeof lanewise>[2]): Table[string] =>

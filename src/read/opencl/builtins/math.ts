@@ -6,9 +6,9 @@ import type { OpName } from "../../../ir/ops/table.js";
 import { maxOf, minOf } from "../../../ir/scalar.js";
 import { f16, f32, floatType, i32, laneType, vectorOf, withLanes } from "../../../ir/types.js";
 import type { RValue } from "../../c/lower/operands.js";
+import { numeric } from "../../c/lower/operands.js";
 import { lanesIn } from "../../c/types.js";
 import { signedFraction } from "../../common/formulas.js";
-import { numeric } from "../conversions.js";
 import {
   applyFormula,
   type BuiltIn,

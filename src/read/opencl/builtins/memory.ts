@@ -1,13 +1,12 @@
 /** Atomics, vector loads and stores, and copies by a whole workgroup. */
 import { constant } from "../../../ir/constants.js";
 import type { Value } from "../../../ir/module.js";
+import { spaceOf } from "../../../ir/module.js";
 import type { OpName } from "../../../ir/ops/table.js";
 import { f16, f32, i32, laneType, type ScalarType, u32, u64 } from "../../../ir/types.js";
 import { scalarsOf } from "../../c/lower/arithmetic.js";
-import { NOTHING, type RValue } from "../../c/lower/operands.js";
+import { NOTHING, numeric, type RValue } from "../../c/lower/operands.js";
 import { irType, laneOf, lanesIn, lanesType } from "../../c/types.js";
-import { spaceOf } from "../../common/places.js";
-import { numeric } from "../conversions.js";
 import { sizeOf } from "../layout.js";
 import { offsetBy, viewAs } from "../pointers.js";
 import type { BuiltIn, Call, Table } from "./call.js";

@@ -4,10 +4,11 @@ import type { Value } from "../../../ir/module.js";
 import { i32, intType } from "../../../ir/types.js";
 import { convertLanes, scalarsOf } from "../../c/lower/arithmetic.js";
 import type { RValue } from "../../c/lower/operands.js";
+import { numeric } from "../../c/lower/operands.js";
 import type { Expression, ExpressionOf } from "../../c/syntax.js";
 import { laneOf } from "../../c/types.js";
 import { invalid, unsupported } from "../../common/errors.js";
-import { numeric, promoted } from "../conversions.js";
+import { promoted } from "../conversions.js";
 import type { OpenClFrontEnd } from "../front-end.js";
 
 const SPECIFIER = /%[-+ #0]*(?:[1-9]\d*)?(?:\.\d*)?(?:v\d+)?(?:hh|hl|h|ll|l|z)?(.?)/s;
