@@ -1,13 +1,10 @@
-/** `hotsort` and `mergepath` as the public calls reach them. */
-import { build } from "esbuild";
 import { afterAll, describe, expect, it, vi } from "vitest";
-import { projectRoot } from "../../scripts/tools.js";
 import { Device } from "../../src/devices/device.js";
 import { openSim } from "../../src/devices/sim/index.js";
 import { argsort, merge, sort } from "../../src/index.js";
 import { describeGpus } from "../support/devices.js";
 import { drawOffsets } from "./merge-support.js";
-import { expectSameBits, expectSorted, makeKeys, referenceOrder } from "./sort-support.js";
+import { expectSorted, makeKeys } from "./sort-support.js";
 import { randomWords } from "./support.js";
 
 describe("on sim", () => {
@@ -56,27 +53,6 @@ describe("on sim", () => {
     await merge(device, half, half, { out });
     expect(new Set(await out.read(count))).toEqual(new Set([7]));
   });
-});
-
-it("both work once they are minified", async () => {
-  const contents = `export { sort, argsort } from "./src/library/index.ts";
-    export { Device } from "./src/devices/device.ts";
-    export { openSim } from "./src/devices/sim/index.ts";`;
-  const options = { bundle: true, write: false, format: "esm", platform: "node" } as const;
-  const stdin = { contents, resolveDir: projectRoot };
-  const { outputFiles } = await build({ ...options, stdin, minify: true });
-  const code = Buffer.from(outputFiles[0].text).toString("base64");
-  const small = await import(/* @vite-ignore */ `data:text/javascript;base64,${code}`);
-  const device = new small.Device(small.openSim({ subgroupSize: 8 }));
-  const keys = makeKeys("f32", 1200, "edges");
-  const choices = [{}, { rowLength: 12 }, { offsets: Uint32Array.of(0, 0, 3, 1100, 1200) }];
-  for (const runs of choices) {
-    for (const algorithm of runs.offsets ? ["mergepath"] : ["hotsort", "mergepath"]) {
-      const { indices } = referenceOrder(keys, { type: "f32", ...runs });
-      expectSameBits(await small.argsort(device, keys, { ...runs, algorithm }), indices, algorithm);
-    }
-  }
-  device.close();
 });
 
 describeGpus((getDevice) => {

@@ -1,14 +1,8 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { compile, type Device, hotsortKernels, merge, open } from "../../src/index.js";
 import { describeDevices } from "../support/devices.js";
-import { bitsOf, expectSameBits, makeKeys, referenceOrder } from "./sort-support.js";
+import { expectSameBits, gather, makeKeys, referenceOrder } from "./sort-support.js";
 import { randomWords } from "./support.js";
-
-function gather(array, order) {
-  const result = array.slice(0, order.length);
-  bitsOf(result).set(order.map((at) => bitsOf(array)[at]));
-  return result;
-}
 
 async function checkMerge(device, type, [aLength, bLength], options = {}) {
   const drawn = makeKeys(type, aLength + bLength, "edges");

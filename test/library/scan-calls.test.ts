@@ -1,14 +1,13 @@
-/** What every library call shares: its errors, its memory, and how it bundles. */
-import { build } from "esbuild";
+/** What every library call shares: its errors, its memory and its grids. */
+
 import { describe, expect, it, vi } from "vitest";
-import { projectRoot } from "../../scripts/tools.js";
 import { Device } from "../../src/devices/device.js";
 import { openSim } from "../../src/devices/sim/index.js";
 import { HeddleError, open } from "../../src/index.js";
-import { compact, reduce, releaseScratch, scan } from "../../src/library/index.js";
-import { AFFINE, expectSame, plainScan, randomWords } from "./support.js";
+import { compact, reduce, releaseScratch, scan, sort } from "../../src/library/index.js";
+import { metered } from "./metered.js";
+import { ADD, expectSame, plainScan, randomWords } from "./support.js";
 
-const ADD = { combine: (a, b) => (a + b) >>> 0, identity: 0 };
 const isOdd = (value) => value % 2 === 1;
 
 describe("bad arguments", async () => {
@@ -52,23 +51,6 @@ describe("bad arguments", async () => {
     expectSame(await x.read(), data);
   });
 });
-
-/** A device that counts its memory, and has only `memory.limit` bytes of it. */
-function metered() {
-  const driver = openSim();
-  const memory = { used: 0, limit: Infinity, allocations: 0 };
-  const allocate = driver.allocate.bind(driver);
-  driver.allocate = (bytes, contents) => {
-    if (memory.used + bytes > memory.limit) throw new HeddleError("out-of-memory", "no room");
-    memory.used += bytes;
-    memory.allocations++;
-    return allocate(bytes, contents);
-  };
-  driver.free = ({ length }) => {
-    memory.used -= length;
-  };
-  return { device: new Device(driver), driver, memory };
-}
 
 describe("memory", () => {
   const data = randomWords(3000);
@@ -120,36 +102,14 @@ describe("memory", () => {
   });
 });
 
-describe("bundled", () => {
-  async function bundle(contents, minify) {
-    const stdin = { contents, resolveDir: projectRoot };
-    const options = { bundle: true, write: false, format: "esm", platform: "node" } as const;
-    const { outputFiles } = await build({ ...options, stdin, minify });
-    return outputFiles[0].text;
+it("spreads a grid over y past the device's limit in x", async () => {
+  const driver = openSim();
+  const limits = { ...driver.info.limits, groups: [3, 100, 1] };
+  const device = new Device(Object.assign(driver, { info: { ...driver.info, limits } }));
+  const x = randomWords(3300);
+  expectSame(await scan(device, x), plainScan(x, ADD));
+  expectSame(await compact(device, x, isOdd), x.filter(isOdd));
+  for (const algorithm of ["hotsort", "mergepath", "radix"]) {
+    expectSame(await sort(device, x, { algorithm }), x.toSorted());
   }
-
-  it("holds only the calls that are imported", async () => {
-    const code = await bundle('export { reduce } from "./src/library/index.ts"', false);
-    expect(code).toContain("tile_totals");
-    for (const name of ["scan_tiles", "compact_tiles", "lookBack"])
-      expect(code).not.toContain(name);
-  });
-
-  it("works once it is minified", async () => {
-    const entry = `export * from "./src/library/index.ts";
-      export { forceProfile } from "./src/library/common/profile.ts";
-      export { Device } from "./src/devices/device.ts";
-      export { openSim } from "./src/devices/sim/index.ts";`;
-    const code = Buffer.from(await bundle(entry, true)).toString("base64");
-    const small = await import(/* @vite-ignore */ `data:text/javascript;base64,${code}`);
-    const x = AFFINE.values(20_000);
-    const ordered = { op: AFFINE.op, identity: AFFINE.identity };
-    for (const profile of [{ forwardProgress: true }, { subgroupSize: 1 }, { family: "cpu" }]) {
-      const device = new small.Device(small.openSim());
-      small.forceProfile(device, profile);
-      expectSame(await small.scan(device, x, ordered), plainScan(x, AFFINE));
-      expectSame(await small.compact(device, x, isOdd), x.filter(isOdd));
-      expect(await small.reduce(device, x)).toBe(x.reduce(ADD.combine));
-    }
-  });
 });

@@ -1,9 +1,8 @@
 import { expect, it } from "vitest";
 import { compact, reduce, releaseScratch, scan } from "../../src/library/index.js";
 import { describeGpus } from "../support/devices.js";
-import { AFFINE, expectSame, plainScan } from "./support.js";
+import { AFFINE, expectSame, ORDERED, plainScan } from "./support.js";
 
-const ORDERED = { op: AFFINE.op, identity: AFFINE.identity };
 const isEven = (value) => (value & 1) === 0;
 
 /** `x`, scanned and compacted by plain JavaScript: once for all devices, as it takes seconds. */

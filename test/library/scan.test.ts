@@ -9,10 +9,8 @@ import { forceProfile } from "../../src/library/common/profile.js";
 import { tilingFor } from "../../src/library/device/scanning/tiling.js";
 import { compact, reduce, scan } from "../../src/library/index.js";
 import { describeDevices } from "../support/devices.js";
-import { AFFINE, expectSame, plainScan, randomWords } from "./support.js";
+import { ADD, AFFINE, expectSame, ORDERED, plainScan, randomWords } from "./support.js";
 
-const ADD = { combine: (a, b) => (a + b) >>> 0, identity: 0 };
-const ORDERED = { op: AFFINE.op, identity: AFFINE.identity };
 const isEven = (value) => (value & 1) === 0;
 
 function edgeLengths(device, algorithm) {

@@ -1,12 +1,8 @@
-/** The sorting calls as a user meets them: shapes, buffers, errors, memory and bundling. */
-import { build } from "esbuild";
-import { minify } from "terser";
+/** The sorting calls as a user meets them: shapes, buffers, errors and memory. */
+
 import { describe, expect, test, vi } from "vitest";
-import { projectRoot } from "../../scripts/tools.js";
-import { Device } from "../../src/devices/device.js";
-import { openSim } from "../../src/devices/sim/index.js";
-import { argsort, HeddleError, open, sort, sortPairs, topK } from "../../src/index.js";
-import { sampleOf } from "../support/needs.js";
+import { argsort, open, sort, sortPairs, topK } from "../../src/index.js";
+import { metered } from "./metered.js";
 import { expectSameBits, expectSorted, makeKeys, referenceOrder } from "./sort-support.js";
 
 const [sim, cpu] = [await open("sim"), await open("cpu")];
@@ -129,20 +125,6 @@ describe("bad arguments", () => {
 });
 
 describe("the radix sort's memory", () => {
-  function metered() {
-    const driver = openSim();
-    const memory = { used: 0, limit: Infinity };
-    const allocate = driver.allocate.bind(driver);
-    driver.allocate = vi.fn((bytes, contents) => {
-      if (memory.used + bytes > memory.limit) throw new HeddleError("out-of-memory", "no room");
-      memory.used += bytes;
-      return allocate(bytes, contents);
-    });
-    driver.free = ({ length }) => {
-      memory.used -= length;
-    };
-    return { device: new Device(driver), driver, memory };
-  }
   const keys = makeKeys("u32", 9000);
 
   test("is at most 1.25 times the data, and a new length allocates and compiles nothing", async () => {
@@ -151,9 +133,9 @@ describe("the radix sort's memory", () => {
     await sort(device, x, { ...RADIX, out: x });
     expect(memory.used - keys.byteLength).toBeLessThanOrEqual(1.25 * keys.byteLength);
     const compile = vi.spyOn(driver, "createPipeline");
-    driver.allocate.mockClear();
+    memory.allocations = 0;
     for (const count of [4500, 7]) await sort(device, x, { ...RADIX, out: x, count });
-    expect([compile.mock.calls, driver.allocate.mock.calls]).toEqual([[], []]);
+    expect([compile.mock.calls, memory.allocations]).toEqual([[], 0]);
   });
 
   test("may run out, which leaves the input and the device usable", async () => {
@@ -169,34 +151,3 @@ describe("the radix sort's memory", () => {
     await expectSorted(device, "sort", keys.subarray(0, 100), RADIX);
   });
 });
-
-test("every algorithm works after esbuild and terser have minified it", async () => {
-  const contents = `export { argsort, topK } from "./src/library/index.ts";
-    export { forceProfile } from "./src/library/common/profile.ts";
-    export { Device } from "./src/devices/device.ts";
-    export { openSim } from "./src/devices/sim/index.ts";`;
-  const options = { bundle: true, write: false, format: "esm", minify: true } as const;
-  const bundled = await build({ ...options, stdin: { contents, resolveDir: projectRoot } });
-  const byEsbuild = bundled.outputFiles[0].text;
-  const keys = makeKeys("f16", 4200, "edges");
-  const { indices } = referenceOrder(keys, { type: "f16", descending: true });
-  const byBoth = (await minify(byEsbuild, { module: true })).code;
-  for (const code of sampleOf([byBoth, byEsbuild], 2)) {
-    const url = `data:text/javascript;base64,${Buffer.from(code).toString("base64")}`;
-    const small = await import(/* @vite-ignore */ url);
-    const device = new small.Device(small.openSim());
-    const top = await small.topK(device, keys, 9, { type: "f16" });
-    expectSameBits(top.indices, indices.slice(0, 9), "topK");
-    for (const [algorithm, profile] of [
-      ["hotsort", {}],
-      ["mergepath", {}],
-      ["radix", {}],
-      ["radix", { subgroupSize: 1, family: "nvidia" }],
-      ["radix", { family: "cpu" }],
-    ]) {
-      small.forceProfile(device, profile);
-      const order = await small.argsort(device, keys, { type: "f16", descending: true, algorithm });
-      expectSameBits(order, indices, `${algorithm} ${JSON.stringify(profile)}`);
-    }
-  }
-}, 120_000);

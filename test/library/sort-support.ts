@@ -26,7 +26,7 @@ export function bitsOf(array) {
   return new Words(array.buffer, array.byteOffset, array.length);
 }
 
-function gather(array, order: ArrayLike<number>) {
+export function gather(array, order: ArrayLike<number>) {
   const result = new array.constructor(order.length);
   const [from, to] = [bitsOf(array), bitsOf(result)];
   for (let at = 0; at < order.length; at++) to[at] = from[order[at]];

@@ -28,6 +28,11 @@ export const AFFINE = {
   values: (length: number, seed = 1) => randomWords(length, seed).map((word) => word | 0x10000),
 };
 
+/** As a call's options. */
+export const ORDERED = { op: AFFINE.op, identity: AFFINE.identity };
+
+export const ADD = { combine: (a, b) => (a + b) >>> 0, identity: 0 };
+
 export function plainScan(values, { combine, identity }, inclusive = false) {
   const result = values.slice();
   let running = identity;
