@@ -8,6 +8,7 @@ import { cloneModule } from "../ir/clone.js";
 import { type Instruction, invocationCount, type Module } from "../ir/module.js";
 import { emulateStrictly } from "../passes/lower/cooperative/strict.js";
 import { surveyMatrices } from "../passes/lower/cooperative/survey.js";
+import { withMatrixStoresMarked } from "./analysis/matrix-stores.js";
 import { type Prepared, prepare } from "./analysis/prepare.js";
 import { type Traits, traitsOf } from "./analysis/traits.js";
 import type { Finding } from "./finding.js";
@@ -59,14 +60,16 @@ export class Checker {
   ) {
     const fixed = options.subgroupSize ?? module.subgroupSize;
     const swept = [...new Set([USUAL_SUBGROUP_SIZE, ...SWEPT_SIZES])];
+    const hasMatrices = surveyMatrices(module) !== undefined;
     // Cooperative matrices are refused where the last subgroup would be short.
     const whole = swept.filter((size) => invocationCount(module) % size === 0);
-    const possible = surveyMatrices(module) && whole.length > 0 ? whole : swept;
+    const possible = hasMatrices && whole.length > 0 ? whole : swept;
     this.sizes = fixed === undefined ? possible : [fixed];
+    const source = hasMatrices ? withMatrixStoresMarked(module) : module;
     let common: Variant | undefined;
     for (const size of this.sizes) {
-      const lowered = emulateStrictly(module, size);
-      if (lowered === module) common ??= variantOf(cloneModule(module));
+      const lowered = emulateStrictly(source, size);
+      if (lowered === source) common ??= variantOf(cloneModule(source));
       this.variants.set(size, common ?? variantOf(lowered));
     }
   }

@@ -249,6 +249,7 @@ describe("without a launch", () => {
       ["", "if (l < x[0]) x[i] = tile[l + 1u];"],
       ["", "for (uint k = 0u; k < 4u; k++) if (l + k == 16u) return; x[i] = tile[l + 3u];"],
       ["undefined-operation", "x[i] = 7u / l;"],
+      ["undefined-operation", "x[i] = (uvec2(7u) / uvec2(1u, l)).y;"],
       ["uninitialized", "uint v; x[i] = v;"],
     ],
   );

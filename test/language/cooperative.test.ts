@@ -63,6 +63,7 @@ describe("the checker", () => {
     ["if (i < 16) store(C(), y, 0, 8)", "undefined-operation", "only some lanes"],
     ["store(C(), y, 96, 8)", "out-of-bounds", ""],
     ["store(A(), tile, 0, 4); store(load(B, tile, 0, 4), y, 0, 4)", "race", ""],
+    ["store(C(), tile, 0, 8); store(load(C, tile, 0, 8), y, 0, 8)", "race", "read of tile"],
     ["store(load(C, tile, 0, 8), y, 0, 8)", "uninitialized", ""],
     ["tile[i] = tile[i + 32] = i; store(load(C, tile, 0, 8), y, 0, 8)", "race", ""],
     [`tile[i] = 0; ${copy} t.async.commit(); y[i] = t.f32(tile[i])`, "uninitialized", ""],
@@ -79,6 +80,15 @@ describe("the checker", () => {
     const { findings } = await check(define(body), args, { groups: 1, subgroupSize: 32 });
     const message = expect.stringMatching(new RegExp(text));
     expect(findings).toContainEqual(expect.objectContaining({ kind, message, line: LINE }));
+  });
+
+  it.each([
+    "store(C(), tile, 0, 8); t.subgroup.barrier(); store(load(C, tile, 0, 8), y, 0, 8)",
+    "store(load(C, y, 0, 8).add(1), y, 0, 8)",
+    "store(C(), y, 0, 8); tile[i] = i; y[64 + i] = t.f32(tile[i])",
+  ])("finds nothing in %s", async (body) => {
+    const args = { y: new Float32Array(128) };
+    expect((await check(define(body), args, { groups: 1, subgroupSize: 32 })).findings).toEqual([]);
   });
 
   it("finds nothing in a pipelined product", async () => {

@@ -1,4 +1,5 @@
 /** Holds each access to shared memory against the earlier ones, and follows what atomics order. */
+
 import { allocationOf, fits } from "../../devices/sim/memory.js";
 import type { Emitter, Probe } from "../../devices/sim/program.js";
 import { type Cell, cellsOf, type Rows, readCell, writeCell } from "../../devices/sim/rows.js";
@@ -9,6 +10,7 @@ import { ordersMemory, SCOPES } from "../../ir/attributes.js";
 import type { Instruction } from "../../ir/module.js";
 import { extent, pointeeOf } from "../../ir/types.js";
 import { accessedSpace, isWrite } from "../analysis/instructions.js";
+import { storesMatrix } from "../analysis/matrix-stores.js";
 import { isCollective, originOf } from "../analysis/origins.js";
 import { isVisible, type Traits } from "../analysis/traits.js";
 import { type Context, ORDERED_SPACES, type Watched } from "../run.js";
@@ -86,6 +88,11 @@ class Site {
   private readonly found: Rows | undefined;
   private readonly mayBeCached: boolean;
   private readonly isCollective: boolean;
+  /**
+   * Any lane may store any element of a matrix, so its store is recorded as the next lane's, which
+   * this mask gives. It still follows its own lane's accesses, as `c += a * b` in place needs.
+   */
+  private readonly disguise: number;
   private readonly scope: number;
   private readonly channels: readonly Channel[];
   private subgroup!: Subgroup;
@@ -113,6 +120,7 @@ class Site {
     this.conflicts = context.traits.hasNarrowAtomics ? CONFLICTS_BY_SCOPE : CONFLICTS;
     this.mayBeCached = !isVisible(access) && originOf(args[0]!).kind === "global";
     this.isCollective = isCollective(args[0]!);
+    this.disguise = storesMatrix(access) && emitter.subgroupSize > 1 ? 1 : 0;
     this.scope = SCOPES.indexOf(access.attributes.scope!);
     this.channels = isAtomic(access) ? channelsOf(access, context.traits) : [];
     this.operand = args[1] ? emitter.rowsOf(args[1]) : [];
@@ -166,7 +174,7 @@ class Site {
 
   private record(history: History, at: number, kind: number, ordering: Ordering): void {
     const { cells, invocation } = this;
-    const who = stamp(this.number, invocation);
+    const who = stamp(this.number, invocation ^ this.disguise);
     const conflicts = this.conflicts[kind]!;
     const own = history.of(kind);
     let hasRaced = false;

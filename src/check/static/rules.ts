@@ -11,7 +11,7 @@ import {
   type Module,
   type Value,
 } from "../../ir/module.js";
-import { isIndexed, pointeeOf } from "../../ir/types.js";
+import { isIndexed, laneCount, pointeeOf } from "../../ir/types.js";
 import type { UniformityAnalysis } from "../../passes/analysis/uniformity.js";
 import { isWorkgroupBarrier, verbOf } from "../analysis/instructions.js";
 import { originOf } from "../analysis/origins.js";
@@ -121,9 +121,15 @@ const bounds: Rule = ({ module, findings, columns }, access, { invocations, doub
 
 const traps: Rule = ({ module, findings, columns }, instruction, { invocations, doubt }) => {
   const rule = doubt === SURE ? undefinedRuleOf(instruction) : undefined;
-  const divisors = rule?.traps && instruction.args[1] && columns.of(instruction.args[1]);
-  const culprit = divisors ? invocations.find((at) => Number(divisors[at]) === 0) : undefined;
-  if (!rule || culprit === undefined) return;
+  const divisor = instruction.args[1];
+  if (!rule?.traps || !divisor) return;
+  const lanes = Array.from({ length: laneCount(divisor.type) }, (_, lane) =>
+    columns.of(divisor, lane),
+  );
+  const culprit = invocations.find((at) =>
+    lanes.some((column) => column && Number(column[at]) === 0),
+  );
+  if (culprit === undefined) return;
   const { op, location } = instruction;
   findings.report({ kind: "undefined-operation", location, topic: op }, () => ({
     message: "dividing by 0 is undefined",
