@@ -1,9 +1,15 @@
 import type { Command } from "commander";
-import { type CheckResult, check, type Finding, formatFinding, type Kernel } from "../index.js";
+import { type CheckResult, check, type Kernel } from "../index.js";
 import { ExitStatus } from "./exit-status.js";
-import { addLaunchOptions, type LaunchOptions, parseArguments, parseLaunch } from "./launch.js";
-import { spotInFile } from "./module-errors.js";
-import { NOTES as ARGUMENT_NOTES } from "./run.js";
+import { describeFindings, failsCheck } from "./findings.js";
+import {
+  ARGUMENT_NOTES,
+  addLaunchOptions,
+  type LaunchOptions,
+  parseArguments,
+  parseLaunch,
+} from "./launch.js";
+import { findingInFile } from "./module-places.js";
 import { addSourceCommand, readSource, type SourceOptions } from "./source.js";
 import { examples, wholeNumber } from "./usage.js";
 
@@ -13,14 +19,11 @@ interface Options extends SourceOptions, LaunchOptions {
   readonly stepLimit?: string;
 }
 
-type Place = NonNullable<Finding["calledFrom"]>[number];
-
 const NOTES = `
 It tries every subgroup size from 4 to 128, unless the kernel or --subgroup-size fixes one.
 With no launch it runs nothing, and reports what the code itself shows. The exit status is 1
 if there is an error.`;
 
-const MOST_SHOWN = 20;
 const QUIET_MS = 2000;
 /** Between two reports of progress: on a terminal, and in a log. */
 const PROGRESS_MS = { terminal: 200, log: 5000 };
@@ -45,7 +48,7 @@ export function addCheck(parent: Command): void {
 async function checkFile(file: string, options: Options): Promise<void> {
   const { kernel } = await readSource(file, options);
   const result = await checkLaunch(kernel, options);
-  const findings = result.findings.map(inFile);
+  const findings = result.findings.map(findingInFile);
   if (options.json) console.log(JSON.stringify({ ...result, findings }, null, 2));
   else console.log([...describeFindings(findings), summary(result)].join("\n\n"));
   if (failsCheck(findings, options)) throw new ExitStatus(1);
@@ -71,19 +74,6 @@ async function checkLaunch(kernel: Kernel, options: Options): Promise<CheckResul
   }
 }
 
-export function failsCheck(
-  findings: readonly Finding[],
-  { strict }: { strict?: boolean },
-): boolean {
-  return findings.some(({ severity }) => strict || severity === "error");
-}
-
-export function describeFindings(findings: readonly Finding[]): string[] {
-  const shown = findings.slice(0, MOST_SHOWN).map(formatFinding);
-  const rest = findings.length - shown.length;
-  return rest > 0 ? [...shown, `and ${rest} more, which heddle check --json lists`] : shown;
-}
-
 function summary({ findings, launched }: CheckResult): string {
   const counts = ["error", "note"].map((name) => {
     const { length } = findings.filter(({ severity }) => severity === name);
@@ -91,23 +81,4 @@ function summary({ findings, launched }: CheckResult): string {
   });
   if (launched) return counts.join(", ");
   return `${counts.join(", ")}; ran nothing: to find races and hangs, give a launch (--groups or --threads, and --arg)`;
-}
-
-/** A TypeScript kernel counts its lines from its function's first. */
-function inFile(finding: Finding): Finding {
-  const { other } = finding;
-  const moved = finding.file === undefined ? finding : placeInFile(finding as Finding & Place);
-  return other ? { ...moved, other: placeInFile(other) } : moved;
-}
-
-function placeInFile<Found extends Place>(place: Found): Found {
-  const { sourceLine, line, column, calledFrom } = place;
-  const spot = spotInFile(sourceLine, line, column) ?? place;
-  const shift = spot.column - column;
-  return {
-    ...place,
-    ...spot,
-    sourceLine: shift >= 0 ? " ".repeat(shift) + sourceLine : sourceLine.slice(-shift),
-    calledFrom: calledFrom.map(placeInFile),
-  };
 }

@@ -1,7 +1,7 @@
 import { extname } from "node:path";
 import type { Command } from "commander";
 import { type CompileOptions, compile, type Target } from "../index.js";
-import { isSameFile, writeBytes } from "./files.js";
+import { checkOutputs, writeBytes } from "./files.js";
 import { addSourceCommand, readSource, type SourceOptions } from "./source.js";
 import { assignments, examples, repeated, UsageError, wholeNumber } from "./usage.js";
 
@@ -57,10 +57,10 @@ async function compileFile(file: string, options: Options): Promise<void> {
   if (to === "spirv" && output === undefined && process.stdout.isTTY) {
     throw new UsageError("SPIR-V is binary", "write it to a file with -o, or use --to spvasm");
   }
-  for (const path of [output, options.reflection]) {
-    if (path === undefined || !(await isSameFile(file, path))) continue;
-    throw new UsageError(`writing ${path} would replace the kernel's source`);
-  }
+  await checkOutputs(
+    file,
+    [output, options.reflection].filter((path) => path !== undefined),
+  );
   const { kernel } = await readSource(file, options);
   const counts = [...assignments("--buffer-count", options.bufferCount)].map(([name, text]) => {
     return [name, wholeNumber("--buffer-count", text)];

@@ -1,7 +1,9 @@
 import { createReadStream, readFileSync, statSync } from "node:fs";
 import { stat, writeFile } from "node:fs/promises";
+import { resolve } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import writeFileAtomic from "write-file-atomic";
+import { decodeText } from "../values/text.js";
 import { UsageError } from "./usage.js";
 
 function failure(action: string, path: string, error: unknown): UsageError {
@@ -30,7 +32,7 @@ export function readTextIfPresent(path: string, limit: number): string | undefin
   try {
     const found = statSync(path, { throwIfNoEntry: false });
     if (!found?.isFile()) return undefined;
-    if (found.size <= limit) return new TextDecoder().decode(readFileSync(path));
+    if (found.size <= limit) return decodeText(readFileSync(path));
   } catch (error) {
     throw failure("read", path, error);
   }
@@ -53,10 +55,23 @@ export async function writeBytes(path: string, data: Uint8Array | string): Promi
   }
 }
 
-export async function isSameFile(first: string, second: string): Promise<boolean> {
-  const [a, b] = await Promise.all(
-    [first, second].map((path) => stat(path).catch(() => undefined)),
-  );
-  if (!a || !b) return false;
-  return a.isFile() && a.ino === b.ino && a.dev === b.dev;
+/** Refuses outputs that would replace the kernel's source, or one another. */
+export async function checkOutputs(source: string, outputs: readonly string[]): Promise<void> {
+  const sourceIdentity = await identityOf(source);
+  const taken = new Set<string>();
+  for (const path of outputs) {
+    const identity = await identityOf(path);
+    if (identity === undefined) continue;
+    if (identity === sourceIdentity)
+      throw new UsageError(`writing ${path} would replace the kernel's source`);
+    if (taken.has(identity)) throw new UsageError(`${path} is given for two outputs`);
+    taken.add(identity);
+  }
+}
+
+/** The same for every name of one file. A device or a pipe has none, as writing replaces nothing. */
+async function identityOf(path: string): Promise<string | undefined> {
+  const found = await stat(path, { bigint: true }).catch(() => undefined);
+  if (!found) return resolve(path);
+  return found.isFile() ? `${found.dev} ${found.ino}` : undefined;
 }

@@ -1,6 +1,6 @@
 /** The options that describe a launch, and the arguments that they make. */
 import type { Command } from "commander";
-import type { Launch, Layout, Reflection } from "../index.js";
+import type { DeviceName, Launch, Layout, Reflection } from "../index.js";
 import { assignments, extent, repeated, wholeNumber } from "./usage.js";
 import { bufferValue, pushValue } from "./values.js";
 
@@ -13,6 +13,12 @@ export interface LaunchOptions {
   readonly arg?: readonly string[];
 }
 
+export interface DeviceOptions {
+  /** `open` refuses any other name. */
+  readonly device?: DeviceName;
+  readonly adapter?: string;
+}
+
 export interface HostBuffer {
   readonly name: string;
   /** The same for every name of one buffer. */
@@ -21,10 +27,15 @@ export interface HostBuffer {
   readonly bytes: Uint8Array;
 }
 
-export interface HostArguments {
+interface HostArguments {
   readonly buffers: HostBuffer[];
   readonly constants: Map<string, unknown>;
 }
+
+export const ARGUMENT_NOTES = `
+A NAME is the name in the source, or SET.BINDING (0.2; 0.0[3] in an array of buffers), or
+"push" for the whole push-constant block. A VALUE is a number, a comma list, @file.npy,
+@file.bin (raw bytes), zeros:N, iota:N or random:N, where N counts scalars.`;
 
 export function addLaunchOptions(command: Command): Command {
   return command
@@ -33,6 +44,12 @@ export function addLaunchOptions(command: Command): Command {
     .option("--offset <x[,y,z]>", "for OpenCL C, what is added to every global id")
     .option("--subgroup-size <n>", "the subgroup size (default: the device's own)")
     .option("--arg <name=value>", "an argument of the kernel (repeatable)", repeated);
+}
+
+export function addDeviceOptions(command: Command): Command {
+  return command
+    .option("--device <name>", "a name from `heddle devices` (default: the best present)")
+    .option("--adapter <text>", "part of the name of the card or driver to use");
 }
 
 export function parseLaunch(options: LaunchOptions): Launch {

@@ -6,7 +6,7 @@ import { addCompile } from "./compile.js";
 import { addDevices } from "./devices.js";
 import { ExitStatus } from "./exit-status.js";
 import { addInspect } from "./inspect.js";
-import { messageInFile } from "./module-errors.js";
+import { messageInFile } from "./module-places.js";
 import { addPlayground } from "./playground.js";
 import { addRun } from "./run.js";
 import { addTest } from "./test.js";
@@ -16,6 +16,8 @@ const BAD_INPUT = 2;
 /** EX_SOFTWARE, so that a script never takes Heddle's own fault for the kernel's. */
 const INTERNAL_ERROR = 70;
 
+const COMMANDS = [addCompile, addRun, addCheck, addTest, addInspect, addDevices, addPlayground];
+
 function program(): Command {
   const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
   const command = new Command("heddle")
@@ -23,8 +25,7 @@ function program(): Command {
     .version(version)
     .exitOverride()
     .showSuggestionAfterError();
-  for (const add of [addCompile, addRun, addCheck, addTest, addInspect, addDevices, addPlayground])
-    add(command);
+  for (const add of COMMANDS) add(command);
   return command.addHelpText(
     "after",
     examples(

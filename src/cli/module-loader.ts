@@ -3,7 +3,7 @@ import { register } from "node:module";
 import { extname, relative, resolve } from "node:path";
 import * as heddle from "../index.js";
 import type { Exports } from "../modules/standalone.js";
-import { rememberFile } from "./module-errors.js";
+import { rememberFile } from "./module-places.js";
 
 const SHARED_COPY = "heddle.command";
 

@@ -1,18 +1,16 @@
 import * as heddle from "../index.js";
+import { EXPORT_HINT, exportedKernels, isKernel, usualEntry } from "../modules/kernels.js";
 import {
   type Exports,
   linkModule,
   ModuleError,
+  placeOfThrow,
   type StandaloneModule,
   stripTypes,
 } from "../modules/standalone.js";
-import { rememberFile } from "./module-errors.js";
+import { rememberFile } from "./module-places.js";
 import type { Source } from "./source.js";
 import { UsageError } from "./usage.js";
-
-function isKernel(value: unknown): value is heddle.Kernel {
-  return Object.prototype.toString.call(value) === "[object HeddleKernel]";
-}
 
 /** What only a full loader provides. A false alarm merely costs time. */
 const NEEDS_LOADER = /\bimport\s*[(.]|\b(require|module|exports|namespace|__dirname|__filename)\b/;
@@ -37,7 +35,9 @@ async function importModule(file: string, source: string): Promise<Exports> {
   } catch (error) {
     if (error instanceof heddle.HeddleError) throw error;
     const message = error instanceof Error ? error.message : String(error);
-    throw new UsageError(`${file} failed to load: ${message.split("\nRequire stack")[0]}`);
+    const place = standalone && placeOfThrow(error);
+    const line = place ? ` (line ${place.line})` : "";
+    throw new UsageError(`${file} failed to load: ${message.split("\nRequire stack")[0]}${line}`);
   }
 }
 
@@ -45,17 +45,14 @@ async function importModule(file: string, source: string): Promise<Exports> {
 export async function importKernel(
   file: string,
   source: string,
-  entry: string | undefined,
+  wanted: string | undefined,
 ): Promise<Source> {
   const exported = await importModule(file, source);
-  const all = isKernel(exported) ? { default: exported } : (exported ?? {});
-  const kernels = new Map(Object.entries(all).filter(([, value]) => isKernel(value)));
+  const kernels = exportedKernels(isKernel(exported) ? { default: exported } : (exported ?? {}));
+  if (kernels.size === 0) throw new UsageError(`${file} exports no kernel`, EXPORT_HINT);
   const entryPoints = [...kernels.keys()];
-  if (kernels.size === 0) {
-    throw new UsageError(`${file} exports no kernel`, "write `export const name = kernel(...)`");
-  }
-  const usual = ["default", "main"].find((name) => kernels.has(name)) ?? entryPoints[0]!;
-  const kernel = kernels.get(entry ?? usual) as heddle.Kernel | undefined;
-  if (kernel) return { kernel, entryPoints, entry: entry ?? usual };
+  const entry = wanted ?? usualEntry(entryPoints);
+  const kernel = kernels.get(entry);
+  if (kernel) return { kernel, entryPoints, entry };
   throw new UsageError(`${file} exports no kernel "${entry}"`, `it has ${entryPoints.join(", ")}`);
 }

@@ -54,10 +54,11 @@ function listenerFor(site: ReadonlyMap<string, Buffer>): RequestListener {
   return ({ method, url = "/" }, response): void => {
     const path = url.replace(/\?.*/, "").replace(/^\/$/, "/index.html");
     const body = site.get(path);
-    if (method !== "GET" && method !== "HEAD")
+    if (method !== "GET" && method !== "HEAD") {
       response.writeHead(405, { allow: "GET, HEAD" }).end();
-    else if (!body) response.writeHead(404, { "content-type": "text/plain" }).end("Not found\n");
-    else {
+    } else if (!body) {
+      response.writeHead(404, { "content-type": "text/plain" }).end("Not found\n");
+    } else {
       const type = `${TYPES.get(extname(path)) ?? "text/plain"}; charset=utf-8`;
       response.writeHead(200, { ...HEADERS, "content-type": type }).end(body);
     }

@@ -1,9 +1,12 @@
 import type { Command } from "commander";
-import { type DeviceName, open, type Reflection } from "../index.js";
-import { formatScalar, readSlot, sizeOf, soleType, visitSlots } from "../values/scalars.js";
-import { isSameFile, writeBytes } from "./files.js";
+import { open, type Reflection } from "../index.js";
+import { formatScalar, readSlot, sizeOf, soleType, viewOf, visitSlots } from "../values/scalars.js";
+import { checkOutputs, writeBytes } from "./files.js";
 import {
+  ARGUMENT_NOTES,
+  addDeviceOptions,
   addLaunchOptions,
+  type DeviceOptions,
   findBuffer,
   type HostBuffer,
   type LaunchOptions,
@@ -14,25 +17,16 @@ import { encodeNpy, isNpy } from "./npy.js";
 import { addSourceCommand, readSource, type SourceOptions } from "./source.js";
 import { assignments, examples, printable, repeated, UsageError } from "./usage.js";
 
-interface Options extends SourceOptions, LaunchOptions {
-  readonly device?: string;
-  readonly adapter?: string;
+interface Options extends SourceOptions, LaunchOptions, DeviceOptions {
   readonly save?: readonly string[];
   readonly print?: readonly string[];
 }
 
-export const NOTES = `
-A NAME is the name in the source, or SET.BINDING (0.2; 0.0[3] in an array of buffers), or
-"push" for the whole push-constant block. A VALUE is a number, a comma list, @file.npy,
-@file.bin (raw bytes), zeros:N, iota:N or random:N, where N counts scalars.`;
-
 export function addRun(parent: Command): void {
-  addLaunchOptions(addSourceCommand(parent, "run", "run a kernel once"))
-    .option("--device <name>", "a name from `heddle devices` (default: the best present)")
-    .option("--adapter <text>", "part of the name of the card or driver to use")
+  addDeviceOptions(addLaunchOptions(addSourceCommand(parent, "run", "run a kernel once")))
     .option("--save <name=file>", "write a buffer as .npy, or else raw (repeatable)", repeated)
     .option("--print <name>", "print a buffer (repeatable)", repeated)
-    .addHelpText("after", NOTES)
+    .addHelpText("after", ARGUMENT_NOTES)
     .addHelpText(
       "after",
       examples(
@@ -53,11 +47,12 @@ async function runFile(file: string, options: Options): Promise<void> {
   const saves = [...assignments("--save", options.save)].map(([name, path]) => {
     return { path, buffer: outputOf(name) };
   });
-  for (const { path } of saves) {
-    if (await isSameFile(file, path)) throw new UsageError(`${path} is the kernel's source`);
-  }
+  await checkOutputs(
+    file,
+    saves.map(({ path }) => path),
+  );
 
-  const device = await open(options.device as DeviceName | undefined, { adapter: options.adapter });
+  const device = await open(options.device, { adapter: options.adapter });
   try {
     const onDevice = new Map(buffers.map((buffer) => [buffer, device.buffer(buffer.bytes)]));
     const bound = [...onDevice].map(([{ name }, buffer]) => [name, buffer]);
@@ -88,7 +83,7 @@ function findOutput(
 }
 
 function printBuffer(name: string, { layout, bytes }: HostBuffer): void {
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+  const view = viewOf(bytes);
   let [text, separator] = [`${printable(name)} = [`, ""];
   visitSlots(layout, (slot) => {
     if (slot.offset + sizeOf(slot.type) > bytes.length) return false;

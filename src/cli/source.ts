@@ -1,7 +1,10 @@
 /** The options that say how to read a kernel, which every command that takes a file shares. */
+
 import { dirname, isAbsolute, join } from "node:path";
 import type { Command } from "commander";
 import { type Format, type Kernel, load } from "../index.js";
+import { MODULE_FILE } from "../modules/kernels.js";
+import { decodeText } from "../values/text.js";
 import { readBytes, readTextIfPresent } from "./files.js";
 import { assignments, extent, repeated, UsageError } from "./usage.js";
 
@@ -45,13 +48,13 @@ export function addSourceCommand(parent: Command, name: string, description: str
 export async function readSource(file: string, options: SourceOptions): Promise<Source> {
   const { from, entry, spec, define, type, mergeNames } = options;
   const bytes = await readBytes(file, MAX_SOURCE_BYTES);
-  if (from === undefined && /\.[cm]?[jt]s$/i.test(file)) {
+  if (from === undefined && MODULE_FILE.test(file)) {
     if (spec || define || type || mergeNames) {
       throw new UsageError(
         `${file} is a module: --spec, -D, --type and --merge-names do not apply`,
       );
     }
-    return (await import("./module.js")).importKernel(file, new TextDecoder().decode(bytes), entry);
+    return (await import("./module.js")).importKernel(file, decodeText(bytes), entry);
   }
   const macros = define?.map((text) => (text.includes("=") ? text : `${text}=1`));
   const kernel = load(bytes, {

@@ -1,13 +1,12 @@
 import type { Command } from "commander";
-import { type DeviceName, type Finding, open } from "../index.js";
-import { testScript } from "./amber/index.js";
-import { describeFindings, failsCheck } from "./check.js";
+import { type Finding, open } from "../index.js";
+import { type Outcome, testScript } from "./amber/index.js";
 import { ExitStatus } from "./exit-status.js";
+import { describeFindings, failsCheck } from "./findings.js";
+import { addDeviceOptions, type DeviceOptions } from "./launch.js";
 import { examples, printable, UsageError, wholeNumber } from "./usage.js";
 
-interface Options {
-  readonly device?: string;
-  readonly adapter?: string;
+interface Options extends DeviceOptions {
   readonly subgroupSize?: string;
   readonly timeout: string;
   readonly check?: boolean;
@@ -22,12 +21,11 @@ and 2 if a script or a shader is invalid.`;
 const LABELS = { passed: "PASS", failed: "FAIL", skipped: "SKIP", invalid: "ERROR" } as const;
 
 export function addTest(parent: Command): void {
-  parent
+  const command = parent
     .command("test")
     .description("run compute scripts in Amber's formats")
-    .argument("<files...>", "AmberScript or VkScript files")
-    .option("--device <name>", "a name from `heddle devices` (default: the best present)")
-    .option("--adapter <text>", "part of the name of the card or driver to use")
+    .argument("<files...>", "AmberScript or VkScript files");
+  addDeviceOptions(command)
     .option("--subgroup-size <n>", "the subgroup size (default: the device's own)")
     .option("--timeout <seconds>", "on cpu and sim, fail a script that runs longer", "120")
     .option("--check", "run on sim, and fail a script if one of its launches has an error")
@@ -45,7 +43,7 @@ async function testFiles(files: readonly string[], options: Options): Promise<vo
   const gather = (found: Finding[]): void => {
     for (const one of found) findings.set(JSON.stringify([one.message, one.line, one.other]), one);
   };
-  const device = await open(options.device as DeviceName | undefined, {
+  const device = await open(options.device, {
     adapter: options.adapter,
     subgroupSize: wholeNumber("--subgroup-size", options.subgroupSize),
     check: options.check && gather,
@@ -57,14 +55,9 @@ async function testFiles(files: readonly string[], options: Options): Promise<vo
       const outcome = await testScript(file, device, seconds);
       const found = [...findings.values()];
       const isRefuted = outcome.verdict === "passed" && failsCheck(found, options);
-      const [verdict, details] = [isRefuted ? "failed" : outcome.verdict, outcome.details];
+      const verdict = isRefuted ? "failed" : outcome.verdict;
       counts[verdict]++;
-      const reason = verdict === "skipped" ? `: ${details[0]}` : "";
-      console.log(printable(`${LABELS[verdict]} ${file}${reason}`));
-      const lines = verdict === "failed" ? [...details] : [];
-      lines.push(...describeFindings(found).flatMap((text) => text.split("\n")));
-      if (lines.length > 0) console.log(printable(lines.map((line) => `  ${line}`).join("\n")));
-      if (verdict === "invalid") console.error(printable(details.join("\n")));
+      printOutcome(file, { ...outcome, verdict }, found);
     }
   } finally {
     device.close();
@@ -72,4 +65,17 @@ async function testFiles(files: readonly string[], options: Options): Promise<vo
   const { passed, failed, skipped, invalid } = counts;
   console.log(`${passed} passed, ${failed + invalid} failed, ${skipped} skipped`);
   if (failed + invalid > 0) throw new ExitStatus(invalid > 0 ? 2 : 1);
+}
+
+function printOutcome(
+  file: string,
+  { verdict, details }: Outcome,
+  findings: readonly Finding[],
+): void {
+  const reason = verdict === "skipped" ? `: ${details[0]}` : "";
+  console.log(printable(`${LABELS[verdict]} ${file}${reason}`));
+  const lines = verdict === "failed" ? [...details] : [];
+  lines.push(...describeFindings(findings).flatMap((text) => text.split("\n")));
+  if (lines.length > 0) console.log(printable(lines.map((line) => `  ${line}`).join("\n")));
+  if (verdict === "invalid") console.error(printable(details.join("\n")));
 }

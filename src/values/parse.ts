@@ -1,6 +1,6 @@
 /** Arguments written as text: `2.5`, `1,2,3`, `zeros:N`, `iota:N` and `random:N`. */
 import { type ElementType, HeddleError, type Layout } from "../index.js";
-import { bytesFor, type Scalar, sizeOf, visitSlots, writeSlot } from "./scalars.js";
+import { bytesFor, type Scalar, viewOf, visitSlots, wrapped, writeSlot } from "./scalars.js";
 
 const FORMS = "a number, a comma list, zeros:N, iota:N or random:N; a command also takes @FILE";
 const MAX_GENERATED = 2 ** 30;
@@ -32,9 +32,8 @@ function parseScalar(name: string, text: string): Scalar {
 
 function checkFits(name: string, type: ElementType, value: Scalar): Scalar {
   if (type.startsWith("f")) return Number(value);
-  const wrap = type.startsWith("i") ? BigInt.asIntN : BigInt.asUintN;
   const whole = typeof value === "bigint" || Number.isSafeInteger(value);
-  if (whole && wrap(sizeOf(type) * 8, BigInt(value)) === BigInt(value)) return value;
+  if (whole && BigInt(wrapped(BigInt(value), type)) === BigInt(value)) return value;
   throw badValue(`argument "${name}" takes ${type} values, and ${value} is not one`);
 }
 
@@ -77,11 +76,20 @@ function generatorOf(name: string, text: string): { count: number; generate?: Ge
   return { count, generate: kind === "iota" ? (_type, index) => index : randomGenerator(name) };
 }
 
+function allocate(name: string, bytes: number): Uint8Array {
+  try {
+    return new Uint8Array(bytes);
+  } catch (cause) {
+    const reason = `argument "${name}" takes ${bytes} bytes, which is more than can be allocated`;
+    throw new HeddleError("out-of-memory", reason, { cause });
+  }
+}
+
 /** The bytes of a buffer with this layout. */
 export function parseBuffer(name: string, text: string, layout: Layout): Uint8Array {
   const { count, generate } = generatorOf(name, text);
-  const bytes = new Uint8Array(bytesFor(layout, count));
-  const view = new DataView(bytes.buffer);
+  const bytes = allocate(name, bytesFor(layout, count));
+  const view = viewOf(bytes);
   let index = 0;
   visitSlots(layout, (slot) => {
     if (!generate || index === count) return false;
@@ -97,7 +105,9 @@ export function parseConstant(name: string, text: string, layout: Layout): unkno
   const values: Scalar[] = [];
   visitSlots(layout, ({ type }) => {
     if (values.length === count || values.length > layout.size) return false;
-    values.push(generate(type, values.length));
+    const value = generate(type, values.length);
+    // A generated integer wraps, as it does in a buffer.
+    values.push(type.startsWith("f") ? value : wrapped(BigInt(value), type));
     return true;
   });
   return layout.kind === "scalar" && count === 1 ? values[0] : values;

@@ -13,6 +13,33 @@ export function sizeOf(type: ElementType): number {
   return Number(type.slice(1)) / 8;
 }
 
+export function viewOf({ buffer, byteOffset, byteLength }: Uint8Array): DataView {
+  return new DataView(buffer, byteOffset, byteLength);
+}
+
+/** The low bits of an integer, as a value of the type. */
+export function wrapped(value: bigint, type: ElementType): Scalar {
+  const bits = sizeOf(type) * 8;
+  const fitted = type.startsWith("i") ? BigInt.asIntN(bits, value) : BigInt.asUintN(bits, value);
+  return bits === 64 ? fitted : Number(fitted);
+}
+
+/** `elements` is the length of an array that declares none. */
+export function countScalars(layout: Layout, elements: number): number {
+  if (layout.kind === "scalar") return 1;
+  if (layout.kind === "struct") {
+    return layout.members.reduce((sum, member) => sum + countScalars(member.layout, elements), 0);
+  }
+  return (layout.length ?? elements) * countScalars(layout.element, 1);
+}
+
+/** The array that declares no length and so fills the rest of the buffer, if there is one. */
+export function openArrayOf(layout: Layout): { element: Layout; stride: number } | undefined {
+  if (layout.kind === "struct")
+    return layout.members.map((member) => openArrayOf(member.layout)).find(Boolean);
+  return layout.kind === "array" && layout.length === undefined ? layout : undefined;
+}
+
 /** The type of all of a layout's scalars, if they have one type. */
 export function soleType(layout: Layout): ElementType | undefined {
   if (layout.kind === "scalar") return layout.type as ElementType;
@@ -51,6 +78,15 @@ export function visitSlots(layout: Layout, visit: (slot: Slot) => boolean): void
 
 /** The size of a buffer of `count` scalars, with the padding that completes its last element. */
 export function bytesFor(layout: Layout, count: number): number {
+  const open = openArrayOf(layout);
+  const perElement = open ? countScalars(open.element, 1) : 0;
+  if (!open || perElement === 0) return measure(layout, count);
+  // All but the last whole element of a long array are counted without visiting them.
+  const skipped = Math.max(0, Math.floor((count - countScalars(layout, 1)) / perElement));
+  return measure(layout, count - skipped * perElement) + skipped * open.stride;
+}
+
+function measure(layout: Layout, count: number): number {
   let [seen, bytes] = [0, 0];
   visitSlots(layout, ({ type, offset }) => {
     if (seen++ < count) {

@@ -68,6 +68,18 @@ describe("heddle run", () => {
     expect(out).toBe(`s = [${values.replaceAll(",", ", ")}]\no = [2]\n`);
   });
 
+  test("wraps generated integers into a push constant's type", async () => {
+    const text = "kernel void k(global long *x, int n, char c) { x[0] = n; x[1] = c; }";
+    const launch = "--device sim --groups 1 --workgroup-size 1 --arg x=zeros:2 --print x";
+    const { out } = await heddle(
+      "run",
+      file("k.cl", text),
+      launch,
+      "--arg n=random:1 --arg c=random:1",
+    );
+    expect(out).toBe(`x = [${2621387035 - 2 ** 32}, ${(3328367850 % 256) - 256}]\n`);
+  });
+
   test("runs a kernel that a TypeScript module exports", async () => {
     const source = file(
       "kernels.TS",
@@ -116,6 +128,23 @@ describe("heddle compile", () => {
   });
 });
 
+test("modules and included files may be in UTF-16", async () => {
+  const wide = (name: string, text: string) => file(name, Buffer.from(`\ufeff${text}`, "utf16le"));
+  wide("wide.h", "#define SIZE 7");
+  const sources = [
+    file(
+      "wide.comp",
+      '#version 450\n#include "wide.h"\nlayout(local_size_x = SIZE) in; void main() {}',
+    ),
+    wide(
+      "wide.ts",
+      'import { kernel } from "heddle"; export default kernel({ workgroupSize: 7, args: {} }, () => {});',
+    ),
+  ];
+  for (const source of sources)
+    expect((await heddle("inspect", source)).out).toContain("7 x 1 x 1");
+});
+
 test("heddle inspect and heddle devices print text or JSON", async () => {
   expect((await heddle("inspect", SCALE)).out).toMatch(/0\.0 +data.*factor +f32 +at 0/s);
   const { entryPoints, push } = JSON.parse((await heddle("inspect", SCALE, "--json")).out);
@@ -161,6 +190,17 @@ describe("bad input exits 2 and names the cause", async () => {
       ["inspect", file("halves.ts", halves)],
       /halves.ts:5:14: .*\n +5 \| +y\[i\] = i \/ 2;\n +\| +\^{5}\n/,
     ],
+    [
+      [
+        "inspect",
+        file(
+          "typed.ts",
+          halves.replace("const i: Index = t.globalId.x", "\tconst i: Index = t.globalId.x / 2"),
+        ),
+      ],
+      /typed.ts:4:25: .*\n +4 \| +const i: Index = t.globalId.x \/ 2;\n +\| {25}\^{16}\n/,
+    ],
+    [["inspect", file("throws.ts", "const a = 1;\n\nnull.a;")], /failed to load: .*\(line 3\)/],
     [["inspect", "/dev/zero"], /too large/],
     [["inspect", file("none.js", "export const x = 1")], /exports no kernel/],
     [["inspect", SCALE, "--from wat"], /no format "wat"/],
@@ -169,6 +209,7 @@ describe("bad input exits 2 and names the cause", async () => {
     [["compile", SCALE], /--to is missing/],
     [["compile", SCALE, "--to hlsl"], /no target "hlsl"/],
     [["compile", SCALE, "-o", file("no/such/out.cu")], /cannot write/],
+    [["compile", SCALE, "-o", file("both.cu"), "--reflection", file("both.cu")], /for two outputs/],
     [["compil"], /Did you mean compile/],
     [run("--arg data=1 --arg factor=1"), /either groups or threads/],
     [run("--groups 1.5"), /--groups takes one to three whole numbers/],

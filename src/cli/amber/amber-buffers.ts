@@ -1,6 +1,14 @@
 /** AmberScript's STRUCT and BUFFER. */
 import type { ElementType } from "../../index.js";
-import { type Scalar, type Slot, sizeOf, writeSlot } from "../../values/scalars.js";
+import {
+  type Scalar,
+  type Slot,
+  sizeOf,
+  viewOf,
+  wrapped,
+  writeSlot,
+} from "../../values/scalars.js";
+import { decodeText } from "../../values/text.js";
 import {
   alignUp,
   bytesFor,
@@ -12,10 +20,8 @@ import {
   slotAt,
   stored,
   TOO_LARGE,
-  viewOf,
-  wrapped,
 } from "./data.js";
-import { decodeText, readBeside } from "./folder.js";
+import { readBeside } from "./folder.js";
 import { type Buffer, Skip } from "./script.js";
 import { Words } from "./words.js";
 
@@ -133,8 +139,9 @@ export class BufferParser {
       const own = "scalar" in type ? dataType(type, packing) : type[packing];
       const item = { ...own, stride: arrayStride ?? own.stride };
       const count = item.slots.length * (length ?? 1);
-      if (slots.length + count > MAX_SLOTS)
+      if (slots.length + count > MAX_SLOTS) {
         this.words.fail(`a struct holds at most ${MAX_SLOTS} values`);
+      }
       const start = offset ?? alignUp(end, item.alignment);
       for (let index = 0; index < count; index++) {
         const slot = slotAt(item, index, start);
@@ -147,8 +154,9 @@ export class BufferParser {
       if (!isVector) end = Math.max(end, start + item.stride * (length ?? 1));
       alignment = Math.max(alignment, item.alignment);
     }
-    if (stride !== undefined && stride < end)
+    if (stride !== undefined && stride < end) {
       this.words.fail(`this struct needs a STRIDE of ${end} or more`);
+    }
     return { slots, stride: stride ?? alignUp(end, alignment), alignment, rows: 1 };
   }
 
@@ -189,10 +197,11 @@ export class BufferParser {
     const { type: scalar } =
       type.slots.find((slot) => !slot.type.startsWith("f")) ?? type.slots[0]!;
     const first = words.scalar(scalar);
-    if (kind === "FILL")
+    if (kind === "FILL") {
       return Object.is(first, 0)
         ? this.allocate(type, count)
         : this.filled(type, count, () => first);
+    }
     words.expect("INC_BY");
     const step = words.scalar(scalar);
     return this.filled(type, count, (index) => {

@@ -32,7 +32,7 @@ export class PipelineParser {
       COMPILE_OPTIONS: () => this.compileOptions(),
     };
     this.words.untilEnd(() => {
-      commands[this.words.oneOf(Object.keys(commands) as (keyof typeof commands)[])]();
+      this.words.lookUp(commands)();
       this.words.endLine();
     });
     if (!this.pipeline.shader) this.words.fail("this pipeline has no shader: ATTACH one");
@@ -71,9 +71,9 @@ export class PipelineParser {
         return;
       }
     }
-    if (words.peek === "KERNEL")
+    if (words.peek === "KERNEL") {
       pipeline.args.set(this.argument(), { buffer: buffers[0]!, offset: 0 });
-    else this.bindDescriptor(buffers);
+    } else this.bindDescriptor(buffers);
   }
 
   private bindDescriptor(buffers: readonly Buffer[]): void {

@@ -1,10 +1,8 @@
 /** Parses AmberScript. */
 import { dirname, join } from "node:path";
-import type { Scalar } from "../../values/scalars.js";
+import { decodeText } from "../../values/text.js";
 import { BufferParser, readBesideScript } from "./amber-buffers.js";
 import { type Declarations, PipelineParser } from "./amber-pipeline.js";
-import { slotAt } from "./data.js";
-import { decodeText } from "./folder.js";
 import {
   type Buffer,
   type Comparator,
@@ -47,10 +45,6 @@ const OTHER_STAGES =
 
 export function parseAmberScript(words: Words): Script {
   return new Parser(words).script();
-}
-
-function keysOf<T extends object>(table: T): (keyof T & string)[] {
-  return Object.keys(table) as (keyof T & string)[];
 }
 
 class Parser implements Declarations {
@@ -136,7 +130,7 @@ class Parser implements Declarations {
   private shaderBody(): Shader {
     const { words } = this;
     if (words.peek === "HLSL") throw new Skip("HLSL shaders");
-    const format = FORMATS[words.oneOf(keysOf(FORMATS))];
+    const format = words.lookUp(FORMATS);
     if (words.accept("TARGET_ENV")) words.take("a target environment");
     if (words.accept("VIRTUAL_FILE")) {
       const text = words.parsed("a virtual file's path", (path) => {
@@ -180,9 +174,7 @@ class Parser implements Declarations {
     if (!words.accept("RUN")) words.expected("a command");
     words.accept("TIMED_EXECUTION");
     const pipeline = this.find(this.pipelines, "pipeline");
-    const groups = ["x", "y", "z"].map((axis) =>
-      words.count(`the number of workgroups in ${axis}`),
-    );
+    const groups = words.groups();
     return { kind: "run", line: words.line, pipeline, groups };
   }
 
@@ -201,12 +193,9 @@ class Parser implements Declarations {
     const offset = words.count("an offset in bytes");
     if (/^\d/.test(words.peek ?? "")) throw new Skip("probing the pixels of images");
     const tolerances = words.accept("TOLERANCE") ? words.tolerances() : [];
-    const comparator: Comparator =
-      COMPARATORS[words.oneOf(tolerances.length > 0 ? ["EQ"] : keysOf(COMPARATORS))];
+    const comparator = words.lookUp<Comparator>(tolerances.length > 0 ? { EQ: "==" } : COMPARATORS);
     const { type } = buffer;
-    const values: Scalar[] = [];
-    do values.push(words.scalar(slotAt(type, values.length).type));
-    while (words.peek !== undefined);
+    const values = words.values(type);
     return { kind: "expect", line, buffer, type, offset, comparator, tolerances, values };
   }
 }

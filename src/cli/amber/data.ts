@@ -1,7 +1,8 @@
 /** The types of a script's data, and how a run of values lies in memory. */
+
 import { getFloat16, setFloat16 } from "@petamoriken/float16";
 import type { ElementType } from "../../index.js";
-import { type Scalar, type Slot, sizeOf } from "../../values/scalars.js";
+import { type Scalar, type Slot, sizeOf, wrapped } from "../../values/scalars.js";
 
 export type Packing = "STD140" | "STD430";
 
@@ -53,26 +54,17 @@ export function bytesFor({ slots, stride }: DataType, values: number): number {
   return Math.ceil(values / slots.length) * stride;
 }
 
-export function viewOf({ buffer, byteOffset, byteLength }: Uint8Array): DataView {
-  return new DataView(buffer, byteOffset, byteLength);
-}
-
-/** An integer wraps, since scripts give -1 for all ones and hex for negative numbers. */
-export function wrapped(value: bigint, type: ElementType): Scalar {
-  const bits = sizeOf(type) * 8;
-  const fitted = type.startsWith("i") ? BigInt.asIntN(bits, value) : BigInt.asUintN(bits, value);
-  return bits === 64 ? fitted : Number(fitted);
-}
-
 const INTEGER = /^([-+]?)(0x[\da-f]{1,16}|\d{1,20})(?:\.0*)?$/i;
 const DECIMAL = /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?$/i;
 
+/** An integer wraps, since scripts give -1 for all ones and hex for negative numbers. */
 export function parseScalar(text: string, type: ElementType): Scalar | undefined {
   const isFloat = type.startsWith("f");
   if (isFloat && DECIMAL.test(text)) return Number(text);
   if (isFloat && /^nan$/i.test(text)) return Number.NaN;
-  if (isFloat && /^[-+]?inf(?:inity)?$/i.test(text))
+  if (isFloat && /^[-+]?inf(?:inity)?$/i.test(text)) {
     return text.startsWith("-") ? -Infinity : Infinity;
+  }
   const [, sign, digits] = INTEGER.exec(text) ?? [];
   if (digits === undefined) return undefined;
   const value = sign === "-" ? -BigInt(digits) : BigInt(digits);

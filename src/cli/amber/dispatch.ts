@@ -1,5 +1,7 @@
 /** Runs a pipeline once: its buffers go to the device, and what the kernel changed comes back. */
-import type { Device, DeviceBuffer, Kernel, Launch, Layout, Reflection } from "../../index.js";
+
+import type { Device, DeviceBuffer, Kernel, Launch, Reflection } from "../../index.js";
+import { openArrayOf } from "../../values/scalars.js";
 import { type Pipeline, Skip, type View } from "./script.js";
 
 type Binding = Reflection["buffers"][number];
@@ -12,11 +14,6 @@ interface Upload {
   /** The end of the bytes that the kernel's declarations can reach. */
   reach: number;
   isWritten: boolean;
-}
-
-function isUnsized(layout: Layout): boolean {
-  if (layout.kind === "struct") return layout.members.some((member) => isUnsized(member.layout));
-  return layout.kind === "array" && layout.length === undefined;
 }
 
 /** Vulkan lets a script give less than a block declares, if the shader reads no further. */
@@ -77,10 +74,8 @@ export class Dispatch {
       upload = { view, end, memory, reach: offset, isWritten: false };
       this.uploads.push(upload);
     }
-    upload.reach = Math.max(
-      upload.reach,
-      isUnsized(layout) ? end : Math.min(end, offset + minBytes),
-    );
+    const reach = openArrayOf(layout) ? end : Math.min(end, offset + minBytes);
+    upload.reach = Math.max(upload.reach, reach);
     upload.isWritten ||= access !== "read";
     return upload.memory;
   }
@@ -94,15 +89,12 @@ export class Dispatch {
       const others = this.uploads.filter(
         (other) => other !== upload && other.view.buffer === buffer,
       );
-      if (others.length === 0) buffer.bytes.set(result, offset);
-      else
-        changes.push({
-          buffer,
-          offset,
-          result,
-          others,
-          before: buffer.bytes.slice(offset, upload.end),
-        });
+      if (others.length === 0) {
+        buffer.bytes.set(result, offset);
+        continue;
+      }
+      const before = buffer.bytes.slice(offset, upload.end);
+      changes.push({ buffer, offset, result, others, before });
     }
     for (const { buffer, offset, result, others, before } of changes) {
       for (const [index, byte] of result.entries()) {

@@ -1,7 +1,7 @@
 /** Checks buffers. Each function gives what is wrong, or undefined. */
 import type { ElementType } from "../../index.js";
-import { formatScalar, readSlot, type Scalar, sizeOf } from "../../values/scalars.js";
-import { slotAt, stored, viewOf } from "./data.js";
+import { formatScalar, readSlot, type Scalar, sizeOf, viewOf } from "../../values/scalars.js";
+import { slotAt, stored } from "./data.js";
 import type { Comparator, Comparison, Expectation, Tolerance } from "./script.js";
 
 /** Amber's own, for floats. Only an f64 has values that close together. */

@@ -22,10 +22,3 @@ export function readBeside(script: string, path: string): Uint8Array | undefined
     return undefined;
   }
 }
-
-/** PowerShell saves text as UTF-16, with a byte order mark. */
-export function decodeText(bytes: Uint8Array): string {
-  const mark = ((bytes[0] ?? 0) << 8) | (bytes[1] ?? 0);
-  const encoding = mark === 0xfffe ? "utf-16le" : mark === 0xfeff ? "utf-16be" : "utf-8";
-  return new TextDecoder(encoding).decode(bytes);
-}

@@ -1,13 +1,13 @@
 /** Runs one compute script in either of Amber's formats. */
 import { type Device, HeddleError, type Kernel } from "../../index.js";
-import { writeSlot } from "../../values/scalars.js";
+import { viewOf, writeSlot } from "../../values/scalars.js";
+import { decodeText } from "../../values/text.js";
 import { readBytes } from "../files.js";
 import { UsageError } from "../usage.js";
 import { parseAmberScript } from "./amber-script.js";
-import { slotAt, stored, viewOf } from "./data.js";
+import { slotAt, stored } from "./data.js";
 import { Dispatch } from "./dispatch.js";
 import { checkValues, compareBuffers } from "./expectations.js";
-import { decodeText } from "./folder.js";
 import { launchOf, loadKernel, namedArguments } from "./kernels.js";
 import { checkRequirements } from "./requirements.js";
 import { type Pipeline, type Script, ScriptError, Skip, type Step, type Values } from "./script.js";
@@ -43,8 +43,9 @@ export async function testScript(file: string, device: Device, seconds: number):
 function outcomeOf(error: unknown, place: string): Outcome {
   if (error instanceof Skip) return { verdict: "skipped", details: [`needs ${error.message}`] };
   if (error instanceof ScriptError) return { verdict: "invalid", details: [error.message] };
-  if (error instanceof UsageError)
+  if (error instanceof UsageError) {
     return { verdict: "invalid", details: [`error: ${error.message}`] };
+  }
   if (error instanceof DOMException && error.name === "TimeoutError") {
     return { verdict: "failed", details: [`${place}: the script ran out of time; see --timeout`] };
   }
@@ -87,8 +88,9 @@ class Runner {
 
   async run(script: Script): Promise<void> {
     checkRequirements(script.requirements, this.device.info);
-    for (const pipeline of script.pipelines)
+    for (const pipeline of script.pipelines) {
       this.kernels.set(pipeline, loadKernel(pipeline, script));
+    }
     await this.steps(script.steps);
   }
 
@@ -118,15 +120,15 @@ class Runner {
         await this.dispatch(step.pipeline, step.groups);
         break;
       case "repeat":
-        for (
-          let left = step.steps.length && step.count;
-          left > 0 && this.failures.length === 0;
-          left--
-        ) {
-          await this.steps(step.steps);
-        }
+        await this.repeat(step.steps, step.count);
     }
     return undefined;
+  }
+
+  private async repeat(steps: readonly Step[], count: number): Promise<void> {
+    // With no step, nothing would look at the deadline.
+    if (steps.length === 0) return;
+    for (let done = 0; done < count && this.failures.length === 0; done++) await this.steps(steps);
   }
 
   private dispatch(pipeline: Pipeline, groups: readonly number[]): Promise<void> {

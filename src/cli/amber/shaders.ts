@@ -1,6 +1,7 @@
 import { dirname, join, relative } from "node:path";
 import type { Format } from "../../index.js";
-import { decodeText, readBeside } from "./folder.js";
+import { decodeText } from "../../values/text.js";
+import { readBeside } from "./folder.js";
 import type { Script, Shader } from "./script.js";
 import { Words } from "./words.js";
 
@@ -9,9 +10,9 @@ function decodeHex(name: string, text: string): Uint8Array {
   const words = new Words(name, text);
   const numbers: number[] = [];
   while (words.nextLine()) {
-    const isWords = (numbers[0] ?? 0x100) > 0xff;
-    const pattern = isWords ? /^(?:0x)?[\da-f]{1,8}$/i : /^(?:0x)?[\da-f]{1,2}$/i;
     while (words.peek !== undefined) {
+      const isBytes = numbers.length > 0 && numbers[0]! <= 0xff;
+      const pattern = isBytes ? /^(?:0x)?[\da-f]{1,2}$/i : /^(?:0x)?[\da-f]{1,8}$/i;
       const digits = words.parsed("a number in hex", (word) => pattern.exec(word)?.[0]);
       numbers.push(Number.parseInt(digits, 16));
     }

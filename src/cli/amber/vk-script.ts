@@ -8,7 +8,6 @@ import {
   MAX_BUFFER_BYTES,
   type Packing,
   type Shape,
-  slotAt,
   TOO_LARGE,
 } from "./data.js";
 import {
@@ -143,9 +142,7 @@ class Parser {
       this.pipeline = { ...this.pipeline, entry: words.take("an entry point") };
       return;
     }
-    const groups = ["x", "y", "z"].map((axis) =>
-      words.count(`the number of workgroups in ${axis}`),
-    );
+    const groups = words.groups();
     this.steps.push({ kind: "run", line: words.line, pipeline: this.pipeline, groups });
   }
 
@@ -193,10 +190,7 @@ class Parser {
 
   private values(buffer: Buffer, type: DataType): Scalar[] {
     if (buffer.type === BYTE) buffer.type = type;
-    const values: Scalar[] = [];
-    do values.push(this.words.scalar(slotAt(type, values.length).type));
-    while (this.words.peek !== undefined);
-    return values;
+    return this.words.values(type);
   }
 
   private write(buffer: Buffer, packing: Packing): void {
@@ -211,8 +205,9 @@ class Parser {
   private probe(): void {
     const { words } = this;
     const { line } = words;
-    if (/^(?:all|rect|rgba?)$/.test(words.peek ?? ""))
+    if (/^(?:all|rect|rgba?)$/.test(words.peek ?? "")) {
       throw new Skip("probing the pixels of images");
+    }
     words.expect("ssbo");
     const type = this.type("STD430");
     const buffer = this.bound(true);

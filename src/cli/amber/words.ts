@@ -1,7 +1,9 @@
 /** A cursor over the words of a script, a line at a time. */
+
 import type { ElementType } from "../../index.js";
 import type { Scalar } from "../../values/scalars.js";
-import { parseScalar } from "./data.js";
+import { locatedMessage } from "../excerpt.js";
+import { type DataType, parseScalar, slotAt } from "./data.js";
 import { ScriptError, type Tolerance } from "./script.js";
 
 interface Word {
@@ -11,7 +13,6 @@ interface Word {
   readonly column: number;
 }
 
-const EXCERPT_WIDTH = 120;
 const WORD = /"[^"]*"|#.*|[^\s#,\\]+(?:\\[^\s#,\\]+)*|\\/g;
 
 export class Words {
@@ -116,6 +117,23 @@ export class Words {
     });
   }
 
+  groups(): number[] {
+    return ["x", "y", "z"].map((axis) => this.count(`the number of workgroups in ${axis}`));
+  }
+
+  /** One value or more, up to the end of the line. */
+  values(type: DataType): Scalar[] {
+    const values: Scalar[] = [];
+    do values.push(this.scalar(slotAt(type, values.length).type));
+    while (this.peek !== undefined);
+    return values;
+  }
+
+  /** Takes a word that is a key of the table, and gives its value. */
+  lookUp<T>(table: Readonly<Record<string, T>>): T {
+    return table[this.oneOf(Object.keys(table))]!;
+  }
+
   scalar(type: ElementType): Scalar {
     return this.parsed(`a value of type ${type}`, (text) => parseScalar(text, type));
   }
@@ -139,13 +157,12 @@ export class Words {
   }
 
   fail(reason: string, { row, column }: Omit<Word, "text"> = this.last): never {
-    const start = column > EXCERPT_WIDTH ? column - EXCERPT_WIDTH / 2 : 0;
-    const gutter = String(row + 1);
-    const lines = [
-      `${this.file}:${gutter}:${column + 1}: ${reason}`,
-      `  ${gutter} | ${this.lines[row]!.slice(start, start + EXCERPT_WIDTH)}`,
-      `  ${" ".repeat(gutter.length)} | ${" ".repeat(column - start)}^`,
-    ];
-    throw new ScriptError(lines.join("\n"));
+    const spot = {
+      file: this.file,
+      line: row + 1,
+      column: column + 1,
+      sourceLine: this.lines[row]!,
+    };
+    throw new ScriptError(locatedMessage(spot, reason));
   }
 }

@@ -1,0 +1,20 @@
+/** Finds the kernels among what a module exports. */
+import type { Kernel } from "../index.js";
+
+export const MODULE_FILE = /\.[cm]?[jt]s$/i;
+
+export const EXPORT_HINT = "write `export const name = kernel(...)`";
+
+/** It may come from another copy of Heddle, so `instanceof` will not do. */
+export function isKernel(value: unknown): value is Kernel {
+  return Object.prototype.toString.call(value) === "[object HeddleKernel]";
+}
+
+export function exportedKernels(exports: object): Map<string, Kernel> {
+  return new Map(Object.entries(exports).filter(([, value]) => isKernel(value)));
+}
+
+/** The one to take where none is named. There must be some. */
+export function usualEntry(names: readonly string[]): string {
+  return ["default", "main"].find((name) => names.includes(name)) ?? names[0]!;
+}
