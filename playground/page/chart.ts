@@ -6,7 +6,7 @@ export interface Line {
   readonly points: readonly (readonly [x: number, y: number])[];
 }
 
-export interface Chart {
+interface Chart {
   readonly title: string;
   readonly lines: readonly Line[];
   /** Marks along x. The axis covers them and every point. */
@@ -70,8 +70,9 @@ export function chartView(chart: Chart): HTMLElement {
   const area = html("div", { className: "area" });
   const observer = new ResizeObserver(() => {
     if (!area.isConnected) observer.disconnect();
-    else if (area.clientWidth)
+    else if (area.clientWidth) {
       area.replaceChildren(draw(chart, area.clientWidth, area.clientHeight));
+    }
   });
   observer.observe(area);
   const keys = chart.lines.flatMap(({ name }, index) => {

@@ -6,7 +6,7 @@ import type { Problem, Span, Tab } from "../common/messages.js";
 import type { Language } from "../common/sketch.js";
 import { colours, grammarOf } from "./colours.js";
 
-export interface Editing {
+interface Editing {
   onChange(text: string): void;
   onRun(): void;
 }

@@ -1,21 +1,22 @@
 /** Makes a sketch of a file that was chosen or dropped. */
+import { MODULE_FILE } from "../../src/modules/kernels.js";
+import { decodeText } from "../../src/values/text.js";
 import { BLANK, type Language, MOST_SOURCE_BYTES, type Sketch } from "../common/sketch.js";
 import { Background } from "./background.js";
 
+/** Its first four bytes, in either order. */
 const SPIRV_MAGIC = ["3,2,35,7", "7,35,2,3"];
 
 /** The content tells the others apart, and what is pasted over it later too. */
 const BY_EXTENSION: readonly (readonly [Language, RegExp])[] = [
-  ["typescript", /\.[cm]?[jt]s$/i],
+  ["typescript", MODULE_FILE],
   ["wgsl", /\.wgsl$/i],
   ["glsl", /\.(comp|glsl)$/i],
   ["opencl", /\.cl$/i],
 ];
 
 function decode(bytes: Uint8Array): string {
-  const mark = bytes.subarray(0, 2).join();
-  const encoding = mark === "255,254" ? "utf-16le" : mark === "254,255" ? "utf-16be" : "utf-8";
-  const text = new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, "\n");
+  const text = decodeText(bytes).replace(/\r\n?/g, "\n");
   if (text.includes("\0")) throw new Error("it is neither text nor SPIR-V");
   return text;
 }

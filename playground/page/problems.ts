@@ -5,10 +5,9 @@ import { button, html } from "./dom.js";
 export function problemView(problem: Problem, reveal: (span: Span) => void): HTMLElement {
   const { severity, kind, message, hint, span, other } = problem;
   const place = (label: string, at: Span): HTMLElement => {
-    return Object.assign(
-      button(`${label}line ${at.line}`, () => reveal(at)),
-      { className: "link" },
-    );
+    const link = button(`${label}line ${at.line}`, () => reveal(at));
+    link.className = "link";
+    return link;
   };
   return html(
     "div",

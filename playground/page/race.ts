@@ -1,7 +1,9 @@
 /** The sort race: its controls, its chart and its table. */
+
 import { type Lap, problemOf, type RaceOptions } from "../common/messages.js";
+import { lengthsOf } from "../common/race.js";
 import { Background, Stopped } from "./background.js";
-import { chartView } from "./chart.js";
+import { chartView, type Line } from "./chart.js";
 import { byId, type Child, html, rounded, table } from "./dom.js";
 
 const NAMES: Readonly<Record<Lap["contender"], string>> = {
@@ -12,6 +14,52 @@ const NAMES: Readonly<Record<Lap["contender"], string>> = {
 
 function lengthName(length: number): string {
   return length < 2 ** 20 ? `${length / 2 ** 10}K` : `${length / 2 ** 20}M`;
+}
+
+function speedChart(options: RaceOptions, laps: readonly Lap[]): HTMLElement {
+  const [cpu, ...others] = options.devices;
+  const lines = [cpu!, "native" as const, ...others].map((contender): Line => {
+    const own = laps.filter((lap) => lap.contender === contender);
+    return {
+      name: NAMES[contender],
+      points: own.map(({ length, milliseconds }) => [
+        Math.log2(length),
+        length / milliseconds / 1000,
+      ]),
+    };
+  });
+  return chartView({
+    title: "Million keys a second, by length",
+    lines,
+    ticks: lengthsOf(options).map(Math.log2),
+    tickLabel: (power) => lengthName(2 ** power),
+    fromZero: true,
+  });
+}
+
+/** `laps` are those of one length. */
+function cellFor(contender: Lap["contender"], laps: readonly Lap[]): Child {
+  const own = laps.find((lap) => lap.contender === contender);
+  const native = laps.find((lap) => lap.contender === "native");
+  if (!own) return "";
+  const time = `${rounded(own.milliseconds)} ms`;
+  if (!native || own === native) return time;
+  const ratio = native.milliseconds / own.milliseconds;
+  return html(
+    "span",
+    {},
+    time,
+    html("b", { className: ratio > 1 ? "ahead" : "" }, `${ratio.toFixed(2)}×`),
+  );
+}
+
+function timesTable({ devices }: RaceOptions, laps: readonly Lap[]): HTMLElement {
+  const contenders = ["native", ...devices] as const;
+  const rows = [...new Set(laps.map(({ length }) => length))].map((length) => {
+    const own = laps.filter((lap) => lap.length === length);
+    return [lengthName(length), ...contenders.map((contender) => cellFor(contender, own))];
+  });
+  return table(["Keys", ...contenders.map((contender) => NAMES[contender])], rows);
 }
 
 export class Race {
@@ -41,8 +89,9 @@ export class Race {
   }
 
   private async run(): Promise<void> {
-    [this.options, this.laps] = [this.chosenOptions(), []];
-    [this.start.disabled, this.stop.disabled] = [true, false];
+    this.options = this.chosenOptions();
+    this.laps = [];
+    this.showRacing(true);
     this.status.textContent = "Racing…";
     this.draw();
     try {
@@ -54,47 +103,21 @@ export class Race {
     }
     // Its arrays may take hundreds of megabytes.
     this.worker.stop();
-    [this.start.disabled, this.stop.disabled] = [false, true];
+    this.showRacing(false);
   }
 
-  private cellFor(contender: Lap["contender"], length: number): Child {
-    const timeOf = (wanted: Lap["contender"]): number | undefined => {
-      return this.laps.find((lap) => lap.contender === wanted && lap.length === length)
-        ?.milliseconds;
-    };
-    const [own, native] = [timeOf(contender), timeOf("native")];
-    if (own === undefined) return "";
-    if (contender === "native" || native === undefined) return `${rounded(own)} ms`;
-    const ratio = html(
-      "b",
-      { className: own < native ? "ahead" : "" },
-      `${(native / own).toFixed(2)}×`,
-    );
-    return html("span", {}, `${rounded(own)} ms`, ratio);
+  private showRacing(isRacing: boolean): void {
+    this.start.disabled = isRacing;
+    this.stop.disabled = !isRacing;
   }
 
   private draw(): void {
-    const [cpu, ...others] = this.options.devices;
-    const contenders = [cpu!, "native", ...others] as const;
-    const lines = contenders.map((contender) => {
-      const own = this.laps.filter((lap) => lap.contender === contender);
-      const points = own.map(({ length, milliseconds }): [number, number] => {
-        return [Math.log2(length), length / milliseconds / 1000];
-      });
-      return { name: NAMES[contender], points };
-    });
-    const ticks: number[] = [];
-    for (let power = 10; 2 ** power <= this.options.longest; power += 2) ticks.push(power);
-    const title = "Million keys a second, by length";
-    const tickLabel = (power: number): string => lengthName(2 ** power);
-    const columns = ["native", ...this.options.devices] as const;
-    const rows = [...new Set(this.laps.map(({ length }) => length))].map((length) => {
-      return [lengthName(length), ...columns.map((contender) => this.cellFor(contender, length))];
-    });
-    const times = table(["Keys", ...columns.map((contender) => NAMES[contender])], rows);
-    byId("race-results").replaceChildren(
-      chartView({ title, lines, ticks, tickLabel, fromZero: true }),
-      html("div", { className: "sheet", hidden: rows.length === 0 }, times),
+    const { options, laps } = this;
+    const sheet = html(
+      "div",
+      { className: "sheet", hidden: laps.length === 0 },
+      timesTable(options, laps),
     );
+    byId("race-results").replaceChildren(speedChart(options, laps), sheet);
   }
 }

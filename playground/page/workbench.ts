@@ -66,7 +66,8 @@ export class Workbench {
 
   private showSketch(): void {
     const sketch = this.current();
-    [this.sourceProblems, this.launchProblems] = [[], []];
+    this.sourceProblems = [];
+    this.launchProblems = [];
     this.editor.open(sketch.source, likelyLanguage(sketch));
     this.language.value = sketch.language;
     this.entry.hidden = true;

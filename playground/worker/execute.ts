@@ -9,7 +9,8 @@ import { send } from "./port.js";
 import { seriesOf } from "./series.js";
 import { extentOf, readSource, type Source } from "./source.js";
 
-function prepare(sketch: Sketch, { kernel: { reflection } }: Source) {
+/** What the form says, with the guesses where it says nothing. */
+function launchOf(sketch: Sketch, { kernel: { reflection } }: Source) {
   const args = argumentsOf(sketch, reflection).map((argument) => {
     const { name, layout, access, guess } = argument;
     const text = textFor(sketch.args, name).trim() || guess;
@@ -24,26 +25,30 @@ async function withSource<Result>(
   work: (source: Source) => Promise<Result>,
 ): Promise<Result> {
   const source = await readSource(sketch);
-  return work(source).catch((error) => Promise.reject(locateError(error, source.locate)));
+  try {
+    return await work(source);
+  } catch (error) {
+    throw locateError(error, source.locate);
+  }
 }
 
 export function runSketch(sketch: Sketch, name: BrowserDevice): Promise<RunResult> {
   return withSource(sketch, async (source) => {
-    const { args, threads } = prepare(sketch, source);
+    const { args, threads } = launchOf(sketch, source);
     const device = await open(name);
     try {
       const buffers = args
         .filter(({ access }) => access)
         .map((argument) => ({ ...argument, value: device.buffer(argument.value as Uint8Array) }));
       const bound = Object.fromEntries([...args, ...buffers].map((arg) => [arg.name, arg.value]));
-      const finish = async (launch: Launch): Promise<number> => {
+      const runAndClock = async (launch: Launch): Promise<number> => {
         await device.run(source.kernel, bound, launch);
         await device.finish();
         return performance.now();
       };
       // An empty launch compiles the kernel, which keeps that out of the time.
-      const start = await finish({ groups: 0 });
-      const milliseconds = (await finish({ threads })) - start;
+      const start = await runAndClock({ groups: 0 });
+      const milliseconds = (await runAndClock({ threads })) - start;
       const series = await Promise.all(
         buffers.map(async ({ name, layout, access, value }) => {
           return seriesOf(name, layout, await value.read(), access !== "read");
@@ -59,7 +64,7 @@ export function runSketch(sketch: Sketch, name: BrowserDevice): Promise<RunResul
 
 export function checkSketch(sketch: Sketch): Promise<Problem[]> {
   return withSource(sketch, async (source) => {
-    const { args, threads } = prepare(sketch, source);
+    const { args, threads } = launchOf(sketch, source);
     const values = Object.fromEntries(args.map(({ name, value }) => [name, value]));
     let percent = 0;
     const onProgress = (fraction: number): void => {

@@ -1,12 +1,13 @@
 /** A kernel's arguments, each with a first value that is likely to suit it. */
+
 import type { Layout, Reflection } from "heddle";
 import { layoutName } from "../../src/values/layout-name.js";
-import { soleType, visitSlots } from "../../src/values/scalars.js";
+import { countScalars, openArrayOf, soleType, visitSlots } from "../../src/values/scalars.js";
 import type { Field } from "../common/messages.js";
 import { likelyLanguage, type Sketch } from "../common/sketch.js";
 import { extentOf } from "./source.js";
 
-export interface Argument extends Field {
+interface Argument extends Field {
   readonly layout: Layout;
   /** Absent from a push constant. */
   readonly access?: "read" | "write" | "readWrite";
@@ -30,13 +31,6 @@ export function guessThreads(sketch: Sketch, reflection: Reflection): string {
   return likelyLanguage(sketch) === "tir" ? "" : usualGrid(reflection).join(", ");
 }
 
-function countScalars(layout: Layout, elements: number): number {
-  if (layout.kind === "scalar") return 1;
-  if (layout.kind !== "struct")
-    return (layout.length ?? elements) * countScalars(layout.element, 1);
-  return layout.members.reduce((sum, member) => sum + countScalars(member.layout, elements), 0);
-}
-
 /** A lone integer is most often a length, and a lone float a factor. */
 function guessParameters(layout: Layout, side: number): string {
   const count = countScalars(layout, 1);
@@ -49,19 +43,28 @@ function guessParameters(layout: Layout, side: number): string {
   return values.join(", ");
 }
 
+/** An array gets an element for each thread. Beside an input, a writable one is most often an output. */
+function guessContents(
+  { layout, access }: Reflection["buffers"][number],
+  grid: readonly number[],
+  hasInput: boolean,
+): string {
+  const threads = grid.reduce((product, count) => product * count, 1);
+  const scalars = countScalars(layout, threads);
+  if (access === "write" || (access === "readWrite" && hasInput)) return `zeros:${scalars}`;
+  if (access === "read" && !openArrayOf(layout)) return guessParameters(layout, grid[0]!);
+  return `${soleType(layout)?.startsWith("f") ? "random" : "iota"}:${scalars}`;
+}
+
 export function argumentsOf(sketch: Sketch, reflection: Reflection): Argument[] {
   const given = extentOf(sketch.threads);
   const grid = given?.every(Number.isSafeInteger) ? given : usualGrid(reflection);
-  const elements = grid.reduce((product, count) => product * count, 1);
   const used = reflection.buffers.filter((buffer) => buffer.used);
   const hasInput = used.some(({ access, space }) => access === "read" && space === "storage");
 
-  const buffers = used.flatMap(({ name, layout, access, count }): Argument[] => {
-    const scalars = countScalars(layout, elements);
-    const isFixed = scalars === countScalars(layout, elements + 1);
-    let guess = `${soleType(layout)?.startsWith("f") ? "random" : "iota"}:${scalars}`;
-    if (access === "write" || (access === "readWrite" && hasInput)) guess = `zeros:${scalars}`;
-    else if (isFixed && access === "read") guess = guessParameters(layout, grid[0]!);
+  const buffers = used.flatMap((buffer): Argument[] => {
+    const { name, layout, access, count } = buffer;
+    const guess = guessContents(buffer, grid, hasInput);
     const argument = { name, type: layoutName(onlyMember(layout)), guess, layout, access };
     if (count === undefined) return [argument];
     const length = count === "runtime" ? BUFFER_COUNT : count;

@@ -1,15 +1,21 @@
 /** Times sorts of one array, from a typed array to a typed array: transfers count. */
+
 import { type Device, open, sort } from "heddle";
 import type { Lap, RaceOptions } from "../common/messages.js";
+import { lengthsOf } from "../common/race.js";
 import { send } from "./port.js";
 
 type Keys = Uint32Array | Float32Array | BigUint64Array;
 type Sorter = (keys: Keys) => Keys | Promise<Keys>;
 
-const SHORTEST = 2 ** 10;
+const BATCHES = 3;
+/** In all the inputs of one length together. */
+const LEAST_KEYS = 2 ** 17;
 const WARM_UP_LENGTH = 2 ** 14;
 /** Enough for a browser's coarse clock. */
 const BATCH_MILLISECONDS = 30;
+/** A sort that takes this long is timed only once. */
+const SLOW_MILLISECONDS = 300;
 /** A contender that needs longer for one sort sits out the greater lengths. */
 const PATIENCE_MILLISECONDS = 1500;
 
@@ -20,20 +26,22 @@ function randomKeys(type: RaceOptions["type"], length: number): Keys {
   return type === "u64" ? new BigUint64Array(words.buffer) : words;
 }
 
-/** The best of three batches. Several inputs take turns, so that no branch predictor learns one. */
+/** The best of the batches. Several inputs take turns, so that no branch predictor learns one. */
 async function timeOf(sorter: Sorter, inputs: readonly Keys[]): Promise<number> {
   let best = Number.POSITIVE_INFINITY;
-  for (let batch = 0; batch < 3 && (batch === 0 || best < PATIENCE_MILLISECONDS / 5); batch++) {
+  for (let batch = 0; batch < BATCHES; batch++) {
     const start = performance.now();
     let sorts = 0;
     do await sorter(inputs[sorts++ % inputs.length]!);
     while (performance.now() - start < BATCH_MILLISECONDS);
     best = Math.min(best, (performance.now() - start) / sorts);
+    if (best >= SLOW_MILLISECONDS) break;
   }
   return best;
 }
 
-export async function race({ type, longest, devices }: RaceOptions): Promise<string[]> {
+export async function race(options: RaceOptions): Promise<string[]> {
+  const { type, devices } = options;
   const sorters = new Map<Lap["contender"], Sorter>([["native", (keys) => keys.toSorted()]]);
   const opened: Device[] = [];
   try {
@@ -44,8 +52,8 @@ export async function race({ type, longest, devices }: RaceOptions): Promise<str
     }
     // Engines optimise only the code that has run for a while.
     for (const sorter of sorters.values()) await timeOf(sorter, [randomKeys(type, WARM_UP_LENGTH)]);
-    for (let length = SHORTEST; length <= longest; length *= 4) {
-      const count = Math.ceil(2 ** 17 / length);
+    for (const length of lengthsOf(options)) {
+      const count = Math.ceil(LEAST_KEYS / length);
       const inputs = Array.from({ length: count }, () => randomKeys(type, length));
       const expected = inputs[0]!.toSorted();
       for (const [contender, sorter] of sorters) {

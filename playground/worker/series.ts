@@ -16,10 +16,24 @@ function columnsOf(layout: Layout, label: string, offset: number): Column[] {
   }
   const length = Math.min(layout.length ?? 0, MOST_COLUMNS);
   return Array.from({ length }, (_, index) => {
-    const name =
-      layout.kind === "vector" && length <= 4 ? member("xyzw"[index]!) : `${label}[${index}]`;
+    const name = layout.kind === "vector" ? member("xyzw"[index]!) : `${label}[${index}]`;
     return columnsOf(layout.element, name, offset + index * layout.stride);
   }).flat();
+}
+
+interface Elements {
+  readonly element: Layout;
+  readonly stride: number;
+  readonly length: number;
+}
+
+/** An array of arrays with no gaps counts as one long array, and anything else as an array of one. */
+function elementsOf(layout: Layout): Elements {
+  if (layout.kind !== "array") return { element: layout, stride: layout.size, length: 1 };
+  const { element, stride, length = Number.POSITIVE_INFINITY } = layout;
+  const inner = elementsOf(element);
+  const isFlat = element.kind === "array" && inner.length * inner.stride === stride;
+  return isFlat ? { ...inner, length: length * inner.length } : { element, stride, length };
 }
 
 export function seriesOf(
@@ -34,18 +48,11 @@ export function seriesOf(
       return seriesOf(own, part.layout, all.subarray(part.offset), written);
     });
   }
-  const bytes = all.slice(0, MOST_BYTES);
-  const shown = all.length > MOST_BYTES ? `${name} (first 16 MiB)` : name;
-  let {
-    element,
-    stride,
-    length = Number.POSITIVE_INFINITY,
-  } = layout.kind === "array" ? layout : { element: layout, stride: layout.size, length: 1 };
-  while (element.kind === "array" && element.length! * element.stride === stride) {
-    length *= element.length!;
-    ({ element, stride } = element);
-  }
-  const rows = Math.min(length, Math.floor(bytes.length / stride));
+  const { element, stride, length } = elementsOf(layout);
+  const own = all.subarray(0, length * stride);
+  const bytes = own.slice(0, MOST_BYTES);
+  const shown = own.length > MOST_BYTES ? `${name} (first ${MOST_BYTES / 2 ** 20} MiB)` : name;
+  const rows = Math.floor(bytes.length / stride);
   const columns = columnsOf(element, "", 0).slice(0, MOST_COLUMNS);
   return [{ name: shown, written, bytes, stride, rows, columns }];
 }

@@ -1,5 +1,7 @@
 /** Reads a sketch's source, in any format, into a kernel. */
+
 import { type Format, type Kernel, load } from "heddle";
+import { usualEntry } from "../../src/modules/kernels.js";
 import { likelyLanguage, needsConsent, type Sketch, textFor } from "../common/sketch.js";
 import { asGiven, type Locator, locateError } from "./places.js";
 import { runModule } from "./typescript.js";
@@ -32,7 +34,7 @@ export function specName({ id, name }: Source["specConstants"][number]): string 
 async function readModule({ source, entry: wanted }: Sketch): Promise<Source> {
   const { kernels, locate } = await runModule(source);
   const entries = [...kernels.keys()];
-  const entry = [wanted, "default", "main"].find((name) => kernels.has(name)) ?? entries[0]!;
+  const entry = kernels.has(wanted) ? wanted : usualEntry(entries);
   return { kernel: kernels.get(entry)!, entry, entries, specConstants: [], locate };
 }
 

@@ -1,6 +1,8 @@
 /** Runs the editor's text as a module, and finds its kernels. */
+
 import { type EncodedSourceMap, originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
 import * as heddle from "heddle";
+import { EXPORT_HINT, exportedKernels } from "../../src/modules/kernels.js";
 import {
   blanked,
   type Exports,
@@ -12,7 +14,7 @@ import {
 import { Failure, type Span } from "../common/messages.js";
 import { asGiven, type Locator, locateError } from "./places.js";
 
-export interface KernelModule {
+interface KernelModule {
   readonly kernels: ReadonlyMap<string, heddle.Kernel>;
   readonly locate: Locator;
 }
@@ -62,19 +64,19 @@ function locatorFor(code: string, map: TraceMap): Locator {
 
 /** A whole program may export nothing, so every kernel that it defines counts. */
 function nameKernels(exports: Exports, defined: heddle.Kernel[]): Map<string, heddle.Kernel> {
-  const exported = Object.entries(exports);
+  const exported = [...exportedKernels(exports)];
   const kernels = new Map<string, heddle.Kernel>();
   for (const [index, kernel] of defined.entries()) {
     const name = exported.find(([, value]) => value === kernel)?.[0] ?? kernel.name;
     kernels.set(kernels.has(name) ? `${name} #${index + 1}` : name, kernel);
   }
-  for (const [name, value] of exported) {
-    const isKernel = Object.prototype.toString.call(value) === "[object HeddleKernel]";
-    if (isKernel && !kernels.has(name)) kernels.set(name, value as heddle.Kernel);
-  }
+  for (const [name, kernel] of exported) if (!kernels.has(name)) kernels.set(name, kernel);
   if (kernels.size > 0) return kernels;
-  const hint = "write `export const name = kernel(...)`";
-  throw new Failure({ severity: "error", message: "the module defines no kernel", hint });
+  throw new Failure({
+    severity: "error",
+    message: "the module defines no kernel",
+    hint: EXPORT_HINT,
+  });
 }
 
 export async function runModule(source: string): Promise<KernelModule> {

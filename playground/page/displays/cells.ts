@@ -1,12 +1,10 @@
-import { readSlot, type Scalar } from "../../../src/values/scalars.js";
+import { readSlot, type Scalar, viewOf } from "../../../src/values/scalars.js";
 import type { Series } from "../../common/messages.js";
 
-export function cellsOf({
-  bytes,
-  stride,
-  columns,
-}: Series): (row: number, column: number) => Scalar {
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+type Cells = (row: number, column: number) => Scalar;
+
+export function cellsOf({ bytes, stride, columns }: Series): Cells {
+  const view = viewOf(bytes);
   return (row, column) => {
     const { type, offset } = columns[column]!;
     return readSlot(view, { type, offset: row * stride + offset });
@@ -15,7 +13,7 @@ export function cellsOf({
 
 /** The least and greatest finite values of a column in some rows, or nothing if it has none. */
 export function rangeOf(
-  cell: ReturnType<typeof cellsOf>,
+  cell: Cells,
   column: number,
   [start, end]: readonly [number, number],
 ): [number, number] | undefined {

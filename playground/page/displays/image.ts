@@ -27,8 +27,9 @@ interface Picture {
 }
 
 function asOpaqueBytes({ bytes, stride, rows, columns }: Series): Picture | undefined {
-  if (stride !== 4 || !columns.every(({ type }) => type === "u32" || type === "u8"))
+  if (stride !== 4 || !columns.every(({ type }) => type === "u32" || type === "u8")) {
     return undefined;
+  }
   for (let row = 0; row < rows; row++) if (bytes[4 * row + 3] !== 255) return undefined;
   return { meaning: "RGBA bytes", pixels: new Uint8ClampedArray(bytes.subarray(0, 4 * rows)) };
 }
