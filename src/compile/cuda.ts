@@ -10,7 +10,7 @@ import { signIndices } from "../passes/cuda/sign-indices.js";
 import { splitBitcasts } from "../passes/cuda/split-bitcasts.js";
 import { useAsyncCopies, useTensorCores } from "../passes/cuda/tensor-cores.js";
 import { voteOnWords } from "../passes/cuda/vote-on-words.js";
-import { useWarpOps } from "../passes/cuda/warp-ops.js";
+import { useWarpOps, WARP_SIZE } from "../passes/cuda/warp-ops.js";
 import { dce } from "../passes/dce.js";
 import { flattenExits } from "../passes/lower/control/flatten-exits.js";
 import { copyAtOnce } from "../passes/lower/cooperative/copies.js";
@@ -35,8 +35,9 @@ import {
   saturatesByItself,
   writeCuda,
 } from "../write/cuda/index.js";
+import type { Output } from "./common.js";
+import { STRUCTURED } from "./common.js";
 import { reflect } from "./reflect.js";
-import type { Reflection } from "./reflection.js";
 
 export interface CudaOptions {
   /** A power of two up to 32. The default is what the kernel requires, or else 32. */
@@ -44,8 +45,6 @@ export interface CudaOptions {
   /** False for a card below compute capability 8.0, which also has no asynchronous copies. */
   readonly tensorCores?: boolean | undefined;
 }
-
-const WARP_SIZE = 32;
 
 /** Leaves only the ops, on scalars, that the writer spells. */
 const reduceToSpelled: readonly Pass[] = [
@@ -56,17 +55,14 @@ const reduceToSpelled: readonly Pass[] = [
 ];
 
 /** Changes `module`. The code needs compute capability 7.0, or what `languageVersion` says. */
-export function compileCuda(
-  module: Module,
-  options: CudaOptions = {},
-): { code: string; reflection: Reflection } {
+export function compileCuda(module: Module, options: CudaOptions = {}): Output<string> {
   const subgroupSize = options.subgroupSize ?? module.subgroupSize ?? WARP_SIZE;
   if (subgroupSize > WARP_SIZE) {
     const reason = `CUDA has subgroups of at most ${WARP_SIZE} lanes, not ${subgroupSize}`;
     throw new HeddleError("unsupported", reason, { location: module.entry.location });
   }
   const reflection = reflect(module);
-  runPasses(module, [
+  const passes = [
     ...(options.tensorCores === false
       ? [copyAtOnce, emulateMatrices(subgroupSize)]
       : [useAsyncCopies, useTensorCores(subgroupSize)]),
@@ -90,7 +86,8 @@ export function compileCuda(
     wrapSigned,
     signIndices,
     dce,
-  ]);
+  ];
+  runPasses(module, passes, STRUCTURED);
   const face = { buffers: reflection.buffers, pushBytes: reflection.push?.bytes ?? 0 };
   const { code, entryPoint, parameters, dynamicBytes } = writeCuda(module, face);
   const recent = someInstruction(module.entry.region, ({ op }) => {

@@ -1,6 +1,7 @@
+import { isAtomic } from "../ir/access.js";
 import type { Location } from "../ir/location.js";
 import { allFunctions, type Instruction, type Module } from "../ir/module.js";
-import { OPS } from "../ir/ops/table.js";
+import { opsLike } from "../ir/ops/table.js";
 import { typesIn, walkModule } from "../ir/rewrite.js";
 import { isFloat, leavesOf, pointeeOf, type ScalarName, type Type } from "../ir/types.js";
 import type { Feature } from "./reflection.js";
@@ -16,12 +17,7 @@ const TYPE_FEATURES: Partial<Record<ScalarName, Feature>> = {
   f64: "f64",
 };
 
-function opsLike(pattern: RegExp): ReadonlySet<string> {
-  return new Set(Object.keys(OPS).filter((op) => pattern.test(op)));
-}
-
 const SUBGROUP_OPS = opsLike(/^(subgroup|lane|ballot\.|warp\.)/);
-const ATOMIC_OPS = opsLike(/^atomic\./);
 
 /** What the module's instructions need of a device, in alphabetical order. */
 export function featuresOf(module: Module): Feature[] {
@@ -62,11 +58,12 @@ function featuresOfType(type: Type): (Feature | undefined)[] {
   return [...features, "buffer-arrays"];
 }
 
-function featureOfOp({ op, args, attributes }: Instruction): Feature | undefined {
+function featureOfOp(instruction: Instruction): Feature | undefined {
+  const { op, args, attributes } = instruction;
   if (SUBGROUP_OPS.has(op) || (op === "barrier" && attributes.execution === "subgroup")) {
     return "subgroups";
   }
-  if (!ATOMIC_OPS.has(op)) return undefined;
+  if (!isAtomic(instruction)) return undefined;
   const cell = pointeeOf(args[0]!.type);
   if (isFloat(cell)) return "float-atomics";
   return cell.size === 8 ? "int64-atomics" : undefined;

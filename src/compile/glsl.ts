@@ -13,31 +13,22 @@ import { guardBoundsWith } from "../passes/lower/guards/guard-bounds.js";
 import { emulateFloatAtomics } from "../passes/lower/memory/float-atomics.js";
 import { zeroWorkgroupMemory } from "../passes/lower/memory/zero-workgroup.js";
 import { scalarize } from "../passes/lower/scalarize.js";
-import { fitClusters } from "../passes/lower/subgroups/fit-clusters.js";
-import { narrowSubgroups } from "../passes/lower/subgroups/narrow-subgroups.js";
-import { type Pass, runPasses } from "../passes/pass.js";
+import { runPasses } from "../passes/pass.js";
 import { countBitsInWords } from "../passes/spirv/bit-counts.js";
 import { analyzeSharing } from "../passes/spirv/buffer-sharing.js";
 import { branchOnMatrices, fitMatrices } from "../passes/spirv/cooperative.js";
+import { fitSubgroups } from "../passes/spirv/subgroups.js";
 import { fitLayouts } from "../passes/text/fit-layouts.js";
 import type { LayoutRules } from "../passes/text/layout-plan.js";
 import { separateFences } from "../passes/text/separate-fences.js";
 import { needsExpanding, needsScalars, writeGlsl } from "../write/glsl/index.js";
+import { boundCountOf, type CommonOptions, type Output, STRUCTURED } from "./common.js";
 import { reflect } from "./reflect.js";
-import {
-  bufferIndexOf,
-  type CompiledText,
-  guardAndReduce,
-  needsOf,
-  prepare,
-  type TextOptions,
-} from "./text.js";
+import { guardAndReduce, needsOf, prepare } from "./text.js";
 
-export interface GlslOptions extends TextOptions {
+export interface GlslOptions extends CommonOptions {
   /** The size that the device will run it at. Where that is wider, subgroups are split. */
   readonly nativeSubgroupSize?: number | undefined;
-  /** For each of the reflection's `buffers`, how many will be bound. */
-  readonly bufferCounts?: readonly number[] | undefined;
 }
 
 const STD430: LayoutRules = {
@@ -57,26 +48,19 @@ function isRareFloatAtomic({ op, args }: Instruction): boolean {
   return op === "atomic.min" || op === "atomic.max" || pointeeOf(args[0]!.type) !== f32;
 }
 
-function subgroupPasses(module: Module, options: GlslOptions): Pass[] {
-  const wanted = options.subgroupSize ?? module.subgroupSize;
-  const native = options.nativeSubgroupSize ?? wanted;
-  if (!wanted || !native) return [];
-  return [fitClusters(wanted), narrowSubgroups(native, wanted, { clustered: true })];
-}
-
 /** It changes `module`. */
-export function compileGlsl(module: Module, options: GlslOptions = {}): CompiledText {
+export function compileGlsl(module: Module, options: GlslOptions = {}): Output<string> {
   const reflection = reflect(module);
   const std140 = new Set<Global>();
-  const bufferCount = (global: Global): number | undefined => {
-    return options.bufferCounts?.[bufferIndexOf(reflection, global)] || undefined;
-  };
+  const bufferCount = (global: Global): number | undefined =>
+    boundCountOf(options, reflection, global);
   const wanted = options.subgroupSize ?? module.subgroupSize;
-  runPasses(module, [
+  const native = options.nativeSubgroupSize ?? wanted;
+  const passes = [
     copyAtOnce,
-    fitMatrices(wanted, () => wanted === (options.nativeSubgroupSize ?? wanted)),
+    fitMatrices(wanted, () => wanted === native),
     ...prepare(options),
-    ...subgroupPasses(module, options),
+    ...fitSubgroups(native, wanted, { clustered: true }),
     guardMatrixAccesses,
     guardBoundsWith({ bufferCount }),
     zeroWorkgroupMemory,
@@ -98,7 +82,8 @@ export function compileGlsl(module: Module, options: GlslOptions = {}): Compiled
     flattenExits,
     switchOnWords,
     dce,
-  ]);
+  ];
+  runPasses(module, passes, STRUCTURED);
   const sharingOf = analyzeSharing(module, false);
   const { code, extensions } = writeGlsl(module, (block) => ({
     packing: std140.has(block) ? "std140" : "std430",

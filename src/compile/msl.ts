@@ -1,24 +1,23 @@
 /** The MSL target. Each of the reflection's `parameters` is bound at the buffer index of its position. */
 
 import type { Module } from "../ir/module.js";
-import type { VectorType } from "../ir/types.js";
 import { dce } from "../passes/dce.js";
 import { flattenExits } from "../passes/lower/control/flatten-exits.js";
 import { keepCasesTogether } from "../passes/lower/control/switch-selectors.js";
 import { copyAtOnce } from "../passes/lower/cooperative/copies.js";
 import { expandOps } from "../passes/lower/expand.js";
-import { guardBounds } from "../passes/lower/guards/guard-bounds.js";
 import { emulateFloatAtomics } from "../passes/lower/memory/float-atomics.js";
 import { splitAccesses } from "../passes/lower/memory/split-accesses.js";
 import { zeroWorkgroupMemory } from "../passes/lower/memory/zero-workgroup.js";
 import { scalarize } from "../passes/lower/scalarize.js";
 import { composeSubgroupOps } from "../passes/lower/subgroups/compose-subgroups.js";
 import { narrowSubgroups } from "../passes/lower/subgroups/narrow-subgroups.js";
-import { boundLoops } from "../passes/msl/bound-loops.js";
+import { guardBoundsAfterLoops } from "../passes/msl/bound-loops.js";
 import { useSimdgroupMatrices } from "../passes/msl/simdgroup-matrices.js";
 import { runPasses } from "../passes/pass.js";
 import { fitLayouts } from "../passes/text/fit-layouts.js";
-import type { Extent, LayoutRules } from "../passes/text/layout-plan.js";
+import type { LayoutRules } from "../passes/text/layout-plan.js";
+import { wholeExtent } from "../passes/text/layout-plan.js";
 import { markPunnedBuffers } from "../passes/text/mark-punned.js";
 import { separateFences } from "../passes/text/separate-fences.js";
 import { wrapSigned } from "../passes/text/wrap-signed.js";
@@ -30,23 +29,13 @@ import {
   needsSplitting,
   writeMsl,
 } from "../write/msl/index.js";
-import { reflect } from "./reflect.js";
-import {
-  bufferIndexOf,
-  type CompiledText,
-  guardAndReduce,
-  needsOf,
-  prepare,
-  type TextOptions,
-} from "./text.js";
+import type { CommonOptions, Output } from "./common.js";
+import { STRUCTURED } from "./common.js";
+import { bufferIndexOf, reflect } from "./reflect.js";
+import { guardAndReduce, needsOf, prepare } from "./text.js";
 
 /** That of every Apple GPU. A kernel that relies on it says so in its reflection. */
 const SIMD_GROUP_SIZE = 32;
-
-/** Loads and stores of three lanes that are not packed touch a fourth. */
-function wholeExtent({ length, size }: VectorType): Extent | undefined {
-  return length === 3 ? undefined : { size, alignment: size };
-}
 
 const RULES: LayoutRules = {
   vector: (type) =>
@@ -57,20 +46,19 @@ const RULES: LayoutRules = {
 };
 
 /** It changes `module`. */
-export function compileMsl(module: Module, options: TextOptions = {}): CompiledText {
+export function compileMsl(module: Module, options: CommonOptions = {}): Output<string> {
   const reflection = reflect(module);
   const implied = reflection.features.includes("cooperative-matrices")
     ? SIMD_GROUP_SIZE
     : undefined;
   const wanted = options.subgroupSize ?? module.subgroupSize ?? implied;
   const expand = expandOps(needsExpanding);
-  runPasses(module, [
+  const passes = [
     copyAtOnce,
     useSimdgroupMatrices(wanted ?? SIMD_GROUP_SIZE),
     ...prepare(options),
     ...(wanted ? [narrowSubgroups(SIMD_GROUP_SIZE, wanted)] : []),
-    boundLoops,
-    guardBounds,
+    ...guardBoundsAfterLoops,
     zeroWorkgroupMemory,
     emulateFloatAtomics(),
     separateFences,
@@ -84,7 +72,8 @@ export function compileMsl(module: Module, options: TextOptions = {}): CompiledT
     flattenExits,
     wrapSigned,
     dce,
-  ]);
+  ];
+  runPasses(module, passes, STRUCTURED);
   const { code, ...face } = writeMsl(module, (global) => ({
     buffer: bufferIndexOf(reflection, global),
   }));

@@ -2,7 +2,6 @@
 
 import { HeddleError } from "../ir/error.js";
 import type { Global, Module } from "../ir/module.js";
-import type { VectorType } from "../ir/types.js";
 import { dce } from "../passes/dce.js";
 import { flattenExits } from "../passes/lower/control/flatten-exits.js";
 import { keepCasesTogether } from "../passes/lower/control/switch-selectors.js";
@@ -21,7 +20,8 @@ import { fitClusters } from "../passes/lower/subgroups/fit-clusters.js";
 import { chooseSubgroups } from "../passes/opencl/choose-subgroups.js";
 import { runPasses } from "../passes/pass.js";
 import { fitLayouts } from "../passes/text/fit-layouts.js";
-import type { Extent, LayoutRules } from "../passes/text/layout-plan.js";
+import type { LayoutRules } from "../passes/text/layout-plan.js";
+import { wholeExtent } from "../passes/text/layout-plan.js";
 import { markPunnedBuffers } from "../passes/text/mark-punned.js";
 import { separateFences } from "../passes/text/separate-fences.js";
 import { wrapSigned } from "../passes/text/wrap-signed.js";
@@ -34,41 +34,25 @@ import {
   writeOpenCl,
 } from "../write/opencl/index.js";
 import type { BufferPosition } from "../write/text/c-family/parameters.js";
-import { bindingName, reflect } from "./reflect.js";
-import {
-  bufferIndexOf,
-  type CompiledText,
-  guardAndReduce,
-  needsOf,
-  prepare,
-  type TextOptions,
-} from "./text.js";
-
-export interface OpenClOptions extends TextOptions {
-  /** For each of the reflection's `buffers`, how many will be bound. */
-  readonly bufferCounts?: readonly number[] | undefined;
-}
-
-/** Loads and stores of three lanes touch a fourth, so those become arrays. */
-function vectorExtent({ length, size }: VectorType): Extent | undefined {
-  return length === 3 ? undefined : { size, alignment: size };
-}
+import { boundCountOf, type CommonOptions, type Output, STRUCTURED } from "./common.js";
+import { bindingName, bufferIndexOf, reflect } from "./reflect.js";
+import { guardAndReduce, needsOf, prepare } from "./text.js";
 
 const RULES: LayoutRules = {
-  vector: vectorExtent,
-  column: ({ element }) => vectorExtent(element),
+  vector: wholeExtent,
+  column: ({ element }) => wholeExtent(element),
   aggregateAlignment: 1,
   outerOffsets: false,
 };
 
 /** It changes `module`. */
-export function compileOpenCl(module: Module, options: OpenClOptions = {}): CompiledText {
+export function compileOpenCl(module: Module, options: CommonOptions = {}): Output<string> {
   const reflection = reflect(module);
   const countOf = (global: Global): number => {
-    const index = bufferIndexOf(reflection, global);
-    if (options.bufferCounts?.[index]) return options.bufferCounts[index];
-    if (!reflection.buffers[index]!.used) return 1;
-    const reason = `OpenCL C takes each buffer as an argument, and "${reflection.buffers[index]!.name}" is an array of buffers with no length`;
+    const { name, used } = reflection.buffers[bufferIndexOf(reflection, global)]!;
+    const count = boundCountOf(options, reflection, global);
+    if (count || !used) return count ?? 1;
+    const reason = `OpenCL C takes each buffer as an argument, and "${name}" is an array of buffers with no length`;
     throw new HeddleError("unsupported", reason, {
       location: global.location,
       hint: "declare its length",
@@ -77,7 +61,7 @@ export function compileOpenCl(module: Module, options: OpenClOptions = {}): Comp
   const elements = new Map<string, BufferPosition>();
   const subgroupSize = options.subgroupSize ?? module.subgroupSize;
   const expand = expandOps(needsExpanding);
-  runPasses(module, [
+  const passes = [
     copyAtOnce,
     emulateMatrices(subgroupSize),
     ...prepare(options),
@@ -106,11 +90,11 @@ export function compileOpenCl(module: Module, options: OpenClOptions = {}): Comp
     flattenExits,
     wrapSigned,
     dce,
-  ]);
+  ];
+  runPasses(module, passes, STRUCTURED);
   const { code, ...face } = writeOpenCl(module, (global) => {
-    return (
-      elements.get(bindingName(global.binding!)) ?? { buffer: bufferIndexOf(reflection, global) }
-    );
+    const element = elements.get(bindingName(global.binding!));
+    return element ?? { buffer: bufferIndexOf(reflection, global) };
   });
   return { code, reflection: { ...needsOf(module, reflection, "f16"), ...face } };
 }

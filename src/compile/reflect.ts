@@ -4,7 +4,7 @@ import { checkLimit } from "../ir/limits.js";
 import type { Global, Module, Override, Value } from "../ir/module.js";
 import { walkModule } from "../ir/rewrite.js";
 import { shortestDecimal } from "../ir/scalar.js";
-import { alignUp, extent, memoizeByType, partsOf, type Type } from "../ir/types.js";
+import { alignUp, bufferContents, extent, memoizeByType, partsOf, type Type } from "../ir/types.js";
 import { featuresOf } from "./features.js";
 import type {
   BufferReflection,
@@ -49,9 +49,17 @@ export function bindingName({ set, binding }: { set: number; binding: number }):
   return `${set}.${binding}`;
 }
 
+/** The position of a global's binding in `reflection.buffers`. */
+export function bufferIndexOf(
+  { buffers }: Reflection,
+  { binding }: Pick<Global, "binding">,
+): number {
+  return buffers.findIndex((at) => at.set === binding?.set && at.binding === binding.binding);
+}
+
 /** What one buffer of the global holds. */
-export function contentsOf({ type: { pointee } }: Global): Type {
-  return pointee.kind === "buffers" ? pointee.element : pointee;
+export function contentsOf({ type }: Global): Type {
+  return bufferContents(type.pointee);
 }
 
 function usedGlobals(module: Module): Set<Value> {

@@ -2,7 +2,7 @@
 
 import type { Global, Instruction, Module, Value } from "../ir/module.js";
 import { type CooperativeType, cooperativeOf, SCALARS } from "../ir/types.js";
-import { analyzeUniformity } from "../passes/analysis/uniformity.js";
+import { analyzeUniformity, type UniformityAnalysis } from "../passes/analysis/uniformity.js";
 import { flattenExits } from "../passes/lower/control/flatten-exits.js";
 import { keepCasesTogether } from "../passes/lower/control/switch-selectors.js";
 import { guardMatrixAccesses } from "../passes/lower/cooperative/access.js";
@@ -14,8 +14,6 @@ import { guardBoundsWith } from "../passes/lower/guards/guard-bounds.js";
 import { emulateFloatAtomics } from "../passes/lower/memory/float-atomics.js";
 import { zeroWorkgroupMemory } from "../passes/lower/memory/zero-workgroup.js";
 import { resolvePointers } from "../passes/lower/pointers/resolve-pointers.js";
-import { fitClusters } from "../passes/lower/subgroups/fit-clusters.js";
-import { narrowSubgroups } from "../passes/lower/subgroups/narrow-subgroups.js";
 import { cleanUp, optimizeWith } from "../passes/optimize.js";
 import { type Pass, runPasses } from "../passes/pass.js";
 import { countBitsInWords } from "../passes/spirv/bit-counts.js";
@@ -23,22 +21,21 @@ import { analyzeSharing } from "../passes/spirv/buffer-sharing.js";
 import { branchOnMatrices, fitMatrices } from "../passes/spirv/cooperative.js";
 import { distrustIndices } from "../passes/spirv/distrust-indices.js";
 import { saturateByCarry } from "../passes/spirv/saturate-by-carry.js";
+import { fitSubgroups } from "../passes/spirv/subgroups.js";
 import {
   atomicFeature,
   type BufferPlan,
   needsExpanding,
   writeSpirv,
 } from "../write/spirv/index.js";
-import { reflect } from "./reflect.js";
-import type { CooperativeShape, Reflection } from "./reflection.js";
+import { boundCountOf, type CommonOptions, type Output, STRUCTURED } from "./common.js";
+import { bufferIndexOf, reflect } from "./reflect.js";
+import type { CooperativeShape } from "./reflection.js";
 
-export interface SpirvOptions {
-  /** The subgroup size that the kernel is to see, if not the one that it asks for itself. */
-  readonly subgroupSize?: number | undefined;
+export interface SpirvOptions extends CommonOptions {
   /** The size that the device will run it at. Where that is wider, subgroups are split. */
   readonly nativeSubgroupSize?: number | undefined;
-  /** For each of the reflection's `buffers`, how many will be bound. */
-  readonly bufferCounts?: readonly number[] | undefined;
+
   /**
    * The Vulkan names of the device's features. The module then uses those that help, and does
    * without the others or is refused. With none given, it declares just what it needs.
@@ -46,8 +43,7 @@ export interface SpirvOptions {
   readonly offered?: ReadonlySet<string> | undefined;
   /** What the device has. A kernel that uses more is emulated. With none given, it has all. */
   readonly cooperativeMatrices?: readonly CooperativeShape[] | undefined;
-  /** Leaves the specialisation constants that size nothing for the host to set. */
-  readonly keepSpec?: boolean | undefined;
+
   /** No memory that is written will be bound twice. */
   readonly distinctBuffers?: boolean | undefined;
   /** Puts each of the reflection's `buffers` in set 0, with its index as its binding. */
@@ -56,34 +52,23 @@ export interface SpirvOptions {
   readonly guardAllIndices?: boolean | undefined;
 }
 
-export interface CompiledSpirv {
-  readonly code: Uint32Array;
-  readonly reflection: Reflection;
-}
-
 /** It changes `module`. */
-export function compileSpirv(module: Module, options: SpirvOptions = {}): CompiledSpirv {
+export function compileSpirv(module: Module, options: SpirvOptions = {}): Output<Uint32Array> {
   const reflection = reflect(module);
-  const indexOf = ({ binding: at }: Global): number => {
-    return reflection.buffers.findIndex(
-      ({ set, binding }) => set === at?.set && binding === at.binding,
-    );
-  };
-  const countOf = (buffer: Global): number | undefined => {
-    return options.bufferCounts?.[indexOf(buffer)] || undefined;
-  };
-  runPasses(module, passes(module, options, countOf));
+  const countOf = (buffer: Global): number | undefined => boundCountOf(options, reflection, buffer);
+  runPasses(module, passes(module, options, countOf), STRUCTURED);
 
   const hasMatrices =
     reflection.features.includes("cooperative-matrices") && Boolean(surveyMatrices(module));
   const sharingOf = analyzeSharing(module, options.distinctBuffers ?? false);
-  let uniformity: ReturnType<typeof analyzeUniformity> | undefined;
+  let uniformity: UniformityAnalysis | undefined;
   const code = writeSpirv(module, {
     entryPoint: reflection.entryPoint,
     offered: options.offered,
     vulkanModel: hasMatrices,
     planOf(buffer: Global): BufferPlan {
-      const place = options.denseBindings ? { set: 0, binding: indexOf(buffer) } : buffer.binding!;
+      const dense = { set: 0, binding: bufferIndexOf(reflection, buffer) };
+      const place = options.denseBindings ? dense : buffer.binding!;
       return { ...place, ...sharingOf(buffer), count: countOf(buffer) };
     },
     isUniform(value: Value): boolean {
@@ -113,9 +98,7 @@ function passes(
     fitMatrices(wanted, (survey) => wanted === native && hasShapes(options, survey)),
     ...optimizeWith({ keepSpec: options.keepSpec }),
     resolvePointers,
-    ...(wanted && native
-      ? [fitClusters(wanted), narrowSubgroups(native, wanted, { clustered })]
-      : []),
+    ...fitSubgroups(native, wanted, { clustered }),
     emulateFloatAtomics(isMissing),
     expand,
     countBitsInWords,

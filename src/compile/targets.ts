@@ -4,12 +4,12 @@ import { printModule } from "../ir/text/print.js";
 import { optimizeWith } from "../passes/optimize.js";
 import { runPasses } from "../passes/pass.js";
 import { disassemble } from "../spirv/disassemble.js";
+import type { Output } from "./common.js";
 import { compileCuda } from "./cuda.js";
 import { compileGlsl } from "./glsl.js";
 import { compileMsl } from "./msl.js";
 import { compileOpenCl } from "./opencl.js";
 import { reflect } from "./reflect.js";
-import type { Reflection } from "./reflection.js";
 import { compileSpirv } from "./spirv.js";
 import { compileWgsl } from "./wgsl.js";
 
@@ -23,11 +23,6 @@ export interface TargetOptions {
   /** For each of the reflection's `buffers`, how many will be bound; 0 where that is not known. */
   readonly bufferCounts: readonly number[];
   readonly without: readonly OptionalFeature[];
-}
-
-interface Output<Code> {
-  readonly code: Code;
-  readonly reflection: Reflection;
 }
 
 function toSpirv(module: Module, options: TargetOptions): Output<Uint8Array> {

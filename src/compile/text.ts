@@ -1,27 +1,16 @@
 /** What the targets for GLSL, OpenCL C and MSL have in common. */
-import type { Global, Module } from "../ir/module.js";
+import type { Module } from "../ir/module.js";
 import { cse } from "../passes/cse.js";
 import { type DefinedCases, defineEdgeCases } from "../passes/lower/guards/edge-cases.js";
 import { resolvePointers } from "../passes/lower/pointers/resolve-pointers.js";
 import { cleanUp, optimizeWith } from "../passes/optimize.js";
 import type { Pass } from "../passes/pass.js";
+import type { CommonOptions } from "./common.js";
 import { reflect } from "./reflect.js";
 import type { Feature, Reflection } from "./reflection.js";
 
-export interface TextOptions {
-  /** Leaves live the spec constants that size nothing. */
-  readonly keepSpec?: boolean | undefined;
-  /** The subgroup size that the kernel is to see, if not the one that it asks for itself. */
-  readonly subgroupSize?: number | undefined;
-}
-
-export interface CompiledText {
-  readonly code: string;
-  readonly reflection: Reflection;
-}
-
 /** Leaves one function with plain pointers, and the loops that the source had. */
-export function prepare({ keepSpec }: TextOptions): Pass[] {
+export function prepare({ keepSpec }: CommonOptions): Pass[] {
   return [...optimizeWith({ keepLoops: true, keepSpec }), resolvePointers];
 }
 
@@ -31,14 +20,6 @@ export function prepare({ keepSpec }: TextOptions): Pass[] {
  */
 export function guardAndReduce(reduce: readonly Pass[], defined: DefinedCases = {}): Pass[] {
   return [...reduce, defineEdgeCases(defined), ...reduce, ...cleanUp, ...reduce, cse];
-}
-
-/** The position of a global's binding in `reflection.buffers`. */
-export function bufferIndexOf(
-  { buffers }: Reflection,
-  { binding }: Pick<Global, "binding">,
-): number {
-  return buffers.findIndex((at) => at.set === binding?.set && at.binding === binding.binding);
 }
 
 /** The source's reflection, with what the lowered module needs of a device. The writer supplies `own`. */

@@ -2,16 +2,29 @@
 
 import type { Builder } from "../ir/builder.js";
 import type { Global, Instruction, Module, Value } from "../ir/module.js";
-import { alignUp, f16, f64, leavesOf, scalarCount, type Type, u32, vectorOf } from "../ir/types.js";
+import {
+  alignUp,
+  f16,
+  f64,
+  isAggregate,
+  leavesOf,
+  scalarCount,
+  type Type,
+  u32,
+  vectorOf,
+} from "../ir/types.js";
 import { dce } from "../passes/dce.js";
+import { branchOnSelects } from "../passes/lower/control/branch-on-selects.js";
 import { flattenExits } from "../passes/lower/control/flatten-exits.js";
 import { keepCasesTogether } from "../passes/lower/control/switch-selectors.js";
 import { copyAtOnce } from "../passes/lower/cooperative/copies.js";
 import { emulateMatrices } from "../passes/lower/cooperative/emulate.js";
 import { expandOps } from "../passes/lower/expand.js";
+import { isSeenByHost } from "../passes/lower/globals.js";
 import { guardBoundsWith } from "../passes/lower/guards/guard-bounds.js";
-import { accessAsWords, holdsNarrowScalars } from "../passes/lower/memory/access-as-words.js";
+import { accessAsWords } from "../passes/lower/memory/access-as-words.js";
 import { emulateFloatAtomics } from "../passes/lower/memory/float-atomics.js";
+import { holdsNarrowScalars } from "../passes/lower/memory/word-memory.js";
 import { zeroWorkgroupMemory } from "../passes/lower/memory/zero-workgroup.js";
 import { splitInt64 } from "../passes/lower/numbers/split-int64.js";
 import { widenNarrowTypes } from "../passes/lower/numbers/widen-narrow.js";
@@ -31,10 +44,13 @@ import {
 import { combineInMemory } from "../passes/wgsl/combine-in-memory.js";
 import { foldGrid } from "../passes/wgsl/fold-grid.js";
 import { hideConstants } from "../passes/wgsl/hide-constants.js";
-import { fitOperands } from "../passes/wgsl/operands.js";
 import { orderMemory } from "../passes/wgsl/order-memory.js";
 import { refuseUnsupported } from "../passes/wgsl/refuse.js";
-import { buildMissingScans, countSubgroups } from "../passes/wgsl/subgroups.js";
+import {
+  buildMissingScans,
+  countSubgroups,
+  exchangeBoolsAsWords,
+} from "../passes/wgsl/subgroups.js";
 import { tidyAfter } from "../passes/wgsl/tidy.js";
 import { makeBarriersUniform, openEndlessLoops } from "../passes/wgsl/uniform-barriers.js";
 import { mergeViews } from "../passes/wgsl/views.js";
@@ -45,6 +61,8 @@ import {
   suitsUniform,
   writeWgsl,
 } from "../write/wgsl/index.js";
+import type { CommonOptions } from "./common.js";
+import { STRUCTURED } from "./common.js";
 import { reflect } from "./reflect.js";
 import type { Reflection } from "./reflection.js";
 import { Bindings, type BufferSlot } from "./wgsl-bindings.js";
@@ -71,11 +89,7 @@ export interface WgslTarget {
 }
 
 /** How the code will be launched. */
-export interface WgslLaunch {
-  /** The subgroup size that the kernel is to see, if not the one that it asks for itself. */
-  readonly subgroupSize?: number | undefined;
-  /** For each of the reflection's `buffers`, how many will be bound. */
-  readonly bufferCounts?: readonly number[] | undefined;
+export interface WgslLaunch extends Omit<CommonOptions, "keepSpec"> {
   /** Numbers the bindings from 0, all in group 0. */
   readonly denseBindings?: boolean | undefined;
   /** Each group of storage buffers is one buffer, which WebGPU would not bind twice. */
@@ -86,9 +100,7 @@ export interface WgslLaunch {
   readonly splitGrid?: boolean | undefined;
 }
 
-export interface WgslOptions extends WgslTarget, WgslLaunch {
-  /** Leaves the spec constants that size nothing as `override`s. */
-  readonly keepSpec?: boolean | undefined;
+export interface WgslOptions extends CommonOptions, WgslTarget, WgslLaunch {
   /** Leaves loops as the source wrote them, for output that people read. */
   readonly keepLoops?: boolean | undefined;
 }
@@ -131,14 +143,19 @@ export function compileWgsl(module: Module, options: WgslOptions = {}): Compiled
     declareAsWords(options),
     emulateFloatAtomics(),
     splitInt64,
-    widenNarrowTypes({ int8: true, int16: true, f16: options.f16 === false }),
+    widenNarrowTypes({ hasF16: options.f16 !== false }),
     accessAtomically,
   ];
   // Lowerings and folding alike may make ops that WGSL lacks.
   const tidying = [expand, ...cleanUp, expand];
-  const flattening = [fitOperands, tidyAfter([flattenExits], [dce]), openEndlessLoops];
+  const flattening = [
+    branchOnSelects(isAggregate),
+    exchangeBoolsAsWords,
+    tidyAfter([flattenExits], [dce]),
+    openEndlessLoops,
+  ];
 
-  runPasses(module, [
+  const passes = [
     copyAtOnce,
     emulateMatrices(subgroupSizeFor(module, options)),
     ...optimizeWith(options),
@@ -149,7 +166,8 @@ export function compileWgsl(module: Module, options: WgslOptions = {}): Compiled
     hideConstants,
     mergeViews,
     bindings.assign(options.denseBindings ?? false),
-  ]);
+  ];
+  runPasses(module, passes, STRUCTURED);
 
   const written = writeWgsl(module, { atomics: findAtomics(module), uniformLoads });
   const { code, entryPoint, requiredFeatures, languageFeatures } = written;
@@ -241,7 +259,7 @@ function declareAsWords(options: WgslOptions): Pass {
     const isUnspellable = (global: Global, views: readonly Global[]): boolean => {
       const { space, pointee } = global.type;
       if (views.length > 1 || atomicLanes.has(global) || isVolatile(global)) return true;
-      if (space === "private" || space === "workgroup") {
+      if (!isSeenByHost(global)) {
         const packs = space === "workgroup" && crowded && holdsNarrowScalars(pointee);
         return leavesOf(pointee).has(f64) || (packs && lacksType(pointee));
       }

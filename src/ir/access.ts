@@ -1,12 +1,12 @@
 /** Which instructions make and follow pointers. */
 import type { Instruction } from "./module.js";
-import { OPS, type OpName } from "./ops/table.js";
+import { type OpName, opsLike } from "./ops/table.js";
 
 export function isPathStep({ op }: Instruction): boolean {
   return op === "element" || op === "member";
 }
 
-const ATOMICS = new Set(Object.keys(OPS).filter((op) => op.startsWith("atomic.")));
+const ATOMICS = opsLike(/^atomic\./);
 
 export function isAtomic({ op }: Instruction): boolean {
   return ATOMICS.has(op);

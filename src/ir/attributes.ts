@@ -55,6 +55,10 @@ export type AttributeName = keyof Attributes;
 export const NO_ATTRIBUTES: Attributes = {};
 export const UNCHECKED: Attributes = { unchecked: true };
 
+export function uncheckedIf(unchecked: boolean | undefined): Attributes {
+  return unchecked ? UNCHECKED : NO_ATTRIBUTES;
+}
+
 /** Of a barrier at which the whole workgroup meets, and that orders its own memory. */
 export const WORKGROUP_BARRIER: Attributes = {
   execution: "workgroup",

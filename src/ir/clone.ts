@@ -1,4 +1,12 @@
-import { type Func, Instruction, Local, type Module, type Region, type Value } from "./module.js";
+import {
+  emptyRegion,
+  type Func,
+  Instruction,
+  Local,
+  type Module,
+  type Region,
+  type Value,
+} from "./module.js";
 import { resolve } from "./rewrite.js";
 import { SlotMap } from "./slots.js";
 
@@ -43,7 +51,7 @@ export class Cloner {
 export function cloneModule(module: Module): Module {
   const cloner = new Cloner();
   for (const original of [...module.functions, module.entry]) {
-    cloner.callees.set(original, { ...original, region: { parameters: [], body: [] } });
+    cloner.callees.set(original, { ...original, region: emptyRegion() });
   }
   for (const [original, copy] of cloner.callees) {
     Object.assign(copy.region, cloner.region(original.region));

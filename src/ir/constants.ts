@@ -20,7 +20,7 @@ export interface ScalarConstant {
   readonly bits: bigint;
 }
 
-export interface CompositeConstant {
+interface CompositeConstant {
   readonly kind: "composite";
   readonly id: number;
   readonly type: Type;
@@ -32,7 +32,7 @@ export interface CompositeConstant {
  * never spelled this way. `undef` is some fixed value of any type that nobody chose: passes may
  * pick any, writers may spell zero, and the checker reports a use.
  */
-export interface FilledConstant {
+interface FilledConstant {
   readonly kind: "zero" | "undef";
   readonly id: number;
   readonly type: Type;
@@ -124,6 +124,15 @@ export function constantPart(whole: Constant, index: number): Constant {
 export function isConstant(value: { readonly kind: string }): value is Constant {
   const { kind } = value;
   return kind === "scalar" || kind === "composite" || kind === "zero" || kind === "undef";
+}
+
+/** The number that `index` is, if it is a constant that names a part of `composite`. */
+export function indexInRange(
+  index: { readonly kind: string },
+  composite: Type,
+): number | undefined {
+  const at = isConstant(index) && index.kind === "scalar" ? Number(index.value) : -1;
+  return at >= 0 && at < partCount(composite) ? at : undefined;
 }
 
 /** The constant in every lane, if `value` is a scalar constant or a vector of one repeated. */

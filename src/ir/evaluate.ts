@@ -11,9 +11,9 @@ import {
   scalarConstant,
   undefOf,
 } from "./constants.js";
-import type { Instruction, Region, Value } from "./module.js";
-import type { Operands } from "./ops/row.js";
-import { OPS, type OpName } from "./ops/table.js";
+import type { Instruction, Value } from "./module.js";
+import { emptyRegion } from "./module.js";
+import { expandOnce, OPS, type OpName } from "./ops/table.js";
 import { laneCount, laneType, partCount, type Type } from "./types.js";
 
 /** Past this, a copy with one part changed costs more than the instruction that it saves. */
@@ -57,13 +57,13 @@ export function evaluateOp(
   attributes?: Attributes,
   declared?: Type,
 ): Constant | undefined {
-  const b = new Builder({ parameters: [], body: [] });
+  const b = new Builder(emptyRegion());
   return evaluate(b.emit(op, [...args], attributes, declared), args);
 }
 
 /** Computes what `build` returns, if all that it emits on the way is pure and constant. */
 export function evaluateBuilt(build: (b: Builder) => Value): Constant | undefined {
-  const region: Region = { parameters: [], body: [] };
+  const region = emptyRegion();
   const result = build(new Builder(region));
   const known = new Map<Value, Constant>();
   const lookUp = (value: Value): Constant | undefined => {
@@ -80,8 +80,7 @@ export function evaluateBuilt(build: (b: Builder) => Value): Constant | undefine
 }
 
 function evaluateExpansion(instruction: Instruction, args: readonly Value[]): Constant | undefined {
-  const { expand } = OPS[instruction.op];
-  return expand && evaluateBuilt((b) => expand(b, args as Operands, instruction));
+  return OPS[instruction.op].expand && evaluateBuilt((b) => expandOnce(b, instruction, args)!);
 }
 
 function choose(condition: Constant, ifTrue: Constant, ifFalse: Constant): Constant {

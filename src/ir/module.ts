@@ -158,6 +158,13 @@ export function receiversOf(instruction: Instruction): readonly Local[] | undefi
   return op === "loop" ? instruction.regions[0]!.parameters : undefined;
 }
 
+/** Whether an operand or a result has a type that passes the test. */
+export function involves({ args, results }: Instruction, test: (type: Type) => boolean): boolean {
+  for (const arg of args) if (test(arg.type)) return true;
+  for (const result of results) if (test(result.type)) return true;
+  return false;
+}
+
 export function terminatorOf(region: Region): Instruction {
   return region.body[region.body.length - 1]!;
 }

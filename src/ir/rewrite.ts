@@ -42,6 +42,10 @@ export function someInstruction(region: Region, test: (found: Instruction) => bo
   return false;
 }
 
+export function someInModule(module: Module, test: (found: Instruction) => boolean): boolean {
+  return allFunctions(module).some(({ region }) => someInstruction(region, test));
+}
+
 /** Notes that `value` takes the place of `old`. An unnamed value inherits the name. */
 export function replace(old: Local, value: Value): void {
   old.replacement = value;
@@ -102,8 +106,24 @@ export function rewrite(region: Region, visit: Rewriter, revisit = false): void 
   }
 }
 
+/** As `rewrite`, for only the chosen instructions. With none, it costs no more than a `walk`. */
+export function rewriteWhere(
+  region: Region,
+  isChosen: (instruction: Instruction) => boolean,
+  visit: Rewriter,
+  revisit = false,
+): void {
+  if (!someInstruction(region, isChosen)) return;
+  rewrite(region, (found, b) => (isChosen(found) ? visit(found, b) : undefined), revisit);
+}
+
 export function rewriteModule(module: Module, visit: Rewriter, revisit = false): void {
   for (const { region } of allFunctions(module)) rewrite(region, visit, revisit);
+}
+
+/** Puts what `b` has built, in a region of its own, at the start of `region`. */
+export function prepend(region: Region, b: Builder): void {
+  region.body = b.region.body.concat(region.body);
 }
 
 /** The types of all the values that the region defines or uses. */

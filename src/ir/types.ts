@@ -436,6 +436,11 @@ export function isBool(type: Type): boolean {
   return familyOf(type) === "bool";
 }
 
+/** What one buffer holds, where `type` may be an array of them. */
+export function bufferContents(type: Type): Type {
+  return type.kind === "buffers" ? type.element : type;
+}
+
 export function pointeeOf(type: Type): Type {
   if (type.kind !== "pointer") throw new InvalidIr(`expected a pointer, not ${typeName(type)}`);
   return type.pointee;

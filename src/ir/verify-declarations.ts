@@ -4,7 +4,7 @@ import { InvalidIr } from "./invalid.js";
 import { checkLimit } from "./limits.js";
 import { allFunctions, type Func, type Global, type Module } from "./module.js";
 import { walk } from "./rewrite.js";
-import { bool, isSized, leavesOf, typeName } from "./types.js";
+import { bool, bufferContents, isSized, leavesOf, typeName } from "./types.js";
 
 export const SUBGROUP_SIZES: readonly number[] = [1, 2, 4, 8, 16, 32, 64, 128];
 
@@ -39,7 +39,7 @@ function problemWith({ type, binding, initializer }: Global): string | undefined
   const { space, pointee } = type;
   const bound = space === "storage" || space === "uniform";
   if (bound !== (binding !== undefined)) return bound ? "needs a binding" : "cannot have a binding";
-  const contents = bound && pointee.kind === "buffers" ? pointee.element : pointee;
+  const contents = bound ? bufferContents(pointee) : pointee;
   if (space !== "storage" && !isSized(contents)) return `has no fixed size, in ${space} memory`;
   for (const leaf of leavesOf(contents)) {
     const allowed = leaf === bool ? space === "workgroup" : leaf.kind === "scalar";

@@ -1,5 +1,6 @@
 /** Checks every rule of the IR. Readers run it on what they build, and tests after each pass. */
 
+import { follows, mayWrite } from "./access.js";
 import { ATTRIBUTE_VALUES, type AttributeName } from "./attributes.js";
 import { isConstant } from "./constants.js";
 import { InvalidIr } from "./invalid.js";
@@ -187,11 +188,7 @@ function verifyPlainOp(instruction: Instruction): void {
     expectTypes(instruction, results, type ? [type] : []);
   }
   if (op === "subgroup.quadSwap" && attributes.index! > 2) fail(instruction, "no such direction");
-  if (
-    op === "store" ||
-    op === "cooperative.store" ||
-    (op.startsWith("atomic.") && op !== "atomic.load")
-  ) {
+  if (follows(instruction) && mayWrite(instruction)) {
     const root = rootOf(args[0]!);
     if (root.kind === "global" && root.access === "read") {
       fail(instruction, `"${root.name}" is read-only`);

@@ -5,11 +5,12 @@ import {
   type Module,
   type Region,
   rootOf,
+  spaceOf,
   type Value,
 } from "../ir/module.js";
 import { OPS } from "../ir/ops/table.js";
 import { replace, resolveArgs, walk } from "../ir/rewrite.js";
-import type { PointerType, Space } from "../ir/types.js";
+import type { Space } from "../ir/types.js";
 import type { Pass } from "./pass.js";
 
 /**
@@ -29,14 +30,14 @@ const WRITABLE: readonly Space[] = ["private", ...SHARED];
 
 /** The spaces in which a load may give something new after this instruction. */
 function changedSpaces({ op, args }: Instruction): readonly Space[] {
-  if (op === "store") return [(args[0]!.type as PointerType).space];
+  if (op === "store") return [spaceOf(args[0]!)];
   if (op === "call") return WRITABLE;
   const { effect } = OPS[op];
   return effect === "write" || effect === "barrier" || effect === "convergent" ? SHARED : NONE;
 }
 
 function isRepeatable(pointer: Value): boolean {
-  if ((pointer.type as PointerType).space === "private") return true;
+  if (spaceOf(pointer) === "private") return true;
   const root = rootOf(pointer);
   return root.kind === "global" && !root.coherent && !root.volatile;
 }
@@ -121,7 +122,7 @@ class Merger {
   /** Undefined for an instruction that cannot be merged. */
   private epochOf({ op, args }: Instruction): number | undefined {
     if (op !== "load") return OPS[op].effect === "pure" ? 0 : undefined;
-    return isRepeatable(args[0]!) ? this.epochs[(args[0]!.type as PointerType).space] : undefined;
+    return isRepeatable(args[0]!) ? this.epochs[spaceOf(args[0]!)] : undefined;
   }
 
   private hashOf({ op, args, attributes }: Instruction, epoch: number): number {

@@ -5,11 +5,12 @@ import {
   Local,
   type Module,
   type Region,
+  receiversOf,
   rootOf,
+  spaceOf,
   type Value,
 } from "../ir/module.js";
 import { OPS } from "../ir/ops/table.js";
-import type { PointerType } from "../ir/types.js";
 import type { Pass } from "./pass.js";
 
 /**
@@ -43,7 +44,7 @@ function isEssential({ op, args }: Instruction): boolean {
   if (op === "load") {
     const root = rootOf(args[0]!);
     if (root.kind === "global") return root.volatile === true;
-    return (root.type as PointerType).space !== "private";
+    return spaceOf(root) !== "private";
   }
   if (op === "call" || op === "loop" || op === "return") return true;
   const { effect } = OPS[op];
@@ -160,12 +161,4 @@ class Liveness {
       this.pendingLocals.push(value);
     }
   }
-}
-
-/** The results or parameters that an instruction's operands become, if it only passes them on. */
-function receiversOf(instruction: Instruction): readonly Local[] | undefined {
-  const { op, target } = instruction;
-  if (op === "exit") return target!.results;
-  if (op === "continue") return target!.regions[0]!.parameters;
-  return op === "loop" ? instruction.regions[0]!.parameters : undefined;
 }

@@ -3,6 +3,7 @@ import { Cloner } from "../ir/clone.js";
 import { checkLimit } from "../ir/limits.js";
 import type { Location } from "../ir/location.js";
 import {
+  emptyRegion,
   type Func,
   type Global,
   type Instruction,
@@ -12,7 +13,7 @@ import {
   type Value,
 } from "../ir/module.js";
 import { INLINED } from "../ir/properties.js";
-import { rewrite, walk } from "../ir/rewrite.js";
+import { prepend, rewrite, walk } from "../ir/rewrite.js";
 import type { Pass } from "./pass.js";
 
 /**
@@ -87,7 +88,7 @@ function localizePrivates(module: Module): void {
   if (!module.globals.some(isVariable)) return;
   const { region } = module.entry;
   const written = maybeWrittenRoots(region);
-  const prologue = new Builder({ parameters: [], body: [] });
+  const prologue = new Builder(emptyRegion());
   const replacements = new Map<Value, Value>();
   module.globals = module.globals.flatMap((global): Global[] => {
     if (!isVariable(global)) return [global];
@@ -104,7 +105,7 @@ function localizePrivates(module: Module): void {
   walk(region, (instruction) => {
     instruction.args = instruction.args.map((arg) => replacements.get(arg) ?? arg);
   });
-  region.body = [...prologue.region.body, ...region.body];
+  prepend(region, prologue);
 }
 
 function maybeWrittenRoots(region: Region): Set<Value> {

@@ -15,7 +15,12 @@ export interface Pass {
 /** Verifying after every pass doubles the time to compile, so only tests and bug hunts do. */
 const verifying = Boolean(globalThis.process?.env.HEDDLE_VERIFY);
 
-export function runPasses(module: Module, passes: readonly Pass[]): void {
+/** `needed` is what must hold at the end, as for a writer: no later pass may have undone it. */
+export function runPasses(
+  module: Module,
+  passes: readonly Pass[],
+  needed: readonly Property[] = [],
+): void {
   for (const [index, pass] of passes.entries()) {
     // The rest of the module was verified after the pass before.
     const verifyInput = index === 0 ? verify : verifyProperties;
@@ -23,6 +28,7 @@ export function runPasses(module: Module, passes: readonly Pass[]): void {
     blaming(`in ${pass.name}`, () => pass.run(module));
     if (verifying) blaming(`after ${pass.name}`, () => verify(module, pass.establishes));
   }
+  if (verifying) blaming("after the last pass", () => verifyProperties(module, needed));
 }
 
 /** The reader's output was valid, so invalid IR from here on is Heddle's fault. */

@@ -40,12 +40,8 @@ const SQUARE = constraint("a square matrix", (type) => {
 const FLOAT3 = constraint("three floats", (type) => isFloat(type) && laneCount(type) === 3);
 const LANE = constraint("a lane of the first operand", (type, first) => type === laneType(first));
 
-function lanesOf(b: Builder, value: Value): Value[] {
-  return value.type.kind === "scalar" ? [value] : b.parts(value);
-}
-
 function across(op: "and" | "or"): OpRow {
-  const expand: Expansion = (b, [x]) => lanesOf(b, x).reduce((all, lane) => b.op(op, [all, lane]));
+  const expand: Expansion = (b, [x]) => b.lanes(x).reduce((all, lane) => b.op(op, [all, lane]));
   return pure(takes([BOOLS], bool), { expand });
 }
 
@@ -167,7 +163,7 @@ export const LINEAR_ALGEBRA_OPS = defineOps({
   all: across("and"),
   any: across("or"),
   dot: pure(takes([NUMBERS, SAME], laneType), {
-    expand: (b, [x, y]): Value => sum(b, lanesOf(b, b.mul(x, y))),
+    expand: (b, [x, y]): Value => sum(b, b.lanes(b.mul(x, y))),
   }),
   length: pure(takes([FLOATS], laneType), { expand: expandLength }),
   distance: pure(takes([FLOATS, SAME], laneType), {

@@ -4,7 +4,7 @@ import type { Instruction, Value } from "../module.js";
 import { normalizer, type Scalar, usesBigInt } from "../scalar.js";
 import type { ScalarType, Type } from "../types.js";
 
-export type Effect =
+type Effect =
   /** Depends on its operands and on who runs it, never traps, and may be moved, merged or dropped. */
   | "pure"
   /** Makes fresh memory: may be dropped if unused, but never merged. */

@@ -1,9 +1,10 @@
 /** The one op table. It drives the builder, the verifier, the optimisers and the interpreter. */
 
 import type { Attributes } from "../attributes.js";
+import type { Builder } from "../builder.js";
 import { InvalidIr } from "../invalid.js";
 import type { Location } from "../location.js";
-import type { Value } from "../module.js";
+import type { Instruction, Value } from "../module.js";
 import type { Type } from "../types.js";
 import { ARITHMETIC_OPS } from "./arithmetic.js";
 import { BIT_OPS } from "./bits.js";
@@ -15,6 +16,7 @@ import { FLOAT_OPS } from "./float.js";
 import { INVOCATION_OPS } from "./invocation.js";
 import { LINEAR_ALGEBRA_OPS } from "./linear-algebra.js";
 import { MEMORY_OPS } from "./memory.js";
+import type { Operands } from "./row.js";
 import { SUBGROUP_OPS } from "./subgroup.js";
 
 export const OPS = {
@@ -42,6 +44,20 @@ export type OptionalOpName =
 
 export function isOpName(name: string): name is OpName {
   return Object.hasOwn(OPS, name);
+}
+
+/** A set answers far sooner than a pattern. */
+export function opsLike(pattern: RegExp): ReadonlySet<OpName> {
+  return new Set((Object.keys(OPS) as OpName[]).filter((op) => pattern.test(op)));
+}
+
+/** Builds the instruction's result from other ops, if its row says how. */
+export function expandOnce(
+  b: Builder,
+  instruction: Instruction,
+  args: readonly Value[] = instruction.args,
+): Value | undefined {
+  return OPS[instruction.op].expand?.(b, args as Operands, instruction);
 }
 
 /** Checks an op that has a signature, and gives its result type if it has a result. */

@@ -14,6 +14,7 @@ import {
 import type { OpName } from "../../ir/ops/table.js";
 import { jumpsByTarget } from "../../ir/rewrite.js";
 import { isInt, laneType, type Type } from "../../ir/types.js";
+import { type Inequality, inequalitiesOf } from "./comparisons.js";
 
 /** Holds for every lane of a vector. An end past 2^53 is infinite. */
 export interface Range {
@@ -32,15 +33,7 @@ interface Fact extends Range {
   readonly limits?: readonly Value[] | undefined;
 }
 
-/** `left < right`, or `left <= right` where it is not strict. */
-interface Inequality {
-  readonly left: Value;
-  readonly right: Value;
-  readonly strict: boolean;
-}
-
 const MAX_LIMITS = 4;
-const MAX_CONDITION_DEPTH = 4;
 
 export function visitWithRanges(
   module: Module,
@@ -111,20 +104,6 @@ function ofBinary(op: OpName, x: Range, y: Range, bits: number): Range | undefin
   }
 }
 
-/** What follows from `condition` having the value `truth`. */
-function inequalitiesOf(condition: Value, truth: boolean, depth = 0): Inequality[] {
-  const definition = definitionOf(condition);
-  if (!definition || depth > MAX_CONDITION_DEPTH) return [];
-  const { op, args } = definition;
-  const [x, y] = args as [Value, Value];
-  if (op === "not") return inequalitiesOf(x, !truth, depth + 1);
-  if (op === (truth ? "and" : "or"))
-    return args.flatMap((a) => inequalitiesOf(a, truth, depth + 1));
-  if (!["lt", "le", "gt", "ge"].includes(op) || !isInt(x.type)) return [];
-  const [left, right] = (op === "lt" || op === "le") === truth ? [x, y] : [y, x];
-  return [{ left, right, strict: (op === "lt" || op === "gt") === truth }];
-}
-
 class RangeWalk implements Ranges {
   private readonly facts = new Map<Value, Fact>();
   private readonly undo: [Value, Fact][] = [];
@@ -172,11 +151,11 @@ class RangeWalk implements Ranges {
   }
 
   private assume(inequalities: readonly Inequality[]): void {
-    for (const { left, right, strict } of inequalities) {
-      const [low, high, gap] = [this.of(left), this.of(right), strict ? 1 : 0];
-      const limits = strict ? [right, ...this.limitsOf(left)].slice(0, MAX_LIMITS) : low.limits;
-      this.narrow(left, { min: low.min, max: Math.min(low.max, high.max - gap), limits });
-      this.narrow(right, { ...high, min: Math.max(high.min, low.min + gap) });
+    for (const { lesser, greater, strict } of inequalities) {
+      const [low, high, gap] = [this.of(lesser), this.of(greater), strict ? 1 : 0];
+      const limits = strict ? [greater, ...this.limitsOf(lesser)].slice(0, MAX_LIMITS) : low.limits;
+      this.narrow(lesser, { min: low.min, max: Math.min(low.max, high.max - gap), limits });
+      this.narrow(greater, { ...high, min: Math.max(high.min, low.min + gap) });
     }
   }
 
@@ -203,15 +182,15 @@ class RangeWalk implements Ranges {
         if (start.min >= 0) this.facts.set(counter, { min: 0, max: start.max });
       }
       if (step.op !== "add" && step.op !== "sub") return;
-      for (const { left, right, strict } of holding) {
+      for (const { lesser, greater, strict } of holding) {
         const slack = strict ? 1 : 0;
-        if (amount > 0 && left === counter) {
-          const last = this.of(right).max - slack + amount;
+        if (amount > 0 && lesser === counter) {
+          const last = this.of(greater).max - slack + amount;
           if (Number.isSafeInteger(last) && last <= whole.max) {
             this.facts.set(counter, { min: start.min, max: Math.max(start.max, last) });
           }
-        } else if (amount < 0 && right === counter) {
-          const last = this.of(left).min + slack + amount;
+        } else if (amount < 0 && greater === counter) {
+          const last = this.of(lesser).min + slack + amount;
           if (Number.isSafeInteger(last) && last >= whole.min) {
             this.facts.set(counter, { min: Math.min(start.min, last), max: start.max });
           }
@@ -263,13 +242,10 @@ class RangeWalk implements Ranges {
           op === "convert" || laneType(first.type).bits === laneType(result.type).bits;
         return isInt(first.type) && sameLanes ? this.of(first) : undefined;
       }
-      case "clamp":
-        return ofBinary(
-          "min",
-          ofBinary("max", this.of(first), this.of(second), 0)!,
-          this.of(args[2]!),
-          0,
-        );
+      case "clamp": {
+        const raised = ofBinary("max", this.of(first), this.of(second), 0)!;
+        return ofBinary("min", raised, this.of(args[2]!), 0);
+      }
       default:
         if (args.length !== 2 || !isInt(first.type) || !isInt(second.type)) return undefined;
         return ofBinary(op, this.of(first), this.of(second), laneType(first.type).bits);

@@ -1,8 +1,14 @@
 /** Finds which values are the same, and which code runs together, across invocations. */
-import { type Instruction, type Module, type Region, rootOf, type Value } from "../../ir/module.js";
+import {
+  type Instruction,
+  type Module,
+  type Region,
+  rootOf,
+  spaceOf,
+  type Value,
+} from "../../ir/module.js";
 import { OPS } from "../../ir/ops/table.js";
-import { jumpsByTarget, someInstruction } from "../../ir/rewrite.js";
-import type { PointerType } from "../../ir/types.js";
+import { jumpsByTarget, someInstruction, walk } from "../../ir/rewrite.js";
 
 export type Uniformity = "workgroup" | "subgroup" | "invocation";
 
@@ -24,6 +30,21 @@ export function analyzeUniformity(module: Module): UniformityAnalysis {
   const analyzer = new Analyzer(module.entry.region);
   const uniformityOf = (key: Key): Uniformity => LEVELS[analyzer.levelOf(key)]!;
   return { ofValue: uniformityOf, ofRegion: uniformityOf, at: uniformityOf };
+}
+
+/** `at` for each of the chosen instructions, in order. With none, there is no analysis. */
+export function reachOf(
+  module: Module,
+  isChosen: (instruction: Instruction) => boolean,
+): Map<Instruction, Uniformity> {
+  const reach = new Map<Instruction, Uniformity>();
+  let analysis: UniformityAnalysis | undefined;
+  walk(module.entry.region, (instruction) => {
+    if (!isChosen(instruction)) return;
+    analysis ??= analyzeUniformity(module);
+    reach.set(instruction, analysis.at(instruction));
+  });
+  return reach;
 }
 
 type Key = Value | Region | Instruction | Cell;
@@ -146,7 +167,7 @@ class Analyzer {
 
   /** What loads from one address give. */
   private memoryLevel(pointer: Value): number {
-    const { space } = pointer.type as PointerType;
+    const space = spaceOf(pointer);
     if (space === "uniform" || space === "push") return WORKGROUP;
     const root = rootOf(pointer);
     if (root.kind !== "global" || root.coherent || root.volatile) return INVOCATION;

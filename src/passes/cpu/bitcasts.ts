@@ -12,10 +12,8 @@ function regroup(b: Builder, lanes: Value[], to: ScalarType, index: number): Val
   const word = intType(to.bits, false);
   if (bits > to.bits) {
     const position = index * to.bits;
-    return b.convert(
-      b.shr(b.asUnsigned(lanes[Math.floor(position / bits)]!), position % bits),
-      word,
-    );
+    const source = b.asUnsigned(lanes[Math.floor(position / bits)]!);
+    return b.convert(b.shr(source, position % bits), word);
   }
   const count = to.bits / bits;
   return lanes
@@ -33,9 +31,8 @@ export function scalarizeBitcasts(shouldSplit: (instruction: Instruction) => boo
         const [source, { type }] = [instruction.args[0]!, instruction.result];
         const fromVector = source.type.kind === "vector";
         if ((!fromVector && type.kind !== "vector") || !shouldSplit(instruction)) return undefined;
-        const [lanes, to] = [fromVector ? b.parts(source) : [source], laneType(type)];
-        const lane = (index: number): Value => b.bitcast(regroup(b, lanes, to, index), to);
-        return type.kind === "vector" ? b.generate(type, lane) : lane(0);
+        const [lanes, to] = [b.lanes(source), laneType(type)];
+        return b.fromLanes(type, (index) => b.bitcast(regroup(b, lanes, to, index), to));
       });
     },
   };

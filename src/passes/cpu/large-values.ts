@@ -3,8 +3,8 @@
  * is only loaded and stored again, or a constant that is stored, is copied by a loop.
  */
 import type { Builder } from "../../ir/builder.js";
-import { type Constant, constantPart, isConstant } from "../../ir/constants.js";
-import type { Global, Module, Value } from "../../ir/module.js";
+import { constantPart, isConstant } from "../../ir/constants.js";
+import type { Global, Instruction, Module, Value } from "../../ir/module.js";
 import { INLINED } from "../../ir/properties.js";
 import { rewrite } from "../../ir/rewrite.js";
 import { partCount, pointeeOf, pointerTo, scalarCount, type Type, u32 } from "../../ir/types.js";
@@ -19,19 +19,17 @@ function isLarge(type: Type): boolean {
 /** `from` is a pointer, or a constant that is all zeros. */
 function copy(b: Builder, to: Value, from: Value): void {
   const type = pointeeOf(to.type);
-  if (!isLarge(type)) b.store(to, isConstant(from) ? from : b.load(from));
-  else if (type.kind === "struct") {
+  if (!isLarge(type)) {
+    b.store(to, isConstant(from) ? from : b.load(from));
+  } else if (type.kind === "struct") {
     for (const at of type.members.keys()) {
       copy(b, b.member(to, at), isConstant(from) ? constantPart(from, at) : b.member(from, at));
     }
   } else {
     b.loop([b.constant(u32, 0)], [], ([index], loop) => {
       b.if(b.ge(index!, partCount(type)), [], () => b.exit(loop));
-      copy(
-        b,
-        b.element(to, index!),
-        isConstant(from) ? constantPart(from, 0) : b.element(from, index!),
-      );
+      const target = b.element(to, index!);
+      copy(b, target, isConstant(from) ? constantPart(from, 0) : b.element(from, index!));
       return [b.add(index!, 1)];
     });
   }
@@ -41,44 +39,69 @@ export const copyLargeValues: Pass = {
   name: "copy-large-values",
   requires: [INLINED],
   run(module: Module): void {
-    /** For a value, the memory that holds it and never changes. */
-    const homes = new Map<Value, Value>();
-    const table = (initializer: Constant): Global => {
-      const type = pointerTo("private", initializer.type);
-      const global: Global = { kind: "global", type, name: "", access: "read", initializer };
-      module.globals.push(global);
-      homes.set(initializer, global);
-      return global;
-    };
-    const homeOf = (value: Value | undefined): Value | undefined => {
-      if (!value || value.kind === "zero") return value;
-      return homes.get(value) ?? (value.kind === "composite" ? table(value) : undefined);
-    };
-    rewrite(module.entry.region, ({ op, args, results, attributes }, b) => {
-      const [first, second] = args as [Value, Value];
-      const moved = op === "load" ? results[0] : op === "store" ? second : first;
-      if (
-        !["load", "store", "variable", "extract"].includes(op) ||
-        !moved ||
-        !isLarge(moved.type)
-      ) {
-        return undefined;
-      }
-      if (op === "store" && moved.kind === "undef") return [];
-      const source = op === "load" ? first : homeOf(moved);
-      if (!source || (op === "extract" && isConstant(source))) return undefined;
-      if (op === "store") {
-        copy(b, first, source);
-        return [];
-      }
-      const home =
-        op === "extract" ? b.partPointer(source, attributes.index!) : b.variable(moved.type);
-      if (op !== "extract") copy(b, home, source);
-      if (op === "variable") return home;
-      // This load is dropped later unless something else needs the value itself.
-      const value = b.load(home);
-      homes.set(value, home);
-      return value;
-    });
+    const copier = new Copier(module);
+    rewrite(module.entry.region, (instruction, b) => copier.visit(instruction, b));
   },
 };
+
+class Copier {
+  /** For a value, the memory that holds it and never changes. */
+  private readonly homes = new Map<Value, Value>();
+
+  constructor(private readonly module: Module) {}
+
+  visit({ op, args, result, attributes }: Instruction, b: Builder): Value | [] | undefined {
+    const [first, second] = args as [Value, Value];
+    switch (op) {
+      case "load":
+        return isLarge(result.type) ? this.loadFrom(b, copyOf(b, result.type, first)) : undefined;
+      case "store":
+        return this.store(b, first, second);
+      case "variable": {
+        const source = args.length > 0 ? this.homeOf(first) : undefined;
+        return source && copyOf(b, first.type, source);
+      }
+      case "extract": {
+        const source = this.homeOf(first);
+        if (!source || isConstant(source)) return undefined;
+        return this.loadFrom(b, b.partPointer(source, attributes.index!));
+      }
+      default:
+        return undefined;
+    }
+  }
+
+  private store(b: Builder, pointer: Value, value: Value): [] | undefined {
+    if (value.kind === "undef" && isLarge(value.type)) return [];
+    const source = this.homeOf(value);
+    if (!source) return undefined;
+    copy(b, pointer, source);
+    return [];
+  }
+
+  /** The load is dropped later unless something else needs the value itself. */
+  private loadFrom(b: Builder, home: Value): Value {
+    const value = b.load(home);
+    this.homes.set(value, home);
+    return value;
+  }
+
+  /** What `copy` can take a value from, if it is large and lies somewhere. */
+  private homeOf(value: Value): Value | undefined {
+    if (!isLarge(value.type)) return undefined;
+    if (value.kind === "zero") return value;
+    if (value.kind === "composite" && !this.homes.has(value)) {
+      const type = pointerTo("private", value.type);
+      const table: Global = { kind: "global", type, name: "", access: "read", initializer: value };
+      this.module.globals.push(table);
+      this.homes.set(value, table);
+    }
+    return this.homes.get(value);
+  }
+}
+
+function copyOf(b: Builder, type: Type, source: Value): Value {
+  const variable = b.variable(type);
+  copy(b, variable, source);
+  return variable;
+}

@@ -87,15 +87,10 @@ function log2(b: Builder, x: Value): Value {
 
 /** Gives `quick` where it is `valid`, and asks the host, in doubles, only if some lane needs it. */
 function orFromHost(b: Builder, valid: Value, quick: Value, op: OpName, args: Value[]): Value {
-  const slow = (): Value[] => [
-    b.convert(
-      b.op(
-        op,
-        args.map((arg) => b.convert(arg, f64)),
-      ),
-      f32,
-    ),
-  ];
+  const slow = (): Value[] => {
+    const doubles = args.map((arg) => b.convert(arg, f64));
+    return [b.convert(b.op(op, doubles), f32)];
+  };
   return b.if(valid, [f32], () => [quick], slow)[0]!;
 }
 

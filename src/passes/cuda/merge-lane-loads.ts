@@ -8,12 +8,13 @@ import {
   type Module,
   type Region,
   rootOf,
+  spaceOf,
   type Value,
 } from "../../ir/module.js";
 import { OPS } from "../../ir/ops/table.js";
 import { INLINED } from "../../ir/properties.js";
 import { rewrite } from "../../ir/rewrite.js";
-import { type PointerType, pointeeOf } from "../../ir/types.js";
+import { pointeeOf } from "../../ir/types.js";
 import type { Pass } from "../pass.js";
 
 /** Loads through one pointer, with no write to any buffer among them. */
@@ -59,7 +60,7 @@ function findParts(region: Region, parts: Map<Instruction, Part>): void {
 }
 
 function mayChangeBuffers({ op, args }: Instruction): boolean {
-  if (op === "store") return (args[0]!.type as PointerType).space === "storage";
+  if (op === "store") return spaceOf(args[0]!) === "storage";
   const { effect } = OPS[op];
   return effect === "write" || effect === "barrier" || effect === "construct";
 }

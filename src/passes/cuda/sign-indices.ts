@@ -1,13 +1,14 @@
 /**
  * Does the last step of `array[base + 3]` in signed arithmetic. A C compiler must allow for an
  * unsigned sum to wrap, so it works out each address in full; a signed constant becomes an offset in
- * the instruction. The sum lies in a short array, so it cannot overflow. Run it after `wrapSigned`.
+ * the instruction. The sum lies in a short array, so it cannot overflow.
  */
 import { definitionOf, type Instruction, type Module, type Value } from "../../ir/module.js";
 import { INLINED } from "../../ir/properties.js";
 import { rewrite, walk } from "../../ir/rewrite.js";
 import { i32, type PointerType, u32 } from "../../ir/types.js";
 import type { Pass } from "../pass.js";
+import { SIGNED_WRAPPED } from "../text/wrap-signed.js";
 
 /** Of both the length and the constant. */
 const LIMIT = 2 ** 30;
@@ -21,7 +22,8 @@ interface Sum {
 
 export const signIndices: Pass = {
   name: "sign-indices",
-  requires: [INLINED],
+  // Wrapping afterwards would make these sums unsigned again.
+  requires: [INLINED, SIGNED_WRAPPED],
   run({ entry }: Module): void {
     // A base is also signed where it is used alone, so that all its uses share one address.
     const bases = new Set<Value>();

@@ -8,6 +8,7 @@
 import { UNCHECKED } from "../../ir/attributes.js";
 import type { Builder } from "../../ir/builder.js";
 import type { Instruction, Module, Value } from "../../ir/module.js";
+import { spaceOf } from "../../ir/module.js";
 import { arrayAt } from "../../ir/ops/cooperative.js";
 import { rewriteModule } from "../../ir/rewrite.js";
 import {
@@ -15,19 +16,18 @@ import {
   type CooperativeType,
   f16,
   f32,
-  type PointerType,
   type Type,
   u32,
   vectorOf,
 } from "../../ir/types.js";
-import { guardMatrixAccesses, lengthOf, type MatrixAccess } from "../lower/cooperative/access.js";
+import { lengthOf, type MatrixAccess } from "../lower/cooperative/access.js";
 import { type CopyOperands, hasCopies } from "../lower/cooperative/copies.js";
-import { type Distribution, distribute, range } from "../lower/cooperative/distribute.js";
+import { type Distribution, range, useHardware } from "../lower/cooperative/distribute.js";
 import { emulate } from "../lower/cooperative/emulate.js";
-import { checkFullSubgroups, type Product, surveyMatrices } from "../lower/cooperative/survey.js";
+import { type Product, surveyMatrices } from "../lower/cooperative/survey.js";
 import type { Pass } from "../pass.js";
+import { WARP_SIZE } from "./warp-ops.js";
 
-const WARP_SIZE = 32;
 const TILE = 8;
 
 function isTiled({ rows, columns }: CooperativeType): boolean {
@@ -44,13 +44,8 @@ export function useTensorCores(subgroupSize: number): Pass {
     const survey = surveyMatrices(module);
     if (!survey) return;
     const suits = survey.types.every(isTiled) && survey.products.every(suitsMma);
-    if (suits && subgroupSize === WARP_SIZE) {
-      checkFullSubgroups(module, survey, WARP_SIZE);
-      guardMatrixAccesses.run(module);
-      distribute(module, FRAGMENTS);
-    } else {
-      emulate(module, survey, subgroupSize);
-    }
+    if (suits && subgroupSize === WARP_SIZE) useHardware(module, survey, WARP_SIZE, FRAGMENTS);
+    else emulate(module, survey, subgroupSize);
   };
   return { name: "use-tensor-cores", run };
 }
@@ -101,7 +96,7 @@ function pairOf({ component }: CooperativeType): Type {
 }
 
 function inWorkgroup({ array }: MatrixAccess): boolean {
-  return (array.type as PointerType).space === "workgroup";
+  return spaceOf(array) === "workgroup";
 }
 
 function addressOf(b: Builder, array: Value, index: Value): Value {

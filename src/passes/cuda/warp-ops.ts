@@ -1,31 +1,37 @@
 /**
  * Turns the subgroup ops into CUDA's `warp.*` primitives, each with the mask of the lanes that the
  * IR calls active there (see `warp-masks.ts`). Lanes follow `localIndex`, as they do in CUDA.
- * It adds exits of every kind, so it comes before `flattenExits`.
+ * It adds exits of every kind.
  */
 import { Builder } from "../../ir/builder.js";
 import { constant, TRUE } from "../../ir/constants.js";
 import { HeddleError } from "../../ir/error.js";
-import { type Instruction, invocationCount, type Module, type Value } from "../../ir/module.js";
+import {
+  emptyRegion,
+  type Instruction,
+  invocationCount,
+  type Module,
+  type Value,
+} from "../../ir/module.js";
 import type { OpName } from "../../ir/ops/table.js";
 import { INLINED } from "../../ir/properties.js";
-import { resolve, rewrite, someInstruction } from "../../ir/rewrite.js";
+import { prepend, resolve, rewriteWhere, someInstruction } from "../../ir/rewrite.js";
 import { u32 } from "../../ir/types.js";
-import { ballotOfWords } from "../lower/subgroups/lane-sets.js";
-import { placeByLocalIndex } from "../lower/subgroups/subgroup-place.js";
 import {
   concernsSubgroups,
   isSubgroupBarrier,
-  isSubgroupOp,
-  lowerSubgroupOp,
   NO_SUBGROUP_OPS,
+  needsCompany,
   SHUFFLES,
-} from "../lower/subgroups/subgroup-shuffles.js";
+} from "../lower/subgroups/kinds.js";
+import { ballotOfWords } from "../lower/subgroups/lane-sets.js";
+import { placeByLocalIndex } from "../lower/subgroups/subgroup-place.js";
+import { lowerSubgroupOp } from "../lower/subgroups/subgroup-shuffles.js";
 import { moveAsWords } from "../lower/words.js";
 import type { Pass } from "../pass.js";
 import { placeMasks } from "./warp-masks.js";
 
-const WARP_SIZE = 32;
+export const WARP_SIZE = 32;
 
 export const useWarpOps: Pass = {
   name: "use-warp-ops",
@@ -39,17 +45,12 @@ export const useWarpOps: Pass = {
       throw new HeddleError("unsupported", reason, { location });
     }
     const invocations = invocationCount(module);
-    const prologue = new Builder({ parameters: [], body: [] }, location);
+    const prologue = new Builder(emptyRegion(), location);
     const whole = wholeWarp(prologue, invocations);
-    const masks = placeMasks(
-      module,
-      whole,
-      (found) => isSubgroupOp(found) || isSubgroupBarrier(found),
-    );
-    region.body = prologue.region.body.concat(region.body);
+    const masks = placeMasks(module, whole, needsCompany);
+    prepend(region, prologue);
 
-    rewrite(region, (instruction, b) => {
-      if (!concernsSubgroups(instruction)) return undefined;
+    rewriteWhere(region, concernsSubgroups, (instruction, b) => {
       const mask = masks.get(instruction);
       const shape = { size: WARP_SIZE, invocations, together: !mask };
       return lowerSubgroupOp(b, instruction, shape, (step, inner) => {

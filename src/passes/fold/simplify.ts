@@ -1,6 +1,12 @@
 /** The folder's rules for single instructions. Each gives the same bits as what it replaces. */
 import type { Builder } from "../../ir/builder.js";
-import { type Constant, constant, constantPart, isConstant } from "../../ir/constants.js";
+import {
+  type Constant,
+  constant,
+  constantPart,
+  indexInRange,
+  isConstant,
+} from "../../ir/constants.js";
 import { evaluate } from "../../ir/evaluate.js";
 import {
   definitionOf,
@@ -63,11 +69,6 @@ const construct: Rule = (_b, parts, { result }) => {
   return inPlace ? source : undefined;
 };
 
-function indexInRange(index: Value, composite: Value): number | undefined {
-  const at = index.kind === "scalar" ? Number(index.value) : -1;
-  return at >= 0 && at < partCount(composite.type) ? at : undefined;
-}
-
 const bitcast: Rule = (b, [value], { result }) => {
   if (value.type === result.type) return value;
   const inner = operandsOf(value, "bitcast")?.[0];
@@ -92,7 +93,7 @@ function tableEntry(pointer: Value): Constant | undefined {
   }
   const step = definitionOf(pointer, "element") ?? definitionOf(pointer, "member");
   const whole = step && tableEntry(step.args[0]!);
-  const index = whole && (step.attributes.index ?? indexInRange(step.args[1]!, whole));
+  const index = whole && (step.attributes.index ?? indexInRange(step.args[1]!, whole.type));
   return index === undefined ? undefined : constantPart(whole!, index);
 }
 
@@ -104,11 +105,11 @@ const RULES: Partial<Record<OpName, Rule>> = {
   bitcast,
   convert,
   extractAt: (b, [vector, index]) => {
-    const at = indexInRange(index, vector);
+    const at = indexInRange(index, vector.type);
     return at === undefined ? undefined : b.extract(vector, at);
   },
   insertAt: (b, [vector, lane, index]) => {
-    const at = indexInRange(index, vector);
+    const at = indexInRange(index, vector.type);
     return at === undefined ? undefined : b.insert(vector, lane, at);
   },
   collective: (_b, [value]) => value,

@@ -6,7 +6,6 @@ import type { Builder } from "../../ir/builder.js";
 import type { Module, Value } from "../../ir/module.js";
 import { rewriteModule } from "../../ir/rewrite.js";
 import { laneCount, laneType, type Type, vectorOf, withSign } from "../../ir/types.js";
-import { fromLanes, lanesOf } from "../lower/words.js";
 import type { Pass } from "../pass.js";
 
 export const simplifyBitcasts: Pass = {
@@ -23,13 +22,13 @@ export const simplifyBitcasts: Pass = {
 
 function regroup(b: Builder, value: Value, type: Type): Value {
   if (value.type.kind === "scalar" || type.kind === "scalar") return b.bitcast(value, type);
-  const [lanes, lane] = [lanesOf(b, value), laneType(type)];
+  const [lanes, lane] = [b.lanes(value), laneType(type)];
   if (lanes.length < laneCount(type)) {
     const pairs = lanes.map((wide) => b.parts(b.bitcast(wide, vectorOf(lane, 2))));
     return b.construct(type, pairs.flat());
   }
   const pair = vectorOf(laneType(value.type), 2);
-  return fromLanes(b, type, (at) => {
+  return b.fromLanes(type, (at) => {
     return b.bitcast(b.construct(pair, lanes.slice(2 * at, 2 * at + 2)), lane);
   });
 }

@@ -4,6 +4,7 @@ import {
   type Constant,
   compositeConstant,
   isConstant,
+  type ScalarConstant,
   undefOf,
   zeroOf,
 } from "../../ir/constants.js";
@@ -53,21 +54,18 @@ export function mapTypes(change: (type: Type) => Type | undefined): TypeMap {
   return map;
 }
 
-/** `leaf` gives a scalar's or a vector's new constant, or undefined to map it part by part. */
+/** `scalarOf` is needed where `typeOf` changes a scalar type. */
 export function mapConstants(
   typeOf: TypeMap,
-  leaf: (constant: Constant) => Constant | undefined,
+  scalarOf?: (scalar: ScalarConstant) => Constant,
 ): (constant: Constant) => Constant {
   const known = new Map<Constant, Constant>();
   const compute = (constant: Constant): Constant => {
     const type = typeOf(constant.type);
     if (type === constant.type) return constant;
-    if (constant.kind === "undef") return undefOf(type);
-    if (constant.kind === "zero") return zeroOf(type);
-    return (
-      leaf(constant) ??
-      compositeConstant(type, (constant as { parts: Constant[] } & Constant).parts.map(map))
-    );
+    if (constant.kind === "scalar") return scalarOf!(constant);
+    if (constant.kind === "composite") return compositeConstant(type, constant.parts.map(map));
+    return constant.kind === "undef" ? undefOf(type) : zeroOf(type);
   };
   const map = (constant: Constant): Constant => {
     if (!known.has(constant)) known.set(constant, compute(constant));
@@ -76,15 +74,21 @@ export function mapConstants(
   return map;
 }
 
+/**
+ * Sees an instruction as it was, and its operands as they are now, which it may change. Returns
+ * what stands for its results, or undefined to keep it with those operands and new result types.
+ */
+export type Lowering = (
+  b: Builder,
+  instruction: Instruction,
+  args: Value[],
+) => Value | readonly Value[] | undefined;
+
 export interface Retyping {
   /** These two change nothing where they are absent. */
   typeOf?(local: Local): Type;
   constant?(constant: Constant): Constant;
-  /**
-   * Sees an instruction as it was, and its operands as they are now, which it may change. Returns
-   * what stands for its results, or undefined to keep it with those operands and new result types.
-   */
-  lower(b: Builder, instruction: Instruction, args: Value[]): Value | readonly Value[] | undefined;
+  readonly lower: Lowering;
 }
 
 /** The global with its type and initialiser mapped. */
@@ -100,7 +104,7 @@ export function retypeGlobal(
 }
 
 /** `values` holds what stands for each global, and gains what stands for each local. */
-export function retype(module: Module, retyping: Retyping, values: Map<Value, Value>): void {
+export function retype(module: Module, retyping: Retyping, values = new Map<Value, Value>()): void {
   const renew = (local: Local): Local => {
     const type = retyping.typeOf?.(local) ?? local.type;
     if (type === local.type) return local;
@@ -143,7 +147,7 @@ export function retypeEverywhere(
   module: Module,
   typeOf: TypeMap,
   constant: (constant: Constant) => Constant,
-  lower: Retyping["lower"],
+  lower: Lowering,
   values = new Map<Value, Value>(),
 ): void {
   module.globals = module.globals.map((global) => {

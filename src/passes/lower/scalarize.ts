@@ -1,25 +1,23 @@
-import type { Instruction, Module } from "../../ir/module.js";
+import type { Builder } from "../../ir/builder.js";
+import type { Instruction, Value } from "../../ir/module.js";
 import { OPS } from "../../ir/ops/table.js";
-import { rewriteModule } from "../../ir/rewrite.js";
+import { type Rewriter, rewriteModule } from "../../ir/rewrite.js";
+import { laneType } from "../../ir/types.js";
 import type { Pass } from "../pass.js";
+
+/** Does an instruction whose result is a vector once for each lane. */
+export function laneByLane(b: Builder, { op, args, attributes, result }: Instruction): Value {
+  return b.generate(result.type, (lane) => {
+    const lanes = args.map((arg) => (arg.type.kind === "vector" ? b.extract(arg, lane) : arg));
+    return b.op(op, lanes, attributes, laneType(result.type));
+  });
+}
 
 /** Turns the chosen lanewise instructions on vectors into one instruction for each lane. */
 export function scalarize(shouldSplit: (instruction: Instruction) => boolean): Pass {
-  return {
-    name: "scalarize",
-    run(module: Module): void {
-      rewriteModule(module, (instruction, b) => {
-        const { op, args, attributes } = instruction;
-        if (!OPS[op].lanewise) return undefined;
-        const { type } = instruction.result;
-        if (type.kind !== "vector" || !shouldSplit(instruction)) return undefined;
-        return b.generate(type, (lane) => {
-          const lanes = args.map((arg) =>
-            arg.type.kind === "vector" ? b.extract(arg, lane) : arg,
-          );
-          return b.op(op, lanes, attributes, type.element);
-        });
-      });
-    },
+  const split: Rewriter = (instruction, b) => {
+    const onVectors = OPS[instruction.op].lanewise && instruction.result.type.kind === "vector";
+    return onVectors && shouldSplit(instruction) ? laneByLane(b, instruction) : undefined;
   };
+  return { name: "scalarize", run: (module) => rewriteModule(module, split) };
 }

@@ -1,26 +1,10 @@
 /** Scalars and vectors as 32-bit words, and back. */
 import type { Builder } from "../../ir/builder.js";
 import type { Value } from "../../ir/module.js";
-import {
-  intType,
-  laneCount,
-  laneType,
-  type ScalarType,
-  type Type,
-  u32,
-  vectorOf,
-} from "../../ir/types.js";
+import { intType, laneType, type ScalarType, type Type, u32, vectorOf } from "../../ir/types.js";
 
 /** A 64-bit number's low word, then its high word. */
 export const PAIR = vectorOf(u32, 2);
-
-export function lanesOf(b: Builder, value: Value): Value[] {
-  return value.type.kind === "vector" ? b.parts(value) : [value];
-}
-
-export function fromLanes(b: Builder, type: Type, lane: (index: number) => Value): Value {
-  return type.kind === "vector" ? b.generate(type, lane) : lane(0);
-}
 
 /** The bits of a scalar of up to 32 bits, with zeros above them. */
 export function scalarToWord(b: Builder, scalar: Value): Value {
@@ -36,7 +20,7 @@ export function scalarFromWord(b: Builder, word: Value, type: ScalarType): Value
 /** Narrow lanes share words, the first lowest. */
 export function toWords(b: Builder, value: Value): Value[] {
   const { size } = laneType(value.type);
-  const lanes = lanesOf(b, value);
+  const lanes = b.lanes(value);
   if (size === 8) return lanes.flatMap((lane) => b.parts(b.bitcast(lane, PAIR)));
   const words: Value[] = [];
   lanes.forEach((lane, index) => {
@@ -48,7 +32,7 @@ export function toWords(b: Builder, value: Value): Value[] {
 
 export function fromWords(b: Builder, words: readonly Value[], type: Type): Value {
   const lane = laneType(type);
-  return fromLanes(b, type, (index) => {
+  return b.fromLanes(type, (index) => {
     const [at, shift] = [(index * lane.size) >> 2, (index * lane.size * 8) % 32];
     if (lane.size === 8) return b.bitcast(b.construct(PAIR, words.slice(at, at + 2)), lane);
     return scalarFromWord(b, shift === 0 ? words[at]! : b.shr(words[at]!, shift), lane);
@@ -59,6 +43,6 @@ export function fromWords(b: Builder, words: readonly Value[], type: Type): Valu
 export function moveAsWords(b: Builder, value: Value, move: (word: Value) => Value): Value {
   if (laneType(value.type).bits !== 32)
     return fromWords(b, toWords(b, value).map(move), value.type);
-  const lanes = lanesOf(b, value);
-  return laneCount(value.type) === 1 ? move(value) : b.construct(value.type, lanes.map(move));
+  const lanes = b.lanes(value).map(move);
+  return b.fromLanes(value.type, (index) => lanes[index]!);
 }

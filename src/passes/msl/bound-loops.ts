@@ -1,14 +1,15 @@
 /**
  * Metal may assume that a loop ends, and so drop the bounds checks after one that would not. In a
  * kernel that is promised such checks, each loop that is not plainly finite counts down from 2^64
- * and leaves at zero, which no run lives to see. Run it before `guardBounds`.
+ * and leaves at zero, which no run lives to see.
  */
 
 import { isAtomic } from "../../ir/access.js";
 import { Builder } from "../../ir/builder.js";
-import { constant, FALSE, TRUE, undefOf } from "../../ir/constants.js";
+import { constant, undefOf } from "../../ir/constants.js";
 import {
   definitionOf,
+  emptyRegion,
   type Instruction,
   Local,
   type Module,
@@ -16,17 +17,18 @@ import {
   terminatorOf,
   type Value,
 } from "../../ir/module.js";
-import type { OpName } from "../../ir/ops/table.js";
 import { INLINED } from "../../ir/properties.js";
 import { jumpsByTarget, someInstruction, walk } from "../../ir/rewrite.js";
 import { maxOf } from "../../ir/scalar.js";
 import { isInt, laneType, u64 } from "../../ir/types.js";
+import { type Inequality, inequalitiesOf } from "../analysis/comparisons.js";
 import { countTrips } from "../analysis/trip-count.js";
+import { guardBounds } from "../lower/guards/guard-bounds.js";
 import type { Pass } from "../pass.js";
 
 const MOST_TRIPS_TRIED = 65;
 
-export const boundLoops: Pass = {
+const boundLoops: Pass = {
   name: "bound-loops",
   requires: [INLINED],
   run({ entry: { region } }: Module): void {
@@ -40,12 +42,15 @@ export const boundLoops: Pass = {
   },
 };
 
+/** In this order, since a checked index is what shows the promise, and guarding leaves none. */
+export const guardBoundsAfterLoops: readonly Pass[] = [boundLoops, guardBounds];
+
 function addFuel(loop: Instruction, repeats: readonly Instruction[]): void {
   const region = loop.regions[0]!;
   const fuel = new Local(u64, undefined, "fuel");
   region.parameters.push(fuel);
   loop.args.push(constant(u64, -1));
-  const b = new Builder({ parameters: [], body: [] }, loop.location);
+  const b = new Builder(emptyRegion(), loop.location);
   const results = loop.results.map(({ type }) => undefOf(type));
   b.if(b.eq(fuel, 0), [], () => b.exit(loop, results));
   const left = b.sub(fuel, 1);
@@ -64,19 +69,13 @@ function synchronizes(loop: Instruction): boolean {
   return loop.regions[0]!.body.some((found) => isAtomic(found) || found.op === "barrier");
 }
 
-interface Fact {
-  readonly lesser: Value;
-  readonly greater: Value;
-  readonly strict: boolean;
-}
-
 function mustEnd(loop: Instruction, repeats: readonly Instruction[]): boolean {
   const region = loop.regions[0]!;
   const inside = new Set<Value>(region.parameters);
   walk(region, ({ results, regions }) => {
     for (const local of [...results, ...regions.flatMap((r) => r.parameters)]) inside.add(local);
   });
-  const stops = ({ lesser, greater, strict }: Fact): boolean => {
+  const stops = ({ lesser, greater, strict }: Inequality): boolean => {
     const [counter, limit] = inside.has(greater) ? [greater, lesser] : [lesser, greater];
     const index = region.parameters.indexOf(counter as Local);
     if (index < 0 || inside.has(limit) || !isInt(counter.type)) return false;
@@ -88,8 +87,8 @@ function mustEnd(loop: Instruction, repeats: readonly Instruction[]): boolean {
     return BigInt(limit.value) + step <= maxOf(laneType(limit.type));
   };
   const test = firstTest(loop);
-  const facts = test ? factsOf(test.branch.args[0]!, test.staysIf) : [];
-  return facts.some(stops) || countTrips(loop, MOST_TRIPS_TRIED) !== undefined;
+  const facts = test && inequalitiesOf(test.branch.args[0]!, test.staysIf, { shortCircuits: true });
+  return facts?.some(stops) || countTrips(loop, MOST_TRIPS_TRIED) !== undefined;
 }
 
 function stepOf(next: Value, counter: Value): bigint | undefined {
@@ -114,28 +113,4 @@ function firstTest(loop: Instruction): { branch: Instruction; staysIf: boolean }
     if (leaving >= 0) return { branch, staysIf: leaving === 1 };
   }
   return undefined;
-}
-
-const OPPOSITES: Partial<Record<OpName, OpName>> = { lt: "ge", le: "gt", gt: "le", ge: "lt" };
-
-function factsOf(condition: Value, holds: boolean): Fact[] {
-  const definition = definitionOf(condition);
-  if (!definition) return [];
-  const [left, right] = definition.args as [Value, Value];
-  if (definition.op === "not") return factsOf(left, !holds);
-  if (definition.op === (holds ? "and" : "or"))
-    return [...factsOf(left, holds), ...factsOf(right, holds)];
-  if (definition.op === "if") {
-    // This is `a && b` or `a || b`, if the branch that skips `b` gives the other answer.
-    const [exit] = definition.regions[holds ? 1 : 0]!.body as [Instruction];
-    const given =
-      exit.target === definition
-        ? exit.args[definition.results.indexOf(condition as Local)]
-        : undefined;
-    return given === (holds ? FALSE : TRUE) || given === left ? factsOf(left, holds) : [];
-  }
-  const op = holds ? definition.op : OPPOSITES[definition.op];
-  if (op === "lt" || op === "le") return [{ lesser: left, greater: right, strict: op === "lt" }];
-  if (op === "gt" || op === "ge") return [{ lesser: right, greater: left, strict: op === "gt" }];
-  return [];
 }

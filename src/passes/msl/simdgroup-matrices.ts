@@ -4,10 +4,10 @@ import { zeroOf } from "../../ir/constants.js";
 import type { Instruction, Module, Value } from "../../ir/module.js";
 import { arrayAt } from "../../ir/ops/cooperative.js";
 import { arrayOf, type CooperativeType, cooperativeOf, f16, f32, u32 } from "../../ir/types.js";
-import { guardMatrixAccesses, type MatrixAccess } from "../lower/cooperative/access.js";
-import { type Distribution, distribute, range } from "../lower/cooperative/distribute.js";
+import type { MatrixAccess } from "../lower/cooperative/access.js";
+import { type Distribution, range, useHardware } from "../lower/cooperative/distribute.js";
 import { emulate } from "../lower/cooperative/emulate.js";
-import { checkFullSubgroups, surveyMatrices } from "../lower/cooperative/survey.js";
+import { surveyMatrices } from "../lower/cooperative/survey.js";
 import type { Pass } from "../pass.js";
 
 const LANES = 32;
@@ -24,18 +24,9 @@ export function useSimdgroupMatrices(subgroupSize: number): Pass {
     if (!survey) return;
     // Metal's loads and stores take no volatile pointer.
     const plain = module.globals.every(({ coherent, volatile }) => !coherent && !volatile);
-    if (
-      subgroupSize === LANES &&
-      plain &&
-      survey.types.every(isTiled) &&
-      !survey.accesses.some(splitsElements)
-    ) {
-      checkFullSubgroups(module, survey, LANES);
-      guardMatrixAccesses.run(module);
-      distribute(module, TILES);
-    } else {
-      emulate(module, survey, subgroupSize);
-    }
+    const suits = plain && survey.types.every(isTiled) && !survey.accesses.some(splitsElements);
+    if (suits && subgroupSize === LANES) useHardware(module, survey, LANES, TILES);
+    else emulate(module, survey, subgroupSize);
   };
   return { name: "use-simdgroup-matrices", run };
 }
@@ -74,16 +65,11 @@ const TILES: Distribution = {
 
   join(b, type, components) {
     return b.generate(this.fragmentOf(type), (tile) => {
-      return [0, 1].reduce<Value>(
-        (held, at) => {
-          return b.op("cooperative.insert", [
-            held,
-            components[2 * tile + at]!,
-            b.constant(u32, at),
-          ]);
-        },
-        zeroOf(tileOf(type)),
-      );
+      let held: Value = zeroOf(tileOf(type));
+      for (const at of [0, 1]) {
+        held = b.op("cooperative.insert", [held, components[2 * tile + at]!, b.constant(u32, at)]);
+      }
+      return held;
     });
   },
 

@@ -4,18 +4,18 @@
  */
 import type { Module } from "../../ir/module.js";
 import { INLINED } from "../../ir/properties.js";
-import { someInstruction } from "../../ir/rewrite.js";
-import { analyzeUniformity } from "../analysis/uniformity.js";
+import { reachOf } from "../analysis/uniformity.js";
 import { emulateSubgroups } from "../lower/subgroups/emulate-subgroups.js";
 import { fixSubgroupSize } from "../lower/subgroups/fix-subgroup-size.js";
-import { isSubgroupBarrier, isSubgroupOp } from "../lower/subgroups/subgroup-shuffles.js";
+import { needsCompany } from "../lower/subgroups/kinds.js";
 import type { Pass } from "../pass.js";
 
 const USUAL_SIZE = 32;
 
 export function chooseSubgroups(wanted: number | undefined): Pass {
   const run = (module: Module): void => {
-    if (wanted === 1 || !diverges(module)) {
+    const reach = [...reachOf(module, needsCompany).values()];
+    if (wanted === 1 || reach.every((together) => together === "workgroup")) {
       emulateSubgroups(wanted ?? USUAL_SIZE).run(module);
     } else if (wanted) {
       fixSubgroupSize(wanted).run(module);
@@ -23,13 +23,4 @@ export function chooseSubgroups(wanted: number | undefined): Pass {
     }
   };
   return { name: "choose-subgroups", requires: [INLINED], run };
-}
-
-function diverges(module: Module): boolean {
-  let uniformity: ReturnType<typeof analyzeUniformity> | undefined;
-  return someInstruction(module.entry.region, (found) => {
-    if (!isSubgroupOp(found) && !isSubgroupBarrier(found)) return false;
-    uniformity ??= analyzeUniformity(module);
-    return uniformity.at(found) !== "workgroup";
-  });
 }

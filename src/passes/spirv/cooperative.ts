@@ -1,8 +1,8 @@
 /** Readies cooperative matrices for Vulkan, in SPIR-V or in GLSL. */
 import { HeddleError } from "../../ir/error.js";
-import type { Instruction, Module } from "../../ir/module.js";
-import { rewriteModule, someInstruction } from "../../ir/rewrite.js";
+import type { Module } from "../../ir/module.js";
 import { leavesOf } from "../../ir/types.js";
+import { branchOnSelects } from "../lower/control/branch-on-selects.js";
 import { emulate } from "../lower/cooperative/emulate.js";
 import { type Survey, surveyMatrices } from "../lower/cooperative/survey.js";
 import type { Pass } from "../pass.js";
@@ -10,7 +10,7 @@ import type { Pass } from "../pass.js";
 /** Keeps a kernel's matrices if the device `supports` them all, and otherwise emulates them. */
 export function fitMatrices(
   subgroupSize: number | undefined,
-  supports: (survey: Survey) => boolean = () => true,
+  supports: (survey: Survey) => boolean,
 ): Pass {
   const run = (module: Module): void => {
     const survey = surveyMatrices(module);
@@ -25,24 +25,7 @@ export function fitMatrices(
   return { name: "fit-matrices", run };
 }
 
-function selectsMatrices({ op, result }: Instruction): boolean {
-  return op === "select" && [...leavesOf(result.type)].some(({ kind }) => kind === "cooperative");
-}
-
-/** Only a branch can choose between matrices. Folding would undo this. */
-export const branchOnMatrices: Pass = {
-  name: "branch-on-matrices",
-  run(module: Module): void {
-    if (!someInstruction(module.entry.region, selectsMatrices)) return;
-    rewriteModule(module, (select, b) => {
-      if (!selectsMatrices(select)) return undefined;
-      const [condition, ifTrue, ifFalse] = select.args;
-      return b.if(
-        condition!,
-        [select.result.type],
-        () => [ifTrue!],
-        () => [ifFalse!],
-      );
-    });
-  },
-};
+/** Only a branch can choose between matrices. */
+export const branchOnMatrices: Pass = branchOnSelects((type) => {
+  return [...leavesOf(type)].some(({ kind }) => kind === "cooperative");
+});

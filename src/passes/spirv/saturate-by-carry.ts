@@ -4,10 +4,11 @@
  */
 import type { Builder } from "../../ir/builder.js";
 import { splatConstant } from "../../ir/constants.js";
-import { definitionOf, type Module, type Value } from "../../ir/module.js";
+import type { Module, Value } from "../../ir/module.js";
 import { rewrite } from "../../ir/rewrite.js";
 import { maxOf } from "../../ir/scalar.js";
 import { laneType } from "../../ir/types.js";
+import { comparisonOf } from "../analysis/comparisons.js";
 import { operandsOf } from "../fold/rule.js";
 import type { Pass } from "../pass.js";
 
@@ -21,12 +22,10 @@ interface Choice {
 
 function choiceOf(args: readonly Value[]): Choice | undefined {
   const [condition, first, second] = args as [Value, Value, Value];
-  const op = (["lt", "gt", "ge", "le"] as const).find((name) => definitionOf(condition, name));
-  if (!op) return undefined;
-  const [x, y] = operandsOf(condition, op)!;
-  const [low, high] = op === "lt" || op === "ge" ? [x, y] : [y, x];
-  const [whenLess, otherwise] = op === "lt" || op === "gt" ? [first, second] : [second, first];
-  return { low, high, whenLess, otherwise };
+  const comparison = comparisonOf(condition);
+  if (!comparison) return undefined;
+  const [whenLess, otherwise] = comparison.when ? [first, second] : [second, first];
+  return { low: comparison.lesser, high: comparison.greater, whenLess, otherwise };
 }
 
 /** All ones where the top bit is set, and otherwise zero. */

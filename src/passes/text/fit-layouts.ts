@@ -16,6 +16,7 @@ import type { Global, Instruction, Module, Value } from "../../ir/module.js";
 import { INLINED } from "../../ir/properties.js";
 import {
   alignUp,
+  bufferContents,
   buffersOf,
   extent,
   partType,
@@ -25,9 +26,9 @@ import {
   type Type,
   u32,
 } from "../../ir/types.js";
-import { contentsOf } from "../lower/globals.js";
+import { isSeenByHost } from "../lower/globals.js";
 import { accessAsWords } from "../lower/memory/access-as-words.js";
-import { PLAIN_POINTERS } from "../lower/pointers/resolve-pointers.js";
+import { PLAIN_POINTERS } from "../lower/pointers/plain.js";
 import { retype } from "../lower/retype.js";
 import type { Pass } from "../pass.js";
 import { LayoutPlanner, type LayoutRules, type Plan } from "./layout-plan.js";
@@ -82,13 +83,9 @@ export function fitLayouts(options: LayoutOptions): Pass {
       options.chosen?.(pointer, fit.rules);
       return pointer;
     });
-    retype(module, { lower: (b, found, args) => follow(b, found, args, places) }, new Map());
+    retype(module, { lower: (b, found, args) => follow(b, found, args, places) });
   };
   return { name: "fit-layouts", requires: [INLINED, PLAIN_POINTERS], run };
-}
-
-function isSeenByHost({ type: { space } }: Global): boolean {
-  return space !== "private" && space !== "workgroup";
 }
 
 function fitRoot(
@@ -96,7 +93,7 @@ function fitRoot(
   planner: LayoutPlanner,
   { alignment, pushMultiple }: LayoutOptions,
 ): Omit<Fit, "rules"> | undefined {
-  const type = contentsOf(pointee);
+  const type = bufferContents(pointee);
   const fill = space === "push" && pushMultiple ? alignUp(extent(type), pushMultiple) : undefined;
   const slot = { alignment, room: Number.POSITIVE_INFINITY, fill, outermost: true };
   const mayBeBare = space !== "push" && pointee.kind !== "buffers";

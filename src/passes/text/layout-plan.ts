@@ -30,6 +30,11 @@ export interface LayoutRules {
   readonly outerOffsets: boolean;
 }
 
+/** For a target that aligns a vector to its size. Its accesses to three lanes touch a fourth. */
+export function wholeExtent({ length, size }: VectorType): Extent | undefined {
+  return length === 3 ? undefined : { size, alignment: size };
+}
+
 /** `type` is what stands for the source's type. The rest says how to reach that type's parts. */
 export type Plan = Extent & { readonly type: Type } & (
     | { readonly kind: "same" }
@@ -40,7 +45,7 @@ export type Plan = Extent & { readonly type: Type } & (
     | { readonly kind: "struct"; readonly members: readonly (PlacedPlan | undefined)[] }
   );
 
-export interface PlacedPlan {
+interface PlacedPlan {
   readonly index: number;
   readonly plan: Plan;
 }

@@ -17,9 +17,9 @@ export const markPunnedBuffers: Pass = {
     const [accessed, written] = [new Set<Value>(), new Set<Value>()];
     walk(module.entry.region, (access) => {
       if (!isAccess(access) && !isMatrixAccess(access)) return;
-      accessed.add(rootOf(access.args[0]!));
-      if (access.op !== "load" && access.op !== "cooperative.load")
-        written.add(rootOf(access.args[0]!));
+      const root = rootOf(access.args[0]!);
+      accessed.add(root);
+      if (access.op !== "load" && access.op !== "cooperative.load") written.add(root);
     });
     const marked = new Map<Global, Global>();
     for (const views of groupByBinding(module.globals.filter((global) => accessed.has(global)))) {

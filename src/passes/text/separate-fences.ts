@@ -4,16 +4,21 @@
  */
 
 import { isAtomic } from "../../ir/access.js";
-import { type Attributes, type Order, ordersMemory } from "../../ir/attributes.js";
+import {
+  type Attributes,
+  type MemoryClass,
+  type Order,
+  ordersMemory,
+} from "../../ir/attributes.js";
 import type { Builder } from "../../ir/builder.js";
 import type { Instruction, Module, Region } from "../../ir/module.js";
+import { spaceOf } from "../../ir/module.js";
 import { everyInstruction, INLINED } from "../../ir/properties.js";
-import { rewrite } from "../../ir/rewrite.js";
-import type { PointerType } from "../../ir/types.js";
+import { rewriteWhere } from "../../ir/rewrite.js";
 import type { Pass } from "../pass.js";
 
 /** Whether it orders accesses as other workgroups see them. */
-export function ordersDevice({ scope, memory }: Attributes): boolean {
+function ordersDevice({ scope, memory }: Attributes): boolean {
   return scope === "device" && ordersMemory(memory, "storage");
 }
 
@@ -28,11 +33,9 @@ export const separateFences: Pass = {
   requires: [INLINED],
   establishes: [everyInstruction("fences-separate", (found) => !needsFences(found))],
   run({ entry }: Module): void {
-    rewrite(entry.region, (instruction, b) => {
-      if (!needsFences(instruction)) return undefined;
-      const { op, args, attributes } = instruction;
+    rewriteWhere(entry.region, needsFences, ({ op, args, attributes }, b) => {
       const { order = "acquireRelease", scope } = attributes;
-      const memory = attributes.memory ?? ((args[0]!.type as PointerType).space as "storage");
+      const memory = attributes.memory ?? (spaceOf(args[0]!) as MemoryClass);
       if (order !== "acquire") fence(b, { scope, memory }, "release");
       const weaker: Attributes =
         op === "barrier" ? { ...attributes, scope: "workgroup" } : { scope, order: "relaxed" };

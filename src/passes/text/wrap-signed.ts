@@ -1,8 +1,8 @@
 /**
  * C leaves signed overflow undefined, so signed arithmetic is done on unsigned integers. What is
  * left signed is sure not to overflow: it is narrower than `int`, or steps a value that a
- * comparison has just kept from the end of its range, as a loop's counter is. Run it after the last
- * `fold`, which knows that the two forms are equal.
+ * comparison has just kept from the end of its range, as a loop's counter is. `fold` knows that
+ * the two forms are equal, and would undo it.
  */
 import type { Builder } from "../../ir/builder.js";
 import { scalarConstant } from "../../ir/constants.js";
@@ -14,25 +14,41 @@ import {
   terminatorOf,
   type Value,
 } from "../../ir/module.js";
-import { INLINED } from "../../ir/properties.js";
-import { rewrite } from "../../ir/rewrite.js";
+import { INLINED, type Property } from "../../ir/properties.js";
+import { rewriteWhere } from "../../ir/rewrite.js";
 import { isInt, laneType, withSign } from "../../ir/types.js";
+import { comparisonOf } from "../analysis/comparisons.js";
 import type { Pass } from "../pass.js";
+
+export const SIGNED_WRAPPED: Property = {
+  name: "signed-wrapped",
+  check({ entry }: Module): (instruction: Instruction) => boolean {
+    const overflows = findOverflows(entry.region);
+    return (instruction) => !overflows(instruction);
+  },
+};
 
 export const wrapSigned: Pass = {
   name: "wrap-signed",
   requires: [INLINED],
+  establishes: [SIGNED_WRAPPED],
   run({ entry }: Module): void {
-    const safe = new Set<Instruction>();
-    findSafeSteps(entry.region, new Set(), safe);
-    rewrite(entry.region, (instruction, b) => {
-      if (!mayOverflow(instruction) || safe.has(instruction)) return undefined;
-      const { op, args, attributes, result } = instruction;
-      const operands = args.map((arg) => unsigned(b, arg));
-      return b.bitcast(b.op(op, operands, attributes), result.type);
-    });
+    rewriteWhere(
+      entry.region,
+      findOverflows(entry.region),
+      ({ op, args, attributes, result }, b) => {
+        const operands = args.map((arg) => unsigned(b, arg));
+        return b.bitcast(b.op(op, operands, attributes), result.type);
+      },
+    );
   },
 };
+
+function findOverflows(region: Region): (instruction: Instruction) => boolean {
+  const safe = new Set<Instruction>();
+  findSafeSteps(region, new Set(), safe);
+  return (instruction) => mayOverflow(instruction) && !safe.has(instruction);
+}
 
 function mayOverflow({ op, results }: Instruction): boolean {
   if (op !== "add" && op !== "sub" && op !== "mul" && op !== "neg" && op !== "shl") return false;
@@ -58,30 +74,21 @@ function findSafeSteps(region: Region, belowTop: Set<Value>, safe: Set<Instructi
     if (step?.kind === "scalar" && Number(step.value) === 1 && belowTop.has(args[0]!)) {
       safe.add(instruction);
     }
-    const tested = op === "if" ? lesserIn(args[0]!) : undefined;
+    const tested = op === "if" ? comparisonOf(args[0]!) : undefined;
     const fact = tested && !belowTop.has(tested.lesser) ? tested : undefined;
+    const proving = fact?.when ? 0 : 1;
     for (const [index, inner] of regions.entries()) {
-      const holds = fact?.branch === index;
+      const holds = fact !== undefined && index === proving;
       if (holds) belowTop.add(fact.lesser);
       findSafeSteps(inner, belowTop, safe);
       if (holds) belowTop.delete(fact.lesser);
     }
-    if (fact && neverEnds(regions[1 - fact.branch]!, instruction)) {
+    if (fact && neverEnds(regions[1 - proving]!, instruction)) {
       belowTop.add(fact.lesser);
       learned.push(fact.lesser);
     }
   }
   for (const value of learned) belowTop.delete(value);
-}
-
-/** The branch of an `if` on `condition` in which one operand is less than the other. */
-function lesserIn(condition: Value): { lesser: Value; branch: number } | undefined {
-  const { op, args } = definitionOf(condition) ?? {};
-  const opposite = op === "not" ? lesserIn(args![0]!) : undefined;
-  if (opposite) return { ...opposite, branch: 1 - opposite.branch };
-  if (op === "lt" || op === "ge") return { lesser: args![0]!, branch: op === "lt" ? 0 : 1 };
-  if (op === "gt" || op === "le") return { lesser: args![1]!, branch: op === "gt" ? 0 : 1 };
-  return undefined;
 }
 
 function neverEnds(branch: Region, construct: Instruction): boolean {

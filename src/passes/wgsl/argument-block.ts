@@ -2,13 +2,20 @@
 
 import { isPathStep } from "../../ir/access.js";
 import { Builder } from "../../ir/builder.js";
-import { type Global, type Module, rootOf, type Value } from "../../ir/module.js";
+import {
+  emptyRegion,
+  type Global,
+  type Instruction,
+  type Module,
+  rootOf,
+  spaceOf,
+  type Value,
+} from "../../ir/module.js";
 import { INLINED } from "../../ir/properties.js";
-import { rewrite, someInstruction } from "../../ir/rewrite.js";
+import { rewrite, rewriteWhere } from "../../ir/rewrite.js";
 import {
   type ArrayType,
   alignUp,
-  type PointerType,
   pointeeOf,
   pointerTo,
   structOf,
@@ -16,7 +23,7 @@ import {
   u32,
 } from "../../ir/types.js";
 import { offsetAlong, pathOf } from "../lower/memory/offsets.js";
-import { PLAIN_POINTERS } from "../lower/pointers/resolve-pointers.js";
+import { PLAIN_POINTERS } from "../lower/pointers/plain.js";
 import type { Pass } from "../pass.js";
 
 /** The set of globals that have no place among the source's bindings yet. */
@@ -100,10 +107,6 @@ export class ArgumentBlock<Meaning> {
   }
 }
 
-function spaceOf(pointer: Value): string {
-  return (pointer.type as PointerType).space;
-}
-
 /**
  * Works out `arrayLength` from a size that the host gives, since WebGPU binds only whole words. With
  * `always`, it does so even where rounding a size up to words cannot change the answer.
@@ -113,12 +116,11 @@ export function readLengths(
   byteLength: (b: Builder, buffer: Global) => Value,
 ): Pass {
   const run = (module: Module): void => {
-    if (!someInstruction(module.entry.region, ({ op }) => op === "arrayLength")) return;
-    rewrite(module.entry.region, ({ op, args }, b) => {
-      if (op !== "arrayLength") return undefined;
+    const isLength = ({ op }: Instruction): boolean => op === "arrayLength";
+    rewriteWhere(module.entry.region, isLength, ({ args }, b) => {
       const [array] = args as [Value];
       const { stride } = pointeeOf(array.type) as ArrayType;
-      const scratch = new Builder({ parameters: [], body: [] });
+      const scratch = new Builder(emptyRegion());
       const { bytes: start } = offsetAlong(scratch, pathOf(array).steps);
       if (!always && stride % 4 === 0 && start % 4 === 0) return undefined;
       const size = byteLength(b, rootOf(array) as Global);

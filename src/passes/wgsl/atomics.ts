@@ -4,13 +4,13 @@
  */
 
 import { isAccess, isAtomic } from "../../ir/access.js";
-import { definitionOf, type Module, rootOf, type Value } from "../../ir/module.js";
+import { definitionOf, type Module, rootOf, spaceOf, type Value } from "../../ir/module.js";
 import { INLINED } from "../../ir/properties.js";
 import { rewrite, walk } from "../../ir/rewrite.js";
-import { type PointerType, pointeeOf } from "../../ir/types.js";
+import { pointeeOf } from "../../ir/types.js";
 import { pathOf } from "../lower/memory/offsets.js";
 import { splitAccesses } from "../lower/memory/split-accesses.js";
-import { PLAIN_POINTERS } from "../lower/pointers/resolve-pointers.js";
+import { PLAIN_POINTERS } from "../lower/pointers/plain.js";
 import type { Pass } from "../pass.js";
 
 /** The parts of a type that hold atomics, by member index; an array's elements are all part 0. */
@@ -66,7 +66,7 @@ export const accessAtomically: Pass = {
     splitAccesses(({ args }) => holdsAtomics(args[0]!)).run(module);
     rewrite(module.entry.region, ({ op, args }, b) => {
       if ((op !== "load" && op !== "store") || !holdsAtomics(args[0]!)) return undefined;
-      const scope = (args[0]!.type as PointerType).space === "workgroup" ? "workgroup" : "device";
+      const scope = spaceOf(args[0]!) === "workgroup" ? "workgroup" : "device";
       return b.emit(`atomic.${op}`, args, { scope, order: "relaxed" }).results;
     });
   },

@@ -3,7 +3,7 @@
  * are emulated, each reduction or scan of one word becomes a single trade through workgroup memory,
  * after which every lane combines for itself. Lanes follow `localIndex`, as they will there.
  */
-import { UNCHECKED } from "../../ir/attributes.js";
+import { UNCHECKED, WORKGROUP_BARRIER } from "../../ir/attributes.js";
 import type { Builder } from "../../ir/builder.js";
 import { constant, zeroOf } from "../../ir/constants.js";
 import {
@@ -17,11 +17,10 @@ import {
 import { identityOf } from "../../ir/ops/subgroup.js";
 import { INLINED } from "../../ir/properties.js";
 import { rewrite, someInstruction } from "../../ir/rewrite.js";
-import { alignUp, arrayOf, pointerTo, u32 } from "../../ir/types.js";
+import { alignUp, arrayOf, u32 } from "../../ir/types.js";
+import { addWorkgroupGlobal } from "../lower/globals.js";
 import { PAIR } from "../lower/words.js";
 import type { Pass } from "../pass.js";
-
-const MEETING = { execution: "workgroup", scope: "workgroup", memory: "workgroup" } as const;
 
 function combinesWords({ attributes, results }: Instruction): boolean {
   const type = attributes.combine && results[0]!.type;
@@ -33,14 +32,9 @@ export function combineInMemory(size: number): Pass {
     const { region } = module.entry;
     if (size === 1 || !someInstruction(region, combinesWords)) return;
     const pairs = arrayOf(PAIR, alignUp(invocationCount(module), size));
-    const terms: Global = {
-      kind: "global",
-      name: "subgroupTerms",
-      type: pointerTo("workgroup", pairs),
-      access: "readWrite",
+    const terms = addWorkgroupGlobal(module, "subgroupTerms", pairs, {
       initializer: zeroOf(pairs),
-    };
-    module.globals.push(terms);
+    });
     rewrite(region, (found, b) =>
       combinesWords(found) ? combine(b, found, terms, size) : undefined,
     );
@@ -60,7 +54,7 @@ function combine(b: Builder, instruction: Instruction, terms: Global, size: numb
 
   const slot = b.element(terms, own, UNCHECKED);
   b.store(slot, b.construct(PAIR, [b.bitcast(args[0]!, u32), constant(u32, 1)]));
-  b.emit("barrier", [], MEETING);
+  b.emit("barrier", [], WORKGROUP_BARRIER);
   const [total] = b.loop(
     [first, identityOf(attributes.combine!, type)],
     [type],
@@ -72,7 +66,7 @@ function combine(b: Builder, instruction: Instruction, terms: Global, size: numb
       return [b.add(lane, 1), b.select(b.ne(active!, 0), joined, sofar)];
     },
   );
-  b.emit("barrier", [], MEETING);
+  b.emit("barrier", [], WORKGROUP_BARRIER);
   b.store(slot, zeroOf(PAIR));
   return total!;
 }

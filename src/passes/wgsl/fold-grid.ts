@@ -5,8 +5,9 @@
 import { Builder } from "../../ir/builder.js";
 import { constant } from "../../ir/constants.js";
 import type { Module, Value } from "../../ir/module.js";
+import { emptyRegion } from "../../ir/module.js";
 import { INLINED } from "../../ir/properties.js";
-import { rewrite } from "../../ir/rewrite.js";
+import { prepend, rewrite } from "../../ir/rewrite.js";
 import { u32 } from "../../ir/types.js";
 import type { Pass } from "../pass.js";
 
@@ -19,7 +20,7 @@ export interface HiddenGrid {
 export function foldGrid(hidden: HiddenGrid): Pass {
   const run = (module: Module): void => {
     const { region, location } = module.entry;
-    const prologue = new Builder({ parameters: [], body: [] }, location);
+    const prologue = new Builder(emptyRegion(), location);
     let offset: Value | undefined;
     let count: Value | undefined;
     rewrite(region, ({ op }, b) => {
@@ -33,7 +34,7 @@ export function foldGrid(hidden: HiddenGrid): Pass {
       const size = b.generate(offset.type, (axis) => constant(u32, module.workgroupSize[axis]!));
       return b.add(b.op(op, []), b.mul(offset, size));
     });
-    region.body = prologue.region.body.concat(region.body);
+    prepend(region, prologue);
   };
   return { name: "fold-grid", requires: [INLINED], run };
 }

@@ -6,20 +6,23 @@
  * Each invocation keeps in `away` the number of the point at which it joins in again, or 0 while
  * it takes part. Values cross from one stretch of code to another in variables.
  */
+
+import { WORKGROUP_BARRIER } from "../../ir/attributes.js";
 import { Builder } from "../../ir/builder.js";
 import { constant, zeroOf } from "../../ir/constants.js";
 import type { Global, Instruction, Local, Module, Region, Value } from "../../ir/module.js";
+import { emptyRegion, receiversOf } from "../../ir/module.js";
 import { OPS } from "../../ir/ops/table.js";
 import { INLINED } from "../../ir/properties.js";
 import { walk } from "../../ir/rewrite.js";
-import { pointerTo, u32 } from "../../ir/types.js";
+import { u32 } from "../../ir/types.js";
 import { FLAT_EXITS } from "../lower/control/flatten-exits.js";
-import { PLAIN_POINTERS } from "../lower/pointers/resolve-pointers.js";
+import { addWorkgroupGlobal } from "../lower/globals.js";
+import { PLAIN_POINTERS } from "../lower/pointers/plain.js";
 import type { Pass } from "../pass.js";
 import { isBarrier } from "./uniformity.js";
 
 const [TAKING_PART, RETURNED] = [0, 1];
-const MEETING = { execution: "workgroup", scope: "workgroup", memory: "workgroup" } as const;
 
 /** The numbers of the points that the jumps to a construct lead to. */
 interface Points {
@@ -59,8 +62,8 @@ class Hoister {
 
   constructor(private readonly module: Module) {
     const { location } = module.entry;
-    this.prologue = new Builder({ parameters: [], body: [] }, location);
-    this.b = new Builder({ parameters: [], body: [] }, location);
+    this.prologue = new Builder(emptyRegion(), location);
+    this.b = new Builder(emptyRegion(), location);
     this.away = this.prologue.variable(u32, constant(u32, TAKING_PART), "away");
   }
 
@@ -132,22 +135,18 @@ class Hoister {
 
   private nobodyTakesPart(): Value {
     const { b } = this;
-    if (!this.ballot) {
-      const type = pointerTo("workgroup", u32);
-      this.ballot = { kind: "global", name: "anyone_left", type, access: "readWrite" };
-      this.module.globals.push(this.ballot);
-    }
+    this.ballot ??= addWorkgroupGlobal(this.module, "anyone_left", u32);
     const { ballot } = this;
     const relaxed = { scope: "workgroup", order: "relaxed" } as const;
     const vote = (voting: Value, value: number): void => {
       b.if(voting, [], () => void b.emit("atomic.store", [ballot, constant(u32, value)], relaxed));
     };
     vote(b.eq(b.op("localIndex", []), 0), 0);
-    b.emit("barrier", [], MEETING);
+    b.emit("barrier", [], WORKGROUP_BARRIER);
     vote(this.isAt(TAKING_PART), 1);
-    b.emit("barrier", [], MEETING);
+    b.emit("barrier", [], WORKGROUP_BARRIER);
     const anyone = b.op("atomic.load", [ballot], relaxed);
-    b.emit("barrier", [], MEETING);
+    b.emit("barrier", [], WORKGROUP_BARRIER);
     return b.eq(anyone, 0);
   }
 
@@ -189,9 +188,9 @@ class Hoister {
       }
       return;
     }
-    const receivers = op === "continue" ? target!.regions[0]!.parameters : (target?.results ?? []);
-    for (const [index, receiver] of receivers.entries())
+    for (const [index, receiver] of receiversOf(instruction)?.entries() ?? []) {
       b.store(this.slots.get(receiver)!, args[index]!);
+    }
     b.store(this.away, constant(u32, points?.[op as keyof Points] ?? RETURNED));
     b.exit(guard);
   }

@@ -8,14 +8,18 @@
  */
 
 import { isAccess, isAtomic } from "../../ir/access.js";
-import { type Attributes, type MemoryClass, ordersMemory } from "../../ir/attributes.js";
+import {
+  type Attributes,
+  type MemoryClass,
+  ordersMemory,
+  WORKGROUP_BARRIER,
+} from "../../ir/attributes.js";
 import { HeddleError } from "../../ir/error.js";
-import { type Instruction, type Module, rootOf, type Value } from "../../ir/module.js";
+import { type Instruction, type Module, rootOf, spaceOf, type Value } from "../../ir/module.js";
 import { INLINED } from "../../ir/properties.js";
 import { countUses, rewrite, walk } from "../../ir/rewrite.js";
-import type { PointerType } from "../../ir/types.js";
 import { analyzeUniformity } from "../analysis/uniformity.js";
-import { PLAIN_POINTERS } from "../lower/pointers/resolve-pointers.js";
+import { PLAIN_POINTERS } from "../lower/pointers/plain.js";
 import type { Pass } from "../pass.js";
 import { isVolatile } from "./atomics.js";
 
@@ -36,7 +40,7 @@ function survey(module: Module): Traffic {
   walk(module.entry.region, (access) => {
     if (!isAccess(access)) return;
     const [pointer] = access.args as [Value];
-    const { space } = pointer.type as PointerType;
+    const space = spaceOf(pointer);
     const root = rootOf(pointer);
     if (root.kind !== "global" || root.access === "read" || space === "private") return;
     const writes = !access.op.endsWith("load");
@@ -64,7 +68,7 @@ function isOrdered({ attributes: { order } }: Instruction): boolean {
 }
 
 function workgroupBarrier(memory: MemoryClass): Attributes {
-  return { execution: "workgroup", scope: "workgroup", memory };
+  return { ...WORKGROUP_BARRIER, memory };
 }
 
 function refuse({ op, location }: Instruction, where: string, hint: string): never {

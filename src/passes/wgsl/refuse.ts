@@ -2,19 +2,20 @@
 
 import { isAtomic } from "../../ir/access.js";
 import { HeddleError } from "../../ir/error.js";
-import type { Instruction, Module, Value } from "../../ir/module.js";
+import type { Instruction, Module } from "../../ir/module.js";
+import { involves } from "../../ir/module.js";
 import { walk } from "../../ir/rewrite.js";
-import { f64, leavesOf, pointeeOf } from "../../ir/types.js";
+import { f64, leavesOf, pointeeOf, type Type } from "../../ir/types.js";
 import type { Pass } from "../pass.js";
 
-function isDouble({ type }: Value): boolean {
+function holdsDoubles(type: Type): boolean {
   return type.kind === "scalar" ? type === f64 : leavesOf(type).has(f64);
 }
 
 function missingFor(instruction: Instruction): string | undefined {
-  const { op, args, results } = instruction;
+  const { op, args } = instruction;
   if (op === "print") return "no way to print";
-  if (args.some(isDouble) || results.some(isDouble)) return "no f64";
+  if (involves(instruction, holdsDoubles)) return "no f64";
   const wide = isAtomic(instruction) && pointeeOf(args[0]!.type).size === 8;
   return wide ? "no 64-bit atomics" : undefined;
 }

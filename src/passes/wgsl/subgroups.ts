@@ -1,18 +1,22 @@
 /** Builds the subgroup ops that WGSL lacks from those that it has. */
+
+import { WORKGROUP_BARRIER } from "../../ir/attributes.js";
 import { Builder } from "../../ir/builder.js";
 import { constant, zeroOf } from "../../ir/constants.js";
 import {
-  type Global,
+  emptyRegion,
   type Instruction,
   invocationCount,
   type Module,
   type Value,
 } from "../../ir/module.js";
 import { INLINED } from "../../ir/properties.js";
-import { rewrite, someInstruction, walk } from "../../ir/rewrite.js";
-import { arrayOf, isBool, pointerTo, u32, withLanes } from "../../ir/types.js";
-import { analyzeUniformity } from "../analysis/uniformity.js";
-import { isSubgroupOp, lowerSubgroupOp } from "../lower/subgroups/subgroup-shuffles.js";
+import { prepend, rewrite, rewriteWhere, someInstruction } from "../../ir/rewrite.js";
+import { arrayOf, isBool, u32, withLanes } from "../../ir/types.js";
+import { reachOf } from "../analysis/uniformity.js";
+import { addWorkgroupGlobal } from "../lower/globals.js";
+import { isSubgroupOp } from "../lower/subgroups/kinds.js";
+import { lowerSubgroupOp } from "../lower/subgroups/subgroup-shuffles.js";
 import type { Pass } from "../pass.js";
 
 /** Only sums and products have scans, and nothing has clusters. */
@@ -24,19 +28,15 @@ function isMissing({ op, attributes: { combine, cluster } }: Instruction): boole
 /** With no one size, `largest` bounds it, and the form for scattered lanes serves every size. */
 export function buildMissingScans(largest: number): Pass {
   const run = (module: Module): void => {
-    const { region } = module.entry;
-    if (!someInstruction(region, isMissing)) return;
-    const together = new Set<Instruction>();
-    if (module.subgroupSize !== undefined) {
-      const uniformity = analyzeUniformity(module);
-      walk(region, (found) => {
-        if (isMissing(found) && uniformity.at(found) !== "invocation") together.add(found);
-      });
-    }
-    const [size, invocations] = [module.subgroupSize ?? largest, invocationCount(module)];
-    rewrite(region, (instruction, b) => {
-      if (!isMissing(instruction)) return undefined;
-      const shape = { size, invocations, together: together.has(instruction) };
+    const { entry, subgroupSize } = module;
+    const reach = subgroupSize === undefined ? undefined : reachOf(module, isMissing);
+    rewriteWhere(entry.region, isMissing, (instruction, b) => {
+      const together = reach !== undefined && reach.get(instruction) !== "invocation";
+      const shape = {
+        size: subgroupSize ?? largest,
+        invocations: invocationCount(module),
+        together,
+      };
       return lowerSubgroupOp(b, instruction, shape, () => undefined);
     });
   };
@@ -45,13 +45,21 @@ export function buildMissingScans(largest: number): Pass {
 
 const VOTES: ReadonlySet<string> = new Set(["subgroup.all", "subgroup.any", "subgroup.elect"]);
 
-/** WGSL moves and combines only numbers. */
-export function exchangeBoolsAsWords(b: Builder, instruction: Instruction): Value | undefined {
-  const { op, args, attributes, results } = instruction;
-  if (!isSubgroupOp(instruction) || VOTES.has(op) || !isBool(results[0]!.type)) return undefined;
-  const word = b.convert(args[0]!, withLanes(args[0]!.type, u32));
-  return b.ne(b.op(op, args.with(0, word), attributes), 0);
+function exchangesBools(instruction: Instruction): boolean {
+  return isSubgroupOp(instruction) && !VOTES.has(instruction.op) && isBool(instruction.result.type);
 }
+
+/** WGSL moves and combines only numbers. */
+export const exchangeBoolsAsWords: Pass = {
+  name: "exchange-bools-as-words",
+  requires: [INLINED],
+  run({ entry }: Module): void {
+    rewriteWhere(entry.region, exchangesBools, ({ op, args, attributes }, b) => {
+      const word = b.convert(args[0]!, withLanes(args[0]!.type, u32));
+      return b.ne(b.op(op, args.with(0, word), attributes), 0);
+    });
+  },
+};
 
 /**
  * For implementations without `subgroup_id`. Nothing ties lanes to `localIndex`, so each subgroup
@@ -65,16 +73,10 @@ export const countSubgroups: Pass = {
     const asks = ({ op }: Instruction): boolean => op === "subgroupId" || op === "subgroupCount";
     if (!someInstruction(region, asks)) return;
     const words = arrayOf(u32, Math.ceil(invocationCount(module) / 32));
-    const marks: Global = {
-      kind: "global",
-      name: "subgroup_starts",
-      type: pointerTo("workgroup", words),
-      access: "readWrite",
-      initializer: zeroOf(words),
-    };
-    module.globals.push(marks);
+    const initializer = zeroOf(words);
+    const marks = addWorkgroupGlobal(module, "subgroup_starts", words, { initializer });
 
-    const b = new Builder({ parameters: [], body: [] }, location);
+    const b = new Builder(emptyRegion(), location);
     const start = b.op("subgroup.reduce", [b.op("localIndex", [])], { combine: "min" });
     const [ownWord, ownBit] = [b.shr(start, 5), b.shl(constant(u32, 1), start)];
     b.if(b.op("subgroup.elect", []), [], () => {
@@ -83,7 +85,7 @@ export const countSubgroups: Pass = {
         order: "relaxed",
       });
     });
-    b.emit("barrier", [], { execution: "workgroup", scope: "workgroup", memory: "workgroup" });
+    b.emit("barrier", [], WORKGROUP_BARRIER);
     let [id, count]: [Value, Value] = [zeroOf(u32), zeroOf(u32)];
     for (let index = 0; index < words.length!; index++) {
       const word = b.load(b.element(marks, index));
@@ -95,6 +97,6 @@ export const countSubgroups: Pass = {
       if (!asks(found)) return undefined;
       return found.op === "subgroupId" ? id : count;
     });
-    region.body = b.region.body.concat(region.body);
+    prepend(region, b);
   },
 };

@@ -1,18 +1,23 @@
 /** Makes every barrier uniform by WGSL's rules, which no directive can switch off. */
+
+import { WORKGROUP_BARRIER } from "../../ir/attributes.js";
 import { Builder } from "../../ir/builder.js";
 import { FALSE, undefOf } from "../../ir/constants.js";
 import { InternalError } from "../../ir/error.js";
 import {
   definitionOf,
+  emptyRegion,
   type Global,
   type Instruction,
   type Module,
+  spaceOf,
   type Value,
 } from "../../ir/module.js";
 import { INLINED } from "../../ir/properties.js";
-import { rewrite, someInstruction, walk } from "../../ir/rewrite.js";
-import { type PointerType, pointeeOf, pointerTo, type Type } from "../../ir/types.js";
+import { prepend, rewrite, someInstruction, walk } from "../../ir/rewrite.js";
+import { pointeeOf, type Type } from "../../ir/types.js";
 import { FLAT_EXITS } from "../lower/control/flatten-exits.js";
+import { addWorkgroupGlobal } from "../lower/globals.js";
 import { type Pass, runPasses } from "../pass.js";
 import { hoistBarriers } from "./hoist-barriers.js";
 import { findDoubtedLoads, isBarrier } from "./uniformity.js";
@@ -42,17 +47,13 @@ export function makeBarriersUniform(
 function canLoadUniformly({ op, args }: Instruction): boolean {
   const step = definitionOf(args[0]!, "element");
   const isLane = step !== undefined && pointeeOf(step.args[0]!.type).kind === "vector";
-  return op === "load" && (args[0]!.type as PointerType).space === "workgroup" && !isLane;
+  return op === "load" && spaceOf(args[0]!) === "workgroup" && !isLane;
 }
 
 function broadcast(module: Module, loads: ReadonlySet<Instruction>, into: Set<Instruction>): void {
   const cells = new Map<Type, Global>();
   const cellFor = (type: Type): Global => {
-    if (!cells.has(type)) {
-      const pointer = pointerTo("workgroup", type);
-      cells.set(type, { kind: "global", name: "broadcast", type: pointer, access: "readWrite" });
-      module.globals.push(cells.get(type)!);
-    }
+    if (!cells.has(type)) cells.set(type, addWorkgroupGlobal(module, "broadcast", type));
     return cells.get(type)!;
   };
   rewrite(module.entry.region, (load, b): Value | undefined => {
@@ -73,8 +74,8 @@ function broadcast(module: Module, loads: ReadonlySet<Instruction>, into: Set<In
 }
 
 function meet(b: Builder, pointer: Value): void {
-  const memory = (pointer.type as PointerType).space as "workgroup" | "storage";
-  b.emit("barrier", [], { execution: "workgroup", scope: "workgroup", memory });
+  const memory = spaceOf(pointer) as "workgroup" | "storage";
+  b.emit("barrier", [], { ...WORKGROUP_BARRIER, memory });
 }
 
 /** WGSL rejects a loop with no way out, so each gets one that is never taken. */
@@ -88,10 +89,10 @@ export const openEndlessLoops: Pass = {
     });
     for (const loop of endless) {
       const region = loop.regions[0]!;
-      const b = new Builder({ parameters: [], body: [] }, loop.location);
+      const b = new Builder(emptyRegion(), loop.location);
       const results = loop.results.map(({ type }) => undefOf(type));
       b.if(FALSE, [], () => b.exit(loop, results));
-      region.body = b.region.body.concat(region.body);
+      prepend(region, b);
     }
   },
 };

@@ -3,7 +3,7 @@
  * that analysis, on flattened IR: a graph of what each value and each point of control depends on.
  */
 
-import { type Instruction, type Region, rootOf, type Value } from "../../ir/module.js";
+import { type Instruction, type Region, receiversOf, rootOf, type Value } from "../../ir/module.js";
 import { OPS } from "../../ir/ops/table.js";
 import { SlotMap } from "../../ir/slots.js";
 
@@ -67,8 +67,9 @@ class Graph {
     return construct.escaped ? end : flow;
   }
 
-  private jump({ op, args, target }: Instruction, flow: Flow): void {
-    const receivers = op === "continue" ? target!.regions[0]!.parameters : (target?.results ?? []);
+  private jump(jump: Instruction, flow: Flow): void {
+    const { op, args, target } = jump;
+    const receivers = receiversOf(jump) ?? [];
     for (let index = 0; index < receivers.length; index++) {
       this.assigned.get(receivers[index]!)!.push(args[index]!, flow);
     }

@@ -5,7 +5,7 @@ import { type Global, type Module, rootOf, type Value } from "../../ir/module.js
 import { INLINED } from "../../ir/properties.js";
 import { walk } from "../../ir/rewrite.js";
 import { groupByBinding, replaceGlobals, viewOf } from "../lower/globals.js";
-import { PLAIN_POINTERS } from "../lower/pointers/resolve-pointers.js";
+import { PLAIN_POINTERS } from "../lower/pointers/plain.js";
 import type { Pass } from "../pass.js";
 
 /**

@@ -217,17 +217,17 @@ describe("splitInt64", () => {
 });
 
 describe("widenNarrowTypes", () => {
-  const all = widenNarrowTypes({ int8: true, int16: true, f16: true });
+  const all = widenNarrowTypes({ hasF16: false });
 
   it.each([i8, u8, i16, u16, f16])("keeps every op on $name", (type) => {
     checkType(type, [all]);
     checkSubgroupOps(type, [all]);
   });
 
-  it.each([{ int8: true }, { int16: true }, { f16: true }])(
+  it.each([{ hasF16: true }, { hasF16: false }])(
     "casts between widened and native types: %o",
-    (lacking) => {
-      expectSame("bitcasts", [widenNarrowTypes(lacking)], [u32], (b, word) => {
+    (target) => {
+      expectSame("bitcasts", [widenNarrowTypes(target)], [u32], (b, word) => {
         const halves = b.bitcast(b.bitcast(word, vectorOf(i8, 4)), vectorOf(f16, 2));
         const [low, high] = b.parts(halves) as [Value, Value];
         const bytes = b.bitcast(b.bitcast(low, i16), vectorOf(u8, 2));

@@ -18,7 +18,7 @@ import { describeDevices } from "../../support/devices.js";
 import { randomProgram, simulate } from "../../support/random-program.js";
 import { lowered, seeds } from "./support.js";
 
-const widenAll = widenNarrowTypes({ int8: true, int16: true, f16: true });
+const widenAll = widenNarrowTypes({ hasF16: false });
 const guards = [guardBounds, zeroWorkgroupMemory, defineEdgeCases()];
 
 const CASES: [name: string, passes: Pass[], before?: number, after?: number][] = [

@@ -10,7 +10,7 @@
  * 3. The code that the jump skips goes into a loop that runs once, and the jump becomes a break.
  * 4. The construct gains a flag as a result, and `if flag { jump }` follows it.
  *
- * Folding may turn a loop that runs once back into a block, so this pass comes after it.
+ * Folding would turn a loop that runs once back into a block.
  */
 
 import { NO_ATTRIBUTES } from "../../../ir/attributes.js";

@@ -2,7 +2,15 @@
 import { NO_ATTRIBUTES } from "../../../ir/attributes.js";
 import { Builder } from "../../../ir/builder.js";
 import { FALSE, TRUE, undefOf } from "../../../ir/constants.js";
-import { Instruction, Local, type Region, terminatorOf, type Value } from "../../../ir/module.js";
+import {
+  emptyRegion,
+  Instruction,
+  Local,
+  type Region,
+  receiversOf,
+  terminatorOf,
+  type Value,
+} from "../../../ir/module.js";
 import { resolveArgs } from "../../../ir/rewrite.js";
 import { bool, type Type } from "../../../ir/types.js";
 
@@ -67,8 +75,7 @@ export function addResult(construct: Instruction, type: Type, name?: string): Lo
 
 /** A result of `construct` for an operand that was on its way to the destination of `jump`. */
 export function carrierOf(construct: Instruction, jump: Instruction, index: number): Local {
-  const { results, regions } = jump.target!;
-  const { type, name } = (jump.op === "exit" ? results : regions[0]!.parameters)[index]!;
+  const { type, name } = receiversOf(jump)![index]!;
   return addResult(construct, type, name);
 }
 
@@ -104,7 +111,7 @@ export function deferJumps(
   for (const { instruction } of own) outgoing.set(instruction, instruction.args);
   for (const { instruction } of groups.flat()) outgoing.set(instruction, [...unset]);
 
-  const after = new Builder({ parameters: [], body: [] });
+  const after = new Builder(emptyRegion());
   for (const group of groups) {
     const jumps = group.map((jump) => jump.instruction);
     const [model] = jumps as [Instruction];

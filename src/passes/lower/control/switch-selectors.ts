@@ -7,7 +7,8 @@ import { rewrite, someInstruction } from "../../../ir/rewrite.js";
 import { intType, laneType, u32 } from "../../../ir/types.js";
 import type { Pass } from "../../pass.js";
 
-function selectOnCaseIndex(b: Builder, construct: Instruction): void {
+/** Makes a switch go by the number of its case, as a u32. */
+export function selectOnCaseIndex(b: Builder, construct: Instruction): void {
   const [selector] = construct.args as [Value];
   const cases = construct.attributes.cases!;
   let taken: Value = b.constant(u32, cases.length);

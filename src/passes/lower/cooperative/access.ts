@@ -1,20 +1,13 @@
 /** Where in memory a cooperative load or store finds each component. */
 
 import { isMatrixAccess } from "../../../ir/access.js";
-import { type Attributes, NO_ATTRIBUTES, UNCHECKED } from "../../../ir/attributes.js";
+import { type Attributes, NO_ATTRIBUTES, UNCHECKED, uncheckedIf } from "../../../ir/attributes.js";
 import type { Builder } from "../../../ir/builder.js";
 import { zeroOf } from "../../../ir/constants.js";
-import { allFunctions, type Instruction, type Module, type Value } from "../../../ir/module.js";
+import { type Instruction, type Module, spaceOf, type Value } from "../../../ir/module.js";
 import { arrayAt, lineAlignment } from "../../../ir/ops/cooperative.js";
-import { rewriteModule, someInstruction } from "../../../ir/rewrite.js";
-import {
-  arrayOf,
-  type CooperativeType,
-  type PointerType,
-  pointerTo,
-  type Type,
-  u32,
-} from "../../../ir/types.js";
+import { rewriteModule, someInModule } from "../../../ir/rewrite.js";
+import { arrayOf, type CooperativeType, pointerTo, type Type, u32 } from "../../../ir/types.js";
 import type { Pass } from "../../pass.js";
 import { rescale } from "../indices.js";
 
@@ -43,7 +36,7 @@ export class MatrixAccess {
     [this.array, this.offset, this.stride] = args as [Value, Value, Value];
     this.columnMajor = Boolean(attributes.columnMajor);
     this.elementBytes = arrayAt(this.array.type).stride;
-    this.guard = attributes.unchecked ? UNCHECKED : NO_ATTRIBUTES;
+    this.guard = uncheckedIf(attributes.unchecked);
   }
 
   /** Puts a row and a column in the order: which line of memory, and where in it. */
@@ -61,7 +54,7 @@ export class MatrixAccess {
     const { b, array, elementBytes } = this;
     const { element, length } = arrayAt(array.type);
     const units = length && Math.max(1, Math.floor((length * elementBytes) / unit.size));
-    const viewed = pointerTo((array.type as PointerType).space, arrayOf(unit, units));
+    const viewed = pointerTo(spaceOf(array), arrayOf(unit, units));
     const view = element === unit ? array : b.op("pointer.cast", [array], NO_ATTRIBUTES, viewed);
     const offset = rescale(b, this.offset, elementBytes, unit.size);
     const stride = rescale(b, this.stride, elementBytes, unit.size);
@@ -75,7 +68,7 @@ export class MatrixAccess {
 export const guardMatrixAccesses: Pass = {
   name: "guard-matrix-accesses",
   run(module: Module): void {
-    if (!allFunctions(module).some(({ region }) => someInstruction(region, isMatrixAccess))) return;
+    if (!someInModule(module, isMatrixAccess)) return;
     rewriteModule(module, (instruction, b) => {
       const { op, args, attributes, results } = instruction;
       if (!isMatrixAccess(instruction) || attributes.unchecked) return undefined;

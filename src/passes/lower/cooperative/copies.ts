@@ -1,10 +1,10 @@
 /** Asynchronous copies, for a target that has none. */
-import { type Attributes, NO_ATTRIBUTES, UNCHECKED } from "../../../ir/attributes.js";
+import { type Attributes, uncheckedIf } from "../../../ir/attributes.js";
 import type { Builder } from "../../../ir/builder.js";
 import { zeroOf } from "../../../ir/constants.js";
-import { allFunctions, type Instruction, type Module, type Value } from "../../../ir/module.js";
+import type { Instruction, Module, Value } from "../../../ir/module.js";
 import { arrayAt } from "../../../ir/ops/cooperative.js";
-import { rewriteModule, someInstruction } from "../../../ir/rewrite.js";
+import { rewriteModule, someInModule } from "../../../ir/rewrite.js";
 import type { Pass } from "../../pass.js";
 
 export type CopyOperands = [to: Value, toIndex: Value, from: Value, fromIndex: Value, valid: Value];
@@ -14,11 +14,11 @@ export function isAsync({ op }: Instruction): boolean {
 }
 
 export function hasCopies(module: Module): boolean {
-  return allFunctions(module).some(({ region }) => someInstruction(region, isAsync));
+  return someInModule(module, isAsync);
 }
 
-export function guardOf({ attributes }: Instruction): Attributes {
-  return attributes.unchecked ? UNCHECKED : NO_ATTRIBUTES;
+function guardOf({ attributes }: Instruction): Attributes {
+  return uncheckedIf(attributes.unchecked);
 }
 
 /** The elements that a copy is to store. */
@@ -49,6 +49,18 @@ export function readCopied(b: Builder, copy: Instruction): Value[] {
   );
 }
 
+/** Stores what a copy like `copy` has read. */
+export function storeCopied(
+  b: Builder,
+  copy: Instruction,
+  [to, index]: readonly [Value, Value],
+  values: readonly Value[],
+): void {
+  for (const [step, value] of values.entries()) {
+    b.store(b.element(to, b.add(index, step), guardOf(copy)), value);
+  }
+}
+
 export const copyAtOnce: Pass = {
   name: "copy-at-once",
   run(module: Module): void {
@@ -56,9 +68,7 @@ export const copyAtOnce: Pass = {
     rewriteModule(module, (instruction, b) => {
       if (instruction.op !== "async.copy") return isAsync(instruction) ? [] : undefined;
       const [to, toIndex] = instruction.args as CopyOperands;
-      readCopied(b, instruction).forEach((value, step) => {
-        b.store(b.element(to, b.add(toIndex, step), guardOf(instruction)), value);
-      });
+      storeCopied(b, instruction, [to, toIndex], readCopied(b, instruction));
       return [];
     });
   },

@@ -1,13 +1,13 @@
 /** Replaces each cooperative matrix with the fragment of it that one lane holds. */
-import { UNCHECKED } from "../../../ir/attributes.js";
+import { UNCHECKED, uncheckedIf } from "../../../ir/attributes.js";
 import type { Builder } from "../../../ir/builder.js";
 import type { Instruction, Module, Value } from "../../../ir/module.js";
 import type { OpName } from "../../../ir/ops/table.js";
 import { arrayOf, type CooperativeType, isInt, type Type, u32 } from "../../../ir/types.js";
 import { inline } from "../../inline.js";
 import { mapConstants, mapTypes, retypeEverywhere } from "../retype.js";
-import { MatrixAccess } from "./access.js";
-import { type Product, productOf } from "./survey.js";
+import { guardMatrixAccesses, MatrixAccess } from "./access.js";
+import { checkFullSubgroups, type Product, productOf, type Survey } from "./survey.js";
 
 /** Which components a lane holds may depend on a matrix's shape and role, but not on its numbers. */
 export interface Distribution {
@@ -26,11 +26,23 @@ export function distribute(module: Module, distribution: Distribution): void {
   const typeOf = mapTypes((type) => {
     return type.kind === "cooperative" ? distribution.fragmentOf(type) : undefined;
   });
-  const constantOf = mapConstants(typeOf, () => undefined);
+  const constantOf = mapConstants(typeOf);
   retypeEverywhere(module, typeOf, constantOf, (b, instruction, args) => {
     if (!instruction.op.startsWith("cooperative.")) return undefined;
     return lower(b, distribution, instruction, args);
   });
+}
+
+/** As `distribute`, where the loads and stores are the hardware's, which needs them guarded. */
+export function useHardware(
+  module: Module,
+  survey: Survey,
+  subgroupSize: number,
+  distribution: Distribution,
+): void {
+  checkFullSubgroups(module, survey, subgroupSize);
+  guardMatrixAccesses.run(module);
+  distribute(module, distribution);
 }
 
 export function range(length: number): number[] {
@@ -67,13 +79,13 @@ function lower(b: Builder, to: Distribution, old: Instruction, args: Value[]): V
       return to.join(b, result, b.parts(b.load(held)));
     }
     case "cooperative.convert": {
-      const guard = isInt(result.component) && !isInt(operand.component) ? UNCHECKED : undefined;
+      const guard = uncheckedIf(isInt(result.component) && !isInt(operand.component));
       const converted = components(first).map((one) => b.convert(one, result.component, guard));
       return to.join(b, result, converted);
     }
     default: {
       const op = old.op.replace("cooperative.", "") as OpName;
-      const guard = op === "div" && isInt(result.component) ? UNCHECKED : undefined;
+      const guard = uncheckedIf(op === "div" && isInt(result.component));
       const others = components(second);
       const combined = components(first).map((one, at) => b.binary(op, one, others[at]!, guard));
       return to.join(b, result, combined);

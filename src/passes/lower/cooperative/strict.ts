@@ -9,14 +9,15 @@ import { Builder } from "../../../ir/builder.js";
 import { cloneModule } from "../../../ir/clone.js";
 import { undefOf, zeroOf } from "../../../ir/constants.js";
 import type { Instruction, Module, Value } from "../../../ir/module.js";
+import { emptyRegion } from "../../../ir/module.js";
 import { arrayAt } from "../../../ir/ops/cooperative.js";
 import { OPS } from "../../../ir/ops/table.js";
-import { rewrite, rewriteModule, walk } from "../../../ir/rewrite.js";
-import { arrayOf, structOf, type Type, u32 } from "../../../ir/types.js";
+import { prepend, rewrite, rewriteModule, walk } from "../../../ir/rewrite.js";
+import { arrayOf, structOf, u32 } from "../../../ir/types.js";
 import { inline } from "../../inline.js";
 import { runPasses } from "../../pass.js";
 import { MatrixAccess } from "./access.js";
-import { type CopyOperands, guardOf, hasCopies, isAsync, readCopied } from "./copies.js";
+import { type CopyOperands, hasCopies, isAsync, readCopied, storeCopied } from "./copies.js";
 import { emulateMatrices } from "./emulate.js";
 import { surveyMatrices } from "./survey.js";
 
@@ -64,6 +65,9 @@ function stateMatrixRules(module: Module): void {
 /** With more pending, the oldest completes early, as it may on any device. */
 const QUEUE_LENGTH = 64;
 
+/** The members of an entry, in order. */
+const FIELDS = ["to", "index", "values", "group"] as const;
+
 /** An invocation's pending copies of one size and type, oldest first. */
 class CopyQueue {
   private readonly entries: Value;
@@ -76,11 +80,12 @@ class CopyQueue {
   ) {
     const to = model.args[0]!.type;
     const values = arrayOf(arrayAt(to).element, model.attributes.count);
-    const members = Object.entries<Type>({ to, index: u32, values, group: u32 });
-    const entry = structOf(
-      "Copy",
-      members.map(([name, type]) => ({ name, type })),
-    );
+    const entry = structOf("Copy", [
+      { name: "to", type: to },
+      { name: "index", type: u32 },
+      { name: "values", type: values },
+      { name: "group", type: u32 },
+    ]);
     this.entries = prologue.variable(arrayOf(entry, QUEUE_LENGTH));
     this.started = prologue.variable(u32, zeroOf(u32));
     this.completed = prologue.variable(u32, zeroOf(u32));
@@ -88,12 +93,6 @@ class CopyQueue {
 
   private entryAt(b: Builder, counter: Value): Value {
     return b.element(this.entries, b.and(b.load(counter), QUEUE_LENGTH - 1), UNCHECKED);
-  }
-
-  private write(b: Builder, to: Value, index: Value, values: readonly Value[]): void {
-    values.forEach((value, step) => {
-      b.store(b.element(to, b.add(index, step), guardOf(this.model)), value);
-    });
   }
 
   start(b: Builder, copy: Instruction, group: Value): void {
@@ -105,11 +104,10 @@ class CopyQueue {
     this.completeWhile(b, (pending) => b.eq(pending, QUEUE_LENGTH));
     const values = readCopied(b, copy);
     const { element } = arrayAt(to.type);
-    this.write(b, to, toIndex, Array(count).fill(undefOf(element)));
+    storeCopied(b, copy, [to, toIndex], Array(count).fill(undefOf(element)));
     const entry = this.entryAt(b, this.started);
-    [to, toIndex, b.construct(arrayOf(element, count), values), group].forEach((value, index) => {
-      b.store(b.member(entry, index), value);
-    });
+    const fields = [to, toIndex, b.construct(arrayOf(element, count), values), group];
+    for (const [index, value] of fields.entries()) b.store(b.member(entry, index), value);
     b.store(this.started, b.add(b.load(this.started), 1));
   }
 
@@ -119,16 +117,18 @@ class CopyQueue {
       const pending = b.sub(b.load(this.started), b.load(this.completed));
       b.if(b.eq(pending, 0), [], () => b.exit(loop));
       const entry = this.entryAt(b, this.completed);
-      const field = (index: number): Value => b.load(b.member(entry, index));
-      b.if(b.not(isDue(pending, field(3))), [], () => b.exit(loop));
-      this.write(b, field(0), field(1), b.parts(field(2)));
+      const field = (name: (typeof FIELDS)[number]): Value => {
+        return b.load(b.member(entry, FIELDS.indexOf(name)));
+      };
+      b.if(b.not(isDue(pending, field("group"))), [], () => b.exit(loop));
+      storeCopied(b, this.model, [field("to"), field("index")], b.parts(field("values")));
       b.store(this.completed, b.add(b.load(this.completed), 1));
     });
   }
 }
 
 function delayCopies({ entry: { region, location } }: Module): void {
-  const prologue = new Builder({ parameters: [], body: [] }, location);
+  const prologue = new Builder(emptyRegion(), location);
   const commits = prologue.variable(u32, zeroOf(u32));
   const queues = new Map<string, CopyQueue>();
   const keyOf = ({ args, attributes }: Instruction): string => {
@@ -144,10 +144,11 @@ function delayCopies({ entry: { region, location } }: Module): void {
     const committed = b.load(commits);
     if (op === "async.copy") queues.get(keyOf(instruction))!.start(b, instruction, committed);
     if (op === "async.commit") b.store(commits, b.add(committed, 1));
-    for (const queue of op === "async.wait" ? queues.values() : []) {
+    if (op !== "async.wait") return [];
+    for (const queue of queues.values()) {
       queue.completeWhile(b, (_, group) => b.gt(b.sub(committed, group), attributes.count!));
     }
     return [];
   });
-  region.body = prologue.region.body.concat(region.body);
+  prepend(region, prologue);
 }

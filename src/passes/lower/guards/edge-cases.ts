@@ -50,10 +50,8 @@ export function defineEdgeCases(defined: DefinedCases = {}): Pass {
       const operandRanges = new Map<Instruction, Range[]>();
       visitWithRanges(module, (instruction, ranges) => {
         if (!guardFor(instruction)) return;
-        operandRanges.set(
-          instruction,
-          instruction.args.map((arg) => ranges.of(arg)),
-        );
+        const known = instruction.args.map((arg) => ranges.of(arg));
+        operandRanges.set(instruction, known);
       });
       rewrite(module.entry.region, (instruction, b) => {
         const ranges = operandRanges.get(instruction);
@@ -101,14 +99,8 @@ const guardDivision: Guard = (b, bare, { args }, ranges) => {
     bad.push(b.and(b.eq(x, minOf(lane)), b.eq(y, -1)));
   }
   if (bad.length === 0) return bare(x, y);
-  return bare(
-    x,
-    b.select(
-      bad.reduce((either, next) => b.or(either, next)),
-      1,
-      y,
-    ),
-  );
+  const isBad = bad.reduce((either, next) => b.or(either, next));
+  return bare(x, b.select(isBad, 1, y));
 };
 
 const guardShift: Guard = (b, bare, { args }, ranges) => {

@@ -11,42 +11,20 @@ import { UNCHECKED } from "../../../ir/attributes.js";
 import { Builder } from "../../../ir/builder.js";
 import { undefOf } from "../../../ir/constants.js";
 import { checkLimit } from "../../../ir/limits.js";
-import {
-  type Global,
-  type Instruction,
-  type Module,
-  rootOf,
-  type Value,
-} from "../../../ir/module.js";
+import { emptyRegion, type Global, type Module, rootOf, type Value } from "../../../ir/module.js";
 import { INLINED } from "../../../ir/properties.js";
 import { walk } from "../../../ir/rewrite.js";
 import { type ArrayType, pointeeOf, scalarCount, u32 } from "../../../ir/types.js";
 import type { Pass } from "../../pass.js";
-import { groupByBinding, wordsGlobalOf } from "../globals.js";
-import { PLAIN_POINTERS } from "../pointers/resolve-pointers.js";
-import { retype } from "../retype.js";
+import { groupByBinding } from "../globals.js";
+import { PLAIN_POINTERS } from "../pointers/plain.js";
+import { type Lowering, retype } from "../retype.js";
 import { afterStep, inUnitsOf, NO_OFFSET, type Offset, offsetAlong, pathOf } from "./offsets.js";
+import { wordsGlobalOf } from "./word-globals.js";
 import { holdsNarrowScalars, mayShareWords, WordAccess } from "./word-memory.js";
 
-export { holdsNarrowScalars };
-
-export interface WordOptions {
-  /**
-   * A buffer's size before padding, as a u32. It is asked for by the `arrayLength` of an array that
-   * does not keep to whole words, which without an answer counts the padding too.
-   */
-  readonly byteLength?: (
-    b: Builder,
-    global: Global,
-    buffer: Value | undefined,
-  ) => Value | undefined;
-}
-
 interface Address {
-  readonly global: Global;
   readonly words: Value;
-  /** Which of an array of buffers. */
-  readonly buffer?: Value;
   readonly offset: Offset;
   readonly contended: boolean;
 }
@@ -54,54 +32,48 @@ interface Address {
 /** `views` are all the globals that share the bytes of `global`, itself included. */
 export function accessAsWords(
   shouldRewrite: (global: Global, views: readonly Global[]) => boolean,
-  options: WordOptions = {},
 ): Pass {
   const run = (module: Module): void => {
     const groups = groupByBinding(module.globals).filter((views) => {
       return views.some((global) => shouldRewrite(global, views));
     });
-    if (groups.length > 0) rewriteGroups(module, groups, options);
+    if (groups.length > 0) rewriteGroups(module, groups);
   };
   return { name: "access-as-words", requires: [INLINED, PLAIN_POINTERS], run };
 }
 
-function rewriteGroups(module: Module, groups: readonly Global[][], options: WordOptions): void {
+function rewriteGroups(module: Module, groups: readonly Global[][]): void {
   const splitting = rootsWithPartialStores(module, new Set(groups.flat()));
   const addresses = new Map<Value, Address>();
   for (const views of groups) {
     const contended = views.some((view) => splitting.has(view));
     const plain = wordsGlobalOf(views);
     const words: Global = contended ? { ...plain, access: "readWrite" } : plain;
-    for (const global of views)
-      addresses.set(global, { global, words, offset: NO_OFFSET, contended });
+    for (const global of views) addresses.set(global, { words, offset: NO_OFFSET, contended });
   }
   const globals = module.globals.map(
     (global) => (addresses.get(global)?.words as Global) ?? global,
   );
   module.globals = [...new Set(globals)];
 
-  const lower = (
-    b: Builder,
-    instruction: Instruction,
-    args: Value[],
-  ): Value | Value[] | undefined => {
+  const lower: Lowering = (b, instruction, args) => {
     const [pointer] = instruction.args as [Value];
     const address = addresses.get(pointer);
     if (!address) return undefined;
     instruction.args = args.with(0, pointer);
     if (instruction.op === "arrayLength")
-      return arrayLength(b, pointeeOf(pointer.type) as ArrayType, address, options);
+      return arrayLength(b, pointeeOf(pointer.type) as ArrayType, address);
     const { words, offset, contended } = address;
     if (!isPathStep(instruction))
       return new WordAccess(b, words, offset, contended).perform(instruction);
     const moved =
       pointeeOf(pointer.type).kind === "buffers"
-        ? { words: b.element(words, args[1]!, instruction.attributes), buffer: args[1]! }
+        ? { words: b.element(words, args[1]!, instruction.attributes) }
         : { offset: afterStep(b, offset, instruction) };
     addresses.set(instruction.result, { ...address, ...moved });
     return undefOf(u32);
   };
-  retype(module, { lower }, new Map());
+  retype(module, { lower });
 }
 
 function rootsWithPartialStores(module: Module, candidates: ReadonlySet<Value>): Set<Value> {
@@ -113,24 +85,18 @@ function rootsWithPartialStores(module: Module, candidates: ReadonlySet<Value>):
     if (!candidates.has(root) || roots.has(root) || (root as Global).type.space === "private")
       return;
     checkLimit("valueScalars", scalarCount(type), location);
-    const scratch = new Builder({ parameters: [], body: [] }, location);
+    const scratch = new Builder(emptyRegion(), location);
     const { unit, bytes } = offsetAlong(scratch, pathOf(pointer).steps);
     if (mayShareWords(type, unit, bytes)) roots.add(root);
   });
   return roots;
 }
 
-function arrayLength(
-  b: Builder,
-  { stride }: ArrayType,
-  address: Address,
-  { byteLength }: WordOptions,
-): Value {
-  const { global, words, buffer, offset } = address;
+/** Where the array does not keep to whole words, this counts the padding too. */
+function arrayLength(b: Builder, { stride }: ArrayType, { words, offset }: Address): Value {
   const unit = stride % 4 === 0 && offset.bytes % 4 === 0 ? 4 : 1;
-  const exact = unit === 1 ? byteLength?.(b, global, buffer) : undefined;
-  let size = exact ?? b.op("arrayLength", [words]);
-  if (unit === 1 && !exact) size = b.shl(size, 2);
+  let size = b.op("arrayLength", [words]);
+  if (unit === 1) size = b.shl(size, 2);
   if (offset.bytes > 0) {
     const start = inUnitsOf(b, offset, unit);
     size = b.sub(b.max(size, start), start);

@@ -27,8 +27,8 @@ import {
   withSign,
 } from "../../../ir/types.js";
 import type { Pass } from "../../pass.js";
-import { PLAIN_POINTERS } from "../pointers/resolve-pointers.js";
-import { mapTypes, retype, retypeGlobal, type TypeMap } from "../retype.js";
+import { PLAIN_POINTERS } from "../pointers/plain.js";
+import { type Lowering, mapTypes, retype, retypeGlobal, type TypeMap } from "../retype.js";
 import { atomicOnBits } from "./compare-exchange.js";
 
 export function emulateFloatAtomics(
@@ -70,11 +70,7 @@ function emulate(module: Module, chosen: (instruction: Instruction) => boolean):
   }
   module.globals = module.globals.map((global) => (values.get(global) as Global) ?? global);
 
-  const lower = (
-    b: Builder,
-    instruction: Instruction,
-    args: Value[],
-  ): Value | Value[] | undefined => {
+  const lower: Lowering = (b, instruction, args) => {
     const { op, attributes } = instruction;
     const map = maps.get(instruction.args[0]!);
     if (map && isPathStep(instruction)) maps.set(instruction.result, map);

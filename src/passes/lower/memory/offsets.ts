@@ -1,6 +1,7 @@
 /** Where in its root a pointer points, as a number of bytes. */
 
 import { isPathStep } from "../../../ir/access.js";
+import { UNCHECKED } from "../../../ir/attributes.js";
 import type { Builder } from "../../../ir/builder.js";
 import { constant } from "../../../ir/constants.js";
 import { definitionOf, type Instruction, type Value } from "../../../ir/module.js";
@@ -100,9 +101,7 @@ export function inUnitsOf(b: Builder, { count, unit, bytes }: Offset, size: numb
   const divisor = size / common;
   if (divisor === 1) return sum;
   const shift = Math.log2(divisor);
-  return Number.isInteger(shift)
-    ? b.shr(sum, shift)
-    : b.binary("div", sum, divisor, { unchecked: true });
+  return Number.isInteger(shift) ? b.shr(sum, shift) : b.binary("div", sum, divisor, UNCHECKED);
 }
 
 /** What is left of the offset after whole multiples of `size`. */
@@ -112,6 +111,6 @@ export function remainderOf(b: Builder, offset: Offset, size: number): Offset {
   const [whole, range] = [inUnitsOf(b, offset, unit), size / unit];
   const count = Number.isInteger(Math.log2(range))
     ? b.and(whole, range - 1)
-    : b.binary("rem", whole, range, { unchecked: true });
+    : b.binary("rem", whole, range, UNCHECKED);
   return { count, unit, bytes: modulo(offset.bytes, unit), checked: false };
 }

@@ -1,9 +1,10 @@
 /** Loads and stores composites part by part, as where a whole one would touch its padding. */
 
+import type { Builder } from "../../../ir/builder.js";
 import { checkLimit } from "../../../ir/limits.js";
-import type { Instruction, Module, Value } from "../../../ir/module.js";
-import { everyInstruction } from "../../../ir/properties.js";
-import { rewriteModule } from "../../../ir/rewrite.js";
+import type { Instruction, Value } from "../../../ir/module.js";
+import { everyInstruction, INLINED } from "../../../ir/properties.js";
+import { rewriteWhere } from "../../../ir/rewrite.js";
 import { pointeeOf, scalarCount } from "../../../ir/types.js";
 import type { Pass } from "../../pass.js";
 
@@ -16,23 +17,19 @@ export function splitAccesses(shouldSplit: (access: Instruction) => boolean): Pa
   };
   return {
     name: "split-accesses",
+    requires: [INLINED],
     establishes: [everyInstruction("accesses-split", (found) => !splits(found))],
-    run(module: Module): void {
-      rewriteModule(
-        module,
-        (access, b) => {
-          if (!splits(access)) return undefined;
-          const [pointer, stored] = access.args as [Value, Value | undefined];
-          const type = pointeeOf(pointer.type);
-          checkLimit("valueScalars", scalarCount(type), access.location);
-          if (!stored) return b.generate(type, (index) => b.load(b.partPointer(pointer, index)));
-          for (const [index, part] of b.parts(stored).entries()) {
-            b.store(b.partPointer(pointer, index), part);
-          }
-          return [];
-        },
-        true,
-      );
-    },
+    run: ({ entry }) => rewriteWhere(entry.region, splits, split, true),
   };
+}
+
+function split({ args, location }: Instruction, b: Builder): Value | [] {
+  const [pointer, stored] = args as [Value, Value | undefined];
+  const type = pointeeOf(pointer.type);
+  checkLimit("valueScalars", scalarCount(type), location);
+  if (!stored) return b.generate(type, (index) => b.load(b.partPointer(pointer, index)));
+  for (const [index, part] of b.parts(stored).entries()) {
+    b.store(b.partPointer(pointer, index), part);
+  }
+  return [];
 }

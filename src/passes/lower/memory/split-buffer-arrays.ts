@@ -7,14 +7,14 @@ import { isPathStep } from "../../../ir/access.js";
 import type { Builder } from "../../../ir/builder.js";
 import { undefOf } from "../../../ir/constants.js";
 import { checkLimit } from "../../../ir/limits.js";
-import type { Global, Instruction, Module, Value } from "../../../ir/module.js";
+import type { Global, Module, Value } from "../../../ir/module.js";
 import { everyInstruction, INLINED } from "../../../ir/properties.js";
 import { type BuffersType, pointerTo, u32 } from "../../../ir/types.js";
 import type { Pass } from "../../pass.js";
 import { groupByBinding } from "../globals.js";
 import { toWord } from "../indices.js";
-import { PLAIN_POINTERS } from "../pointers/resolve-pointers.js";
-import { retype } from "../retype.js";
+import { PLAIN_POINTERS } from "../pointers/plain.js";
+import { type Lowering, retype } from "../retype.js";
 
 /** Buffer `i` of the array that was at `binding` is now at `bindings[i]`, in the same set. */
 export interface SplitBinding {
@@ -96,11 +96,7 @@ function declareBuffers(
 function rewriteAccesses(module: Module, split: ReadonlyMap<Value, readonly Global[]>): void {
   const choices = new Map<Value, Choice>();
   let arms = 0;
-  const lower = (
-    b: Builder,
-    instruction: Instruction,
-    args: Value[],
-  ): Value | Value[] | undefined => {
+  const lower: Lowering = (b, instruction, args) => {
     const { op, attributes, results } = instruction;
     const [buffers, choice] = [split.get(instruction.args[0]!), choices.get(instruction.args[0]!)];
     if (buffers) {
@@ -131,5 +127,5 @@ function rewriteAccesses(module: Module, split: ReadonlyMap<Value, readonly Glob
     const types = results.map(({ type }) => type);
     return b.switch(choice.index, cases, types, (index) => repeat(b, choice.buffers[index]!));
   };
-  retype(module, { lower }, new Map());
+  retype(module, { lower });
 }

@@ -4,20 +4,18 @@
  */
 
 import { isMatrixAccess } from "../../../ir/access.js";
-import { type Attributes, NO_ATTRIBUTES, UNCHECKED } from "../../../ir/attributes.js";
+import { type Attributes, UNCHECKED, uncheckedIf } from "../../../ir/attributes.js";
 import type { Builder } from "../../../ir/builder.js";
 import { constant, zeroOf } from "../../../ir/constants.js";
 import { HeddleError } from "../../../ir/error.js";
 import { checkLimit } from "../../../ir/limits.js";
 import type { Instruction, Value } from "../../../ir/module.js";
+import { spaceOf } from "../../../ir/module.js";
 import { arrayAt, lineAlignment } from "../../../ir/ops/cooperative.js";
 import {
-  type ArrayType,
-  arrayOf,
   type CooperativeType,
   type IndexedType,
   leavesOf,
-  type PointerType,
   partCount,
   partOffset,
   partType,
@@ -29,21 +27,11 @@ import {
   type Type,
   typeName,
   u32,
-  vectorOf,
 } from "../../../ir/types.js";
 import { rescale } from "../indices.js";
 import { fromWords, scalarFromWord, scalarToWord, toWords } from "../words.js";
 import { atomicOnBits } from "./compare-exchange.js";
 import { inUnitsOf, type Offset, plusBytes, remainderOf } from "./offsets.js";
-
-/** The words that hold `bytes`, or the rest of a buffer. Uniform arrays need a stride of 16. */
-export function wordsType(space: Space, bytes: number | undefined): ArrayType {
-  const element = space === "uniform" ? vectorOf(u32, 4) : u32;
-  return arrayOf(
-    element,
-    bytes === undefined ? undefined : Math.max(1, Math.ceil(bytes / element.size)),
-  );
-}
 
 /** Builds a value of `type` from what `scalar` gives for each offset in it. */
 export function gather(
@@ -98,7 +86,7 @@ export class WordAccess {
     /** Whether other invocations may be updating other parts of the same words. */
     private readonly contended: boolean,
   ) {
-    this.space = (words.type as PointerType).space;
+    this.space = spaceOf(words);
     this.aligned = offset.unit % 4 === 0;
   }
 
@@ -209,11 +197,7 @@ export class WordAccess {
     const { b, words } = this;
     const offset = plusBytes(this.offset, at);
     const { stride } = pointeeOf(words.type) as IndexedType;
-    const element = b.element(
-      words,
-      inUnitsOf(b, offset, stride),
-      offset.checked ? NO_ATTRIBUTES : UNCHECKED,
-    );
+    const element = b.element(words, inUnitsOf(b, offset, stride), uncheckedIf(!offset.checked));
     if (stride === 4) return element;
     return b.element(element, inUnitsOf(b, remainderOf(b, offset, stride), 4), UNCHECKED);
   }

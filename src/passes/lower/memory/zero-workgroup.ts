@@ -2,13 +2,19 @@
  * Carries out the initialisers of workgroup memory, for targets that have none: the invocations
  * share the stores between them, then meet at a barrier. Other workgroup memory costs nothing.
  */
-import { UNCHECKED } from "../../../ir/attributes.js";
+import { UNCHECKED, WORKGROUP_BARRIER } from "../../../ir/attributes.js";
 import { Builder } from "../../../ir/builder.js";
 import { zeroOf } from "../../../ir/constants.js";
 import { checkLimit } from "../../../ir/limits.js";
-import { type Global, invocationCount, type Module, type Value } from "../../../ir/module.js";
+import {
+  emptyRegion,
+  type Global,
+  invocationCount,
+  type Module,
+  type Value,
+} from "../../../ir/module.js";
 import { INLINED } from "../../../ir/properties.js";
-import { countUses } from "../../../ir/rewrite.js";
+import { countUses, prepend } from "../../../ir/rewrite.js";
 import { isAggregate, pointeeOf, scalarCount, type Type } from "../../../ir/types.js";
 import type { Pass } from "../../pass.js";
 import { replaceGlobals } from "../globals.js";
@@ -47,15 +53,15 @@ export const zeroWorkgroupMemory: Pass = {
     }
     if (leavesByCount.size === 0) return;
 
-    const b = new Builder({ parameters: [], body: [] });
+    const b = new Builder(emptyRegion());
     for (const [count, leaves] of leavesByCount) {
       b.location = leaves[0]!.global.location ?? module.entry.location;
       shareOut(b, count, invocationCount(module), (index) => {
         for (const leaf of leaves) zero(b, leaf, count, index);
       });
     }
-    b.emit("barrier", [], { execution: "workgroup", scope: "workgroup", memory: "workgroup" });
-    region.body = b.region.body.concat(region.body);
+    b.emit("barrier", [], WORKGROUP_BARRIER);
+    prepend(region, b);
   },
 };
 

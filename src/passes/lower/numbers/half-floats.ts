@@ -4,12 +4,7 @@
  */
 import { UNCHECKED } from "../../../ir/attributes.js";
 import type { Builder } from "../../../ir/builder.js";
-import {
-  type Constant,
-  constantFromBits,
-  type ScalarConstant,
-  scalarConstant,
-} from "../../../ir/constants.js";
+import { constantFromBits, type ScalarConstant, scalarConstant } from "../../../ir/constants.js";
 import type { Value } from "../../../ir/module.js";
 import { f32, u32, withLanes } from "../../../ir/types.js";
 
@@ -74,7 +69,7 @@ export function halfFromBits(b: Builder, bits: Value): Value {
   return asFloat(b, b.or(unsigned, b.shl(b.and(bits, 0x8000), 16)));
 }
 
-export function widenHalfConstant({ value, bits }: ScalarConstant): Constant {
+export function widenHalfConstant({ value, bits }: ScalarConstant): ScalarConstant {
   if (!Number.isNaN(value)) return scalarConstant(f32, value);
   const payload = (bits & 0x3ffn) << BigInt(EXTRA_BITS);
   return constantFromBits(f32, ((bits & 0x8000n) << 16n) | BigInt(INFINITY) | payload);

@@ -6,11 +6,17 @@
 
 import { isAtomic } from "../../../ir/access.js";
 import type { Builder } from "../../../ir/builder.js";
-import { type Constant, compositeConstant, constant, zeroOf } from "../../../ir/constants.js";
+import {
+  type Constant,
+  compositeConstant,
+  constant,
+  type ScalarConstant,
+  zeroOf,
+} from "../../../ir/constants.js";
 import { HeddleError } from "../../../ir/error.js";
 import type { Instruction, Module, Value } from "../../../ir/module.js";
-import type { Operands } from "../../../ir/ops/row.js";
-import { OPS } from "../../../ir/ops/table.js";
+import { involves } from "../../../ir/module.js";
+import { expandOnce, OPS } from "../../../ir/ops/table.js";
 import { everyInstruction, INLINED } from "../../../ir/properties.js";
 import { rewrite, typesIn } from "../../../ir/rewrite.js";
 import {
@@ -24,10 +30,12 @@ import {
   u64,
 } from "../../../ir/types.js";
 import type { Pass } from "../../pass.js";
+import { selectOnCaseIndex } from "../control/switch-selectors.js";
 import { defineEdgeCases } from "../guards/edge-cases.js";
-import { PLAIN_POINTERS } from "../pointers/resolve-pointers.js";
+import { PLAIN_POINTERS } from "../pointers/plain.js";
 import { mapConstants, mapTypes, retypeEverywhere } from "../retype.js";
-import { isSubgroupOp } from "../subgroups/subgroup-shuffles.js";
+import { laneByLane } from "../scalarize.js";
+import { isSubgroupOp } from "../subgroups/kinds.js";
 import { fromWords, PAIR, toWords } from "../words.js";
 import { combineAcrossLanes, divide, fromFloat, toFloat } from "./int64-expansions.js";
 import { PAIR_OPS, pair, signWord } from "./int64-pairs.js";
@@ -41,21 +49,16 @@ const splitType = mapTypes((type) => {
   return type === i64 || type === u64 ? PAIR : undefined;
 });
 
-function splitLeaf(leaf: Constant): Constant | undefined {
-  if (leaf.kind !== "scalar") return undefined;
-  return compositeConstant(PAIR, [constant(u32, leaf.bits), constant(u32, leaf.bits >> 32n)]);
-}
-
-function mentionsLong({ args, results }: Instruction): boolean {
-  return [...args, ...results].some(({ type }) => holdsLong(type));
+function splitScalar({ bits }: ScalarConstant): Constant {
+  return compositeConstant(PAIR, [constant(u32, bits), constant(u32, bits >> 32n)]);
 }
 
 function holdsLong(type: Type): boolean {
   return splitType(type) !== type;
 }
 
-function computesWithLong({ args, results }: Instruction): boolean {
-  return args.some(({ type }) => isLong(type)) || results.some(({ type }) => isLong(type));
+function computesWithLong(instruction: Instruction): boolean {
+  return involves(instruction, isLong);
 }
 
 const guardConversions = defineEdgeCases({
@@ -69,47 +72,38 @@ const guardConversions = defineEdgeCases({
 export const splitInt64: Pass = {
   name: "split-int64",
   requires: [INLINED, PLAIN_POINTERS],
-  establishes: [everyInstruction("no-int64", (found) => !mentionsLong(found))],
+  establishes: [everyInstruction("no-int64", (found) => !involves(found, holdsLong))],
   run(module: Module): void {
     const { region } = module.entry;
     if ([...typesIn(region)].some(holdsLong)) {
       guardConversions.run(module);
-      rewrite(
-        region,
-        (found, b) => (computesWithLong(found) ? simplify(b, found) : undefined),
-        true,
-      );
+      rewrite(region, simplify, true);
     } else if (module.globals.every(({ type }) => splitType(type) === type)) {
       return;
     }
     module.overrides = module.overrides.filter(({ type }) => !isLong(type));
-    retypeEverywhere(module, splitType, mapConstants(splitType, splitLeaf), lower);
+    retypeEverywhere(module, splitType, mapConstants(splitType, splitScalar), lower);
   },
 };
 
 function refuse({ location }: Instruction, what: string): never {
-  throw new HeddleError(
-    "unsupported",
-    `the target has no 64-bit integers, and ${what} cannot be done in halves`,
-    { location },
-  );
+  const reason = `the target has no 64-bit integers, and ${what} cannot be done in halves`;
+  throw new HeddleError("unsupported", reason, { location });
 }
 
 /** One step towards the ops that `lower` knows, on scalars. */
-function simplify(b: Builder, instruction: Instruction): Value | undefined {
+function simplify(instruction: Instruction, b: Builder): Value | undefined {
+  if (!computesWithLong(instruction)) return undefined;
   const { op, args, attributes, results } = instruction;
   if (isAtomic(instruction) || op === "print") refuse(instruction, op);
   const live = args.find((arg) => arg.kind === "override" && isLong(arg.type));
   if (live?.kind === "override") refuse(instruction, `the specialisation constant "${live.name}"`);
   const [x, y] = args as [Value, Value];
-  const { lanewise, expand } = OPS[op];
   const type = results[0]?.type;
-  if (type?.kind === "vector" && (lanewise || isSubgroupOp(instruction))) {
-    return b.generate(type, (lane) => {
-      const lanes = args.map((arg) => (arg.type.kind === "vector" ? b.extract(arg, lane) : arg));
-      return b.op(op, lanes, attributes, type.element);
-    });
+  if (type?.kind === "vector" && (OPS[op].lanewise || isSubgroupOp(instruction))) {
+    return laneByLane(b, instruction);
   }
+  if (op === "switch" && isLong(x.type)) selectOnCaseIndex(b, instruction);
   if (op === "subgroup.allEqual" && x.type.kind === "vector") {
     return b
       .parts(x)
@@ -120,9 +114,7 @@ function simplify(b: Builder, instruction: Instruction): Value | undefined {
   if (op === "div" || op === "rem") return divide(b, op, x, y);
   if (op === "convert" && isFloat(x.type)) return fromFloat(b, x, laneType(type!));
   if (op === "convert" && isFloat(type!)) return toFloat(b, x, laneType(type!));
-  return PAIR_OPS[op] || op === "insert"
-    ? undefined
-    : expand?.(b, args as unknown as Operands, instruction);
+  return PAIR_OPS[op] || op === "insert" ? undefined : expandOnce(b, instruction);
 }
 
 function lower(b: Builder, instruction: Instruction, args: Value[]): Value | undefined {
@@ -139,9 +131,7 @@ function lower(b: Builder, instruction: Instruction, args: Value[]): Value | und
       args[1] = attributes.unchecked ? low : b.select(b.eq(high, 0), low, -1);
       return undefined;
     }
-    case "switch":
-      if (isLong(from)) args[0] = numberCases(b, instruction, args[0]!);
-      return undefined;
+
     default:
       return PAIR_OPS[op]?.(b, args as [Value, Value], laneType(from).signed);
   }
@@ -161,26 +151,10 @@ function convert(b: Builder, value: Value, from: Type, to: Type): Value {
 function bitcast(b: Builder, value: Value, from: Type, to: Type): Value {
   if (isLong(from) && isLong(to)) return value;
   if (from.size === 8) return b.bitcast(value, splitType(to));
-  if (isLong(from))
-    return fromWords(
-      b,
-      b.parts(value).flatMap((lane) => b.parts(lane)),
-      to,
-    );
+  if (isLong(from)) {
+    const halves = b.parts(value).flatMap((lane) => b.parts(lane));
+    return fromWords(b, halves, to);
+  }
   const words = toWords(b, value);
   return b.generate(splitType(to), (lane) => pair(b, words[2 * lane]!, words[2 * lane + 1]!));
-}
-
-/** Makes a switch go by the number of its case, and returns that. */
-function numberCases(b: Builder, construct: Instruction, selector: Value): Value {
-  const cases = construct.attributes.cases!;
-  construct.attributes = { ...construct.attributes, cases: cases.map((_, index) => [index]) };
-  let chosen: Value = constant(u32, cases.length);
-  cases.forEach((values, index) => {
-    for (const value of values) {
-      const matches = b.op("all", [b.eq(selector, splitLeaf(constant(u64, value))!)]);
-      chosen = b.select(matches, index, chosen);
-    }
-  });
-  return chosen;
 }

@@ -1,5 +1,5 @@
 /**
- * Does without the 8- and 16-bit types that a target lacks. Each value is held exactly in the 32-bit
+ * Does without 8- and 16-bit integers, and perhaps f16. Each value is held exactly in the 32-bit
  * type of its kind, and is wrapped or rounded after every op that could leave its own type.
  *
  * Private and workgroup memory grows to match. Memory that the host sees cannot, and goes through
@@ -7,17 +7,12 @@
  */
 import { UNCHECKED } from "../../../ir/attributes.js";
 import { Builder } from "../../../ir/builder.js";
-import {
-  type Constant,
-  type ScalarConstant,
-  scalarConstant,
-  zeroOf,
-} from "../../../ir/constants.js";
+import { type ScalarConstant, scalarConstant, zeroOf } from "../../../ir/constants.js";
 import type { Instruction, Module, Value } from "../../../ir/module.js";
-import type { Operands } from "../../../ir/ops/row.js";
-import { OPS, type OpName } from "../../../ir/ops/table.js";
+import { emptyRegion, involves } from "../../../ir/module.js";
+import { expandOnce, OPS, type OpName } from "../../../ir/ops/table.js";
 import { everyInstruction, INLINED } from "../../../ir/properties.js";
-import { rewrite, typesIn } from "../../../ir/rewrite.js";
+import { prepend, rewrite, typesIn } from "../../../ir/rewrite.js";
 import { maxOf, minOf } from "../../../ir/scalar.js";
 import {
   f16,
@@ -36,10 +31,17 @@ import {
   withLanes,
 } from "../../../ir/types.js";
 import type { Pass } from "../../pass.js";
+import { isSeenByHost } from "../globals.js";
 import { accessAsWords } from "../memory/access-as-words.js";
-import { PLAIN_POINTERS } from "../pointers/resolve-pointers.js";
-import { mapConstants, mapTypes, retypeEverywhere, type TypeMap } from "../retype.js";
-import { fromLanes, fromWords, lanesOf, scalarFromWord, scalarToWord, toWords } from "../words.js";
+import { PLAIN_POINTERS } from "../pointers/plain.js";
+import {
+  type Lowering,
+  mapConstants,
+  mapTypes,
+  retypeEverywhere,
+  type TypeMap,
+} from "../retype.js";
+import { fromWords, toWords } from "../words.js";
 import {
   halfFromBits,
   halfToBits,
@@ -48,34 +50,15 @@ import {
   widenHalfConstant,
 } from "./half-floats.js";
 
-/** True for each kind of type that the target lacks. */
-export interface NarrowTypes {
-  readonly int8?: boolean;
-  readonly int16?: boolean;
-  readonly f16?: boolean;
-}
-
 /** On operands of the narrow type, the wide op gives a value of the narrow type, and the same one. */
 const EXACT: ReadonlySet<OpName> = new Set<OpName>([
-  ...([
-    "and",
-    "or",
-    "xor",
-    "min",
-    "max",
-    "clamp",
-    "sign",
-    "select",
-    "rem",
-    "copySign",
-    "step",
-  ] as const),
-  ...(["floor", "ceil", "trunc", "round", "frexpFraction"] as const),
+  ...(["and", "or", "xor", "min", "max", "clamp", "sign", "select", "rem"] as const),
+  ...(["copySign", "step", "floor", "ceil", "trunc", "round", "frexpFraction"] as const),
   ...(["construct", "extract", "insert", "extractAt", "insertAt", "transpose"] as const),
 ]);
 
-export function widenNarrowTypes(lacking: NarrowTypes): Pass {
-  const widener = new Widener(lacking);
+export function widenNarrowTypes(target: { readonly hasF16: boolean }): Pass {
+  const widener = new Widener(target.hasF16);
   return {
     name: "widen-narrow-types",
     requires: [INLINED, PLAIN_POINTERS],
@@ -99,21 +82,16 @@ function clamped(b: Builder, value: Value, lane: ScalarType): Value {
   return b.min(lane.signed ? b.max(value, minOf(lane)) : value, maxOf(lane));
 }
 
-function widenLeaf(leaf: Constant): Constant | undefined {
-  if (leaf.kind !== "scalar") return undefined;
-  return leaf.type === f16
-    ? widenHalfConstant(leaf)
-    : scalarConstant(intType(32, leaf.type.signed), leaf.value);
+function widenScalar(narrow: ScalarConstant): ScalarConstant {
+  if (narrow.type === f16) return widenHalfConstant(narrow);
+  return scalarConstant(intType(32, narrow.type.signed), narrow.value);
 }
 
 class Widener {
   private readonly wide: TypeMap;
 
-  constructor(lacking: NarrowTypes) {
-    const lacks = ({ family, bits }: ScalarType): boolean | undefined => {
-      if (family === "float") return bits === 16 && lacking.f16;
-      return family === "int" && (bits === 8 ? lacking.int8 : bits === 16 && lacking.int16);
-    };
+  constructor(hasF16: boolean) {
+    const lacks = (lane: ScalarType): boolean => (lane === f16 ? !hasF16 : lane.size < 4);
     this.wide = mapTypes((type) => {
       if (type.kind === "matrix") {
         return lacks(type.element.element) ? matrixOf(this.wide(type.element), type.length) : type;
@@ -123,57 +101,43 @@ class Widener {
     });
   }
 
-  private changes(type: Type): boolean {
-    return this.wide(type) !== type;
-  }
+  private readonly changes = (type: Type): boolean => this.wide(type) !== type;
 
-  concerns({ args, results }: Instruction): boolean {
-    return (
-      args.some(({ type }) => this.changes(type)) || results.some(({ type }) => this.changes(type))
-    );
+  concerns(instruction: Instruction): boolean {
+    return involves(instruction, this.changes);
   }
 
   run(module: Module): void {
     const { region, location } = module.entry;
-    const used = [...typesIn(region)].some((type) => this.changes(type));
+    const used = [...typesIn(region)].some(this.changes);
     if (!used && !module.globals.some(({ type }) => this.changes(type))) return;
-    accessAsWords(
-      ({ type }) => type.space !== "private" && type.space !== "workgroup" && this.changes(type),
-    ).run(module);
-    // These ops mean their expansions, with each step wrapped or rounded.
-    rewrite(
-      region,
-      (instruction, b) => {
-        const { op, args } = instruction;
-        const { effect, evaluate, expand } = OPS[op];
-        if (effect !== "pure" || evaluate || EXACT.has(op) || !this.concerns(instruction))
-          return undefined;
-        return expand?.(b, args as unknown as Operands, instruction);
-      },
-      true,
-    );
+    accessAsWords((global) => isSeenByHost(global) && this.changes(global.type)).run(module);
+    rewrite(region, (instruction, b) => this.expand(b, instruction), true);
 
-    const prologue = new Builder({ parameters: [], body: [] }, location);
+    const prologue = new Builder(emptyRegion(), location);
     const values = new Map<Value, Value>();
     module.overrides = module.overrides.map((override) => {
       if (!this.changes(override.type)) return override;
-      const [fallback, value] = [override.default, override.value].map(widenLeaf) as [
-        ScalarConstant,
-        ScalarConstant,
-      ];
-      const widened = { ...override, type: value.type, default: fallback, value };
+      const value = widenScalar(override.value);
+      const widened = {
+        ...override,
+        type: value.type,
+        default: widenScalar(override.default),
+        value,
+      };
       values.set(override, narrowed(prologue, widened, override.type));
       return widened;
     });
-    const constant = mapConstants(this.wide, widenLeaf);
-    retypeEverywhere(
-      module,
-      this.wide,
-      constant,
-      (b, instruction, args) => this.lower(b, instruction, args),
-      values,
-    );
-    region.body = prologue.region.body.concat(region.body);
+    const lower: Lowering = (b, instruction, args) => this.lower(b, instruction, args);
+    retypeEverywhere(module, this.wide, mapConstants(this.wide, widenScalar), lower, values);
+    prepend(region, prologue);
+  }
+
+  /** An op with no evaluator means its expansion, with each step wrapped or rounded. */
+  private expand(b: Builder, instruction: Instruction): Value | undefined {
+    const { effect, evaluate } = OPS[instruction.op];
+    if (effect !== "pure" || evaluate || EXACT.has(instruction.op)) return undefined;
+    return this.concerns(instruction) ? expandOnce(b, instruction) : undefined;
   }
 
   private lower(b: Builder, instruction: Instruction, args: Value[]): Value | undefined {
@@ -210,35 +174,29 @@ class Widener {
     }
     const words = source.bits >= 32 ? toWords(b, value) : [];
     if (source.bits < 32) {
-      lanesOf(b, value).forEach((lane, index) => {
+      b.lanes(value).forEach((lane, index) => {
         const [bits, shift] = [this.bitsOf(b, lane, source), (index * source.bits) % 32];
         words.push(shift === 0 ? bits : b.or(words.pop()!, b.shl(bits, shift)));
       });
     }
     if (target.bits >= 32) return fromWords(b, words, to);
-    return fromLanes(b, this.wide(to), (index) => {
+    return b.fromLanes(this.wide(to), (index) => {
       const [word, shift] = [words[(index * target.bits) >> 5]!, (index * target.bits) % 32];
       return this.fromBits(b, shift === 0 ? word : b.shr(word, shift), target);
     });
   }
 
   private bitsOf(b: Builder, value: Value, lane: ScalarType): Value {
-    if (lane !== f16)
-      return this.changes(lane)
-        ? b.bitcast(zeroExtended(b, value, lane), u32)
-        : scalarToWord(b, value);
-    // A target may have f16 and no 16-bit integer to cast it to.
+    if (lane !== f16) return b.bitcast(zeroExtended(b, value, lane), u32);
+    // The target may have f16, but has no 16-bit integer to cast it to.
     return this.changes(f16)
       ? halfToBits(b, value)
       : b.bitcast(b.construct(HALVES, [value, zeroOf(f16)]), u32);
   }
 
   private fromBits(b: Builder, word: Value, lane: ScalarType): Value {
-    if (lane === f16)
-      return this.changes(f16) ? halfFromBits(b, word) : b.extract(b.bitcast(word, HALVES), 0);
-    return this.changes(lane)
-      ? narrowed(b, b.bitcast(word, this.wide(lane)), lane)
-      : scalarFromWord(b, word, lane);
+    if (lane !== f16) return narrowed(b, b.bitcast(word, this.wide(lane)), lane);
+    return this.changes(f16) ? halfFromBits(b, word) : b.extract(b.bitcast(word, HALVES), 0);
   }
 }
 

@@ -1,5 +1,6 @@
 /** For each pointer, the roots that it may point into and roughly where in each. */
 import type { Global, Instruction, Local, Module, Value } from "../../../ir/module.js";
+import { receiversOf } from "../../../ir/module.js";
 import { walk } from "../../../ir/rewrite.js";
 import { type IndexedType, pointeeOf, type StructType, type Type } from "../../../ir/types.js";
 import { groupByBinding } from "../globals.js";
@@ -68,11 +69,11 @@ export function analyzePointers(module: Module): (pointer: Value) => Targets {
       const to = destinationOf(instruction, index);
       if (to) flow(arg, to, (span) => moved(span, instruction));
     });
-    const [result] = instruction.results;
-    if (
-      result?.type.kind === "pointer" &&
-      (instruction.op === "load" || instruction.op === "extract")
-    ) {
+    const {
+      op,
+      results: [result],
+    } = instruction;
+    if (result?.type.kind === "pointer" && (op === "load" || op === "extract")) {
       reach(result, NULL_ROOT, START);
       flow(result.type, result);
     }
@@ -88,15 +89,6 @@ export function analyzePointers(module: Module): (pointer: Value) => Targets {
   return (pointer: Value): Targets => targets.get(pointer) ?? NOWHERE;
 }
 
-/** The parameter or result that an operand of a loop or a jump becomes. */
-export function receiverOf(instruction: Instruction, index: number): Local | undefined {
-  const { op, target } = instruction;
-  if (op === "exit") return target!.results[index];
-  return op === "loop" || op === "continue"
-    ? (target ?? instruction).regions[0]!.parameters[index]
-    : undefined;
-}
-
 /** Whether the instruction puts its pointer operand at `index` in memory or in an aggregate. */
 export function storesPointer({ op }: Instruction, index: number): boolean {
   return (
@@ -108,7 +100,7 @@ function destinationOf(instruction: Instruction, index: number): Node | undefine
   if (storesPointer(instruction, index)) return instruction.args[index]!.type;
   const { op, results } = instruction;
   const derives = op !== "load" && op !== "loop" && results[0]?.type.kind === "pointer";
-  return derives ? results[0] : receiverOf(instruction, index);
+  return derives ? results[0] : receiversOf(instruction)?.[index];
 }
 
 function join(known: Span, span: Span): Span {

@@ -9,25 +9,24 @@
 
 import { follows, isPathStep } from "../../../ir/access.js";
 import { Builder } from "../../../ir/builder.js";
-import { type Constant, constant, undefOf, zeroOf } from "../../../ir/constants.js";
+import { type Constant, undefOf, zeroOf } from "../../../ir/constants.js";
 import { HeddleError } from "../../../ir/error.js";
 import {
   definitionOf,
+  emptyRegion,
   type Global,
   Instruction,
   Local,
   type Module,
+  receiversOf,
+  spaceOf,
   type Value,
 } from "../../../ir/module.js";
-import { everyInstruction, INLINED } from "../../../ir/properties.js";
-import { someInstruction, walk } from "../../../ir/rewrite.js";
+import { INLINED } from "../../../ir/properties.js";
+import { prepend, someInstruction, walk } from "../../../ir/rewrite.js";
 import {
-  type BuffersType,
   type IndexedType,
   i32,
-  leavesOf,
-  memoizeByType,
-  type PointerType,
   pointeeOf,
   pointerTo,
   type Space,
@@ -36,8 +35,6 @@ import {
   u32,
 } from "../../../ir/types.js";
 import type { Pass } from "../../pass.js";
-import { wordsGlobalOf } from "../globals.js";
-import { clampIndex, toWord } from "../indices.js";
 import {
   afterStep,
   gcd,
@@ -48,39 +45,14 @@ import {
   pathOf,
   plusStrides,
 } from "../memory/offsets.js";
-import { holdsNarrowScalars, WordAccess, wordsType } from "../memory/word-memory.js";
+import { wordsGlobalOf, wordsType } from "../memory/word-globals.js";
+import { holdsNarrowScalars, WordAccess } from "../memory/word-memory.js";
 import { mapConstants, mapTypes, type Retyping, retype, retypeGlobal } from "../retype.js";
 import { PAIR } from "../words.js";
-import {
-  analyzePointers,
-  NULL_ROOT,
-  type Root,
-  receiverOf,
-  storesPointer,
-  type Targets,
-} from "./points-to.js";
+import { holdsPointers, isPlain, PLAIN_POINTERS } from "./plain.js";
+import { analyzePointers, NULL_ROOT, type Root, storesPointer, type Targets } from "./points-to.js";
 import { findRoute, mayAccess, RootMemory } from "./root-access.js";
-
-const holdsPointers = memoizeByType((type) => {
-  return [...leavesOf(type)].some((leaf) => leaf.kind === "pointer");
-});
-
-function isPlain(instruction: Instruction): boolean {
-  const { op, args, results } = instruction;
-  const followed = follows(instruction) || isPathStep(instruction);
-  if (followed && !(args[0] instanceof Local) && args[0]!.kind !== "global") return false;
-  for (let index = followed ? 1 : 0; index < args.length; index++) {
-    if (holdsPointers(args[index]!.type)) return false;
-  }
-  const makesPointer = op === "variable" || isPathStep(instruction);
-  for (const { type } of results) {
-    if (holdsPointers(makesPointer ? pointeeOf(type) : type)) return false;
-  }
-  return true;
-}
-
-/** Every pointer is an `element` and `member` path from a root, and is only ever followed. */
-export const PLAIN_POINTERS = everyInstruction("plain-pointers", isPlain);
+import { bufferIn, isBuffers, rootIdIn, tagOf, withBuffer } from "./tags.js";
 
 export const resolvePointers: Pass = {
   name: "resolve-pointers",
@@ -92,9 +64,6 @@ export const resolvePointers: Pass = {
   },
 };
 
-/** A tag holds the root's id in this many bits, and above them which of an array of buffers. */
-const ID_BITS = 16;
-
 interface Address {
   readonly tag: Value;
   readonly offset: Offset;
@@ -102,14 +71,12 @@ interface Address {
 
 /** A stored pointer is its offset and its tag, which take the same 8 bytes. Null is all zeros. */
 const storedType = mapTypes((type) => (type.kind === "pointer" ? PAIR : undefined));
-const storedConstant = mapConstants(storedType, () => undefined);
+const storedConstant = mapConstants(storedType);
 
-function isBuffers({ declarations: [first] }: Root): boolean {
-  return first !== undefined && pointeeOf(first.type).kind === "buffers";
-}
-
-function spaceOf(pointer: Value): Space {
-  return (pointer.type as PointerType).space;
+function checkCast({ args, result, location }: Instruction): void {
+  if (![args[0]!, result].some(({ type }) => holdsPointers(pointeeOf(type)))) return;
+  const reason = "memory that holds pointers cannot be seen as another type";
+  throw new HeddleError("unsupported", reason, { location });
 }
 
 class Resolver implements Retyping {
@@ -129,7 +96,7 @@ class Resolver implements Retyping {
     const { module } = this;
     const { region, location } = module.entry;
     const reached = this.findLoosePointers();
-    const prologue = new Builder({ parameters: [], body: [] }, location);
+    const prologue = new Builder(emptyRegion(), location);
     for (const [root, punned] of reached) this.declare(prologue, root, punned);
     walk(region, (instruction) => this.survey(instruction));
     for (const global of module.globals) {
@@ -137,7 +104,7 @@ class Resolver implements Retyping {
         this.values.set(global, retypeGlobal(global, storedType, storedConstant));
     }
     retype(module, this, this.values);
-    region.body = prologue.region.body.concat(region.body);
+    prepend(region, prologue);
     const views = [...this.memories.values()].flatMap((memory) => [...memory.views.values()]);
     module.globals = [
       ...new Set(module.globals.map((global) => this.values.get(global) as Global)),
@@ -155,17 +122,8 @@ class Resolver implements Retyping {
         reached.set(root, reached.get(root) ?? false);
     };
     walk(this.module.entry.region, (instruction) => {
-      const { op, args, results, regions, location } = instruction;
-      if (
-        op === "pointer.cast" &&
-        [args[0]!, results[0]!].some(({ type }) => holdsPointers(pointeeOf(type)))
-      ) {
-        throw new HeddleError(
-          "unsupported",
-          "memory that holds pointers cannot be seen as another type",
-          { location },
-        );
-      }
+      const { op, args, results, regions } = instruction;
+      if (op === "pointer.cast") checkCast(instruction);
       for (const arg of args) if (arg.kind === "zero" || arg.kind === "undef") add(arg);
       regions[0]?.parameters.forEach(add);
       if (isPathStep(instruction) ? this.loose.has(args[0]!) : op !== "variable")
@@ -189,20 +147,12 @@ class Resolver implements Retyping {
       // At the top, a variable is in scope wherever a pointer to it may turn up.
       const type = pointeeOf(first.type);
       prologue.location = first.definition!.location;
-      declarations = [
-        prologue.variable(
-          asWords ? wordsType("private", type.size) : storedType(type),
-          undefined,
-          first.name,
-        ),
-      ];
+      const held = asWords ? wordsType("private", type.size) : storedType(type);
+      declarations = [prologue.variable(held, undefined, first.name)];
     } else {
       const globals = (root.declarations as Global[]).map((global) => {
-        return retypeGlobal(
-          punned && global.restrict ? { ...global, restrict: undefined } : global,
-          storedType,
-          storedConstant,
-        );
+        const viewed = punned && global.restrict ? { ...global, restrict: undefined } : global;
+        return retypeGlobal(viewed, storedType, storedConstant);
       });
       declarations = asWords ? [wordsGlobalOf(globals)] : globals;
     }
@@ -291,18 +241,15 @@ class Resolver implements Retyping {
     const [first, second] = old as [Value, Value];
     old.forEach((arg, index) => {
       if (arg.type.kind !== "pointer") return;
-      const receiver = op === "select" ? results[0] : receiverOf(instruction, index);
+      const receiver = op === "select" ? results[0] : receiversOf(instruction)?.[index];
       if (receiver) args[index] = this.encode(b, arg, this.receivedType(receiver));
       else if (storesPointer(instruction, index)) args[index] = this.encode(b, arg, PAIR);
     });
     if (op === "variable") return this.initialize(b, instruction.result, args[0]);
     if (op === "pointer.equal" || op === "pointer.difference")
       return this.compare(b, op, first, second);
-    if (
-      op === "pointer.cast" ||
-      op === "pointer.offset" ||
-      (isPathStep(instruction) && this.loose.has(first))
-    ) {
+    const isLooseStep = isPathStep(instruction) && this.loose.has(first);
+    if (isLooseStep || op === "pointer.cast" || op === "pointer.offset") {
       this.addresses.set(instruction.result, this.move(b, instruction, args[1]!));
       return undefOf(u32);
     }
@@ -352,12 +299,8 @@ class Resolver implements Retyping {
     const { tag, offset } = this.addressOf(b, pointer);
     const types = instruction.results.map(({ type }) => storedType(type));
     const stand = undefOf(pointerTo(spaceOf(pointer), storedType(pointeeOf(pointer.type))));
-    const renewed = new Instruction(
-      instruction.op,
-      args.with(0, stand),
-      instruction.attributes,
-      b.location,
-    );
+    const { op, attributes, location } = instruction;
+    const renewed = new Instruction(op, args.with(0, stand), attributes, location);
     renewed.results = types.map((type) => new Local(type, renewed));
 
     const targets = [...this.targetsOf(pointer)].filter(([root]) =>
@@ -365,15 +308,14 @@ class Resolver implements Retyping {
     );
     const arm = (index: number): Value[] => {
       const [root, span] = targets[index]!;
-      const buffer = isBuffers(root) ? b.shr(tag, ID_BITS) : undefined;
+      const buffer = isBuffers(root) ? bufferIn(b, tag) : undefined;
       const place = { offset: { ...offset, checked: span.checked }, span, buffer };
-      return this.memories
-        .get(root)!
-        .access(b, renewed, findRoute(root.declarations, span, instruction), place);
+      const route = findRoute(root.declarations, span, instruction);
+      return this.memories.get(root)!.access(b, renewed, route, place);
     };
     // With no root at all, the pointer is null or was never set.
     if (targets.length <= 1) return targets.length === 0 ? types.map(undefOf) : arm(0);
-    const id = targets.some(([root]) => isBuffers(root)) ? b.and(tag, 2 ** ID_BITS - 1) : tag;
+    const id = targets.some(([root]) => isBuffers(root)) ? rootIdIn(b, tag) : tag;
     const cases = targets.slice(0, -1).map(([root]) => [root.id]);
     if (cases.length > 1) return b.switch(id, cases, types, arm);
     return b.if(
@@ -383,26 +325,4 @@ class Resolver implements Retyping {
       () => arm(1),
     );
   }
-}
-
-function tagOf(root: Root): Value {
-  if (root.id >= 2 ** ID_BITS) {
-    const reason = `a kernel with variable pointers may have at most ${2 ** ID_BITS - 1} variables`;
-    const [first] = root.declarations as [Global | Local];
-    throw new HeddleError("limit", reason, {
-      location: first.kind === "local" ? first.definition?.location : first.location,
-    });
-  }
-  return constant(u32, root.id);
-}
-
-function withBuffer(
-  b: Builder,
-  tag: Value,
-  { args, attributes }: Instruction,
-  index: Value,
-): Value {
-  const { length = 2 ** (32 - ID_BITS) } = pointeeOf(args[0]!.type) as BuffersType;
-  const inside = attributes.unchecked ? toWord(b, index) : clampIndex(b, index, length - 1);
-  return b.or(tag, b.shl(inside, ID_BITS));
 }

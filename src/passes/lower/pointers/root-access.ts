@@ -5,12 +5,13 @@
  */
 
 import { isMatrixAccess, mayWrite } from "../../../ir/access.js";
-import { NO_ATTRIBUTES, UNCHECKED } from "../../../ir/attributes.js";
+import { UNCHECKED, uncheckedIf } from "../../../ir/attributes.js";
 import type { Builder } from "../../../ir/builder.js";
 import type { Global, Instruction, Local, Value } from "../../../ir/module.js";
 import {
   type ArrayType,
   arrayOf,
+  bufferContents,
   leavesOf,
   type PointerType,
   pointeeOf,
@@ -19,7 +20,7 @@ import {
   typeName,
   u32,
 } from "../../../ir/types.js";
-import { contentsOf, viewOf } from "../globals.js";
+import { viewOf } from "../globals.js";
 import { inUnitsOf, type Offset, plusBytes } from "../memory/offsets.js";
 import { gather, scatter, WordAccess } from "../memory/word-memory.js";
 import type { Span } from "./points-to.js";
@@ -57,7 +58,7 @@ export function findRoute(
   for (const [declaration, found] of declarations.entries()) {
     if (declarations.length > 1 && !allows(found, access)) continue;
     if (!coherent(found) && declarations.some(coherent)) continue;
-    const path = findTypedPath(contentsOf(pointeeOf(found.type)), span, wanted);
+    const path = findTypedPath(bufferContents(pointeeOf(found.type)), span, wanted);
     if (path) return { declaration, path };
   }
   return undefined;
@@ -105,7 +106,7 @@ export class RootMemory {
     const at = (type: Type, bytes: number): Value => {
       const view = enter(b, this.viewOf(type), place);
       const index = inUnitsOf(b, plusBytes(offset, bytes), type.size);
-      return b.element(view, index, offset.checked ? NO_ATTRIBUTES : UNCHECKED);
+      return b.element(view, index, uncheckedIf(!offset.checked));
     };
     if (op === "arrayLength") {
       const { element, stride } = pointee as ArrayType;
@@ -137,7 +138,5 @@ export class RootMemory {
 }
 
 function enter(b: Builder, declaration: Value, { buffer, offset }: Place): Value {
-  return buffer
-    ? b.element(declaration, buffer, offset.checked ? NO_ATTRIBUTES : UNCHECKED)
-    : declaration;
+  return buffer ? b.element(declaration, buffer, uncheckedIf(!offset.checked)) : declaration;
 }

@@ -1,5 +1,4 @@
-/** Finding the `element`s and `member`s that lead from a root to a byte offset. */
-import { NO_ATTRIBUTES, UNCHECKED } from "../../../ir/attributes.js";
+import { uncheckedIf } from "../../../ir/attributes.js";
 import type { Builder } from "../../../ir/builder.js";
 import type { Value } from "../../../ir/module.js";
 import {
@@ -46,7 +45,7 @@ export function findTypedPath(root: Type, span: Span, wanted: Type): TypedPath |
 }
 
 export function followTypedPath(b: Builder, root: Value, path: TypedPath, offset: Offset): Value {
-  const attributes = offset.checked ? NO_ATTRIBUTES : UNCHECKED;
+  const attributes = uncheckedIf(!offset.checked);
   let [pointer, rest] = [root, offset];
   path.forEach((step, index) => {
     const container = pointeeOf(pointer.type);

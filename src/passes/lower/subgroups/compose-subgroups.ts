@@ -2,12 +2,13 @@
 import type { Builder } from "../../../ir/builder.js";
 import { type Instruction, invocationCount, type Module, type Value } from "../../../ir/module.js";
 import { everyInstruction, INLINED } from "../../../ir/properties.js";
-import { type Rewriter, rewrite, walk } from "../../../ir/rewrite.js";
+import { type Rewriter, rewriteWhere } from "../../../ir/rewrite.js";
 import { f16, f32, isBool, laneType, u32 } from "../../../ir/types.js";
-import { analyzeUniformity } from "../../analysis/uniformity.js";
+import { reachOf } from "../../analysis/uniformity.js";
 import type { Pass } from "../../pass.js";
 import { moveAsWords } from "../words.js";
-import { isSubgroupOp, lowerSubgroupOp } from "./subgroup-shuffles.js";
+import { isSubgroupOp } from "./kinds.js";
+import { lowerSubgroupOp } from "./subgroup-shuffles.js";
 
 /**
  * The target must have every op that only moves a 32-bit scalar. A reduction or a scan that it has
@@ -17,23 +18,17 @@ export function composeSubgroupOps(isMissing: (op: Instruction) => boolean, size
   const chosen = (found: Instruction): boolean => isSubgroupOp(found) && isMissing(found);
   const run = (module: Module): void => {
     const { region } = module.entry;
-    let uniformity: ReturnType<typeof analyzeUniformity> | undefined;
-    const together = new Set<Instruction>();
-    walk(region, (found) => {
-      if (!chosen(found)) return;
-      uniformity ??= analyzeUniformity(module);
-      if (uniformity.at(found) !== "invocation") together.add(found);
-    });
+    const reach = reachOf(module, chosen);
     const compose: Rewriter = (instruction, b) => {
-      if (!chosen(instruction)) return undefined;
-      const isTogether = together.has(instruction);
-      const simpler = simplify(b, instruction, (made) => isTogether && together.add(made));
+      const reached = reach.get(instruction) ?? "invocation";
+      const simpler = simplify(b, instruction, (made) => reach.set(made, reached));
       if (simpler) return simpler;
       module.subgroupSize = size;
-      const shape = { size, invocations: invocationCount(module), together: isTogether };
+      const together = reached !== "invocation";
+      const shape = { size, invocations: invocationCount(module), together };
       return lowerSubgroupOp(b, instruction, shape, () => undefined);
     };
-    rewrite(region, compose, true);
+    rewriteWhere(region, chosen, compose, true);
   };
   const establishes = [everyInstruction("subgroups-composed", (found) => !chosen(found))];
   return { name: "compose-subgroups", requires: [INLINED], establishes, run };

@@ -3,7 +3,7 @@
  * values through one word of workgroup memory each, between barriers. So the whole workgroup must
  * reach each subgroup op together, and any other is refused. A size of 1 needs neither.
  */
-import { type Attributes, UNCHECKED } from "../../../ir/attributes.js";
+import { UNCHECKED, WORKGROUP_BARRIER } from "../../../ir/attributes.js";
 import type { Builder } from "../../../ir/builder.js";
 import { constant, TRUE, zeroOf } from "../../../ir/constants.js";
 import { HeddleError } from "../../../ir/error.js";
@@ -11,28 +11,29 @@ import {
   type Global,
   type Instruction,
   invocationCount,
+  type Local,
   type Module,
   type Value,
 } from "../../../ir/module.js";
 import { lanesBelow } from "../../../ir/ops/invocation.js";
 import { INLINED } from "../../../ir/properties.js";
-import { rewrite, someInstruction, walk } from "../../../ir/rewrite.js";
-import { alignUp, arrayOf, laneType, pointerTo, u32 } from "../../../ir/types.js";
-import { analyzeUniformity } from "../../analysis/uniformity.js";
+import { rewriteWhere } from "../../../ir/rewrite.js";
+import { alignUp, arrayOf, laneType, u32 } from "../../../ir/types.js";
+import { reachOf, type Uniformity } from "../../analysis/uniformity.js";
 import type { Pass } from "../../pass.js";
+import { addWorkgroupGlobal } from "../globals.js";
 import { moveAsWords } from "../words.js";
-import { ballotOfWords } from "./lane-sets.js";
-import { placeByLocalIndex } from "./subgroup-place.js";
 import {
   concernsSubgroups,
   isSubgroupBarrier,
   isSubgroupOp,
-  lowerSubgroupOp,
   NO_SUBGROUP_OPS,
+  needsCompany,
   SHUFFLES,
-} from "./subgroup-shuffles.js";
-
-const MEETING: Attributes = { execution: "workgroup", scope: "workgroup", memory: "workgroup" };
+} from "./kinds.js";
+import { ballotOfWords } from "./lane-sets.js";
+import { placeByLocalIndex } from "./subgroup-place.js";
+import { lowerSubgroupOp } from "./subgroup-shuffles.js";
 
 export interface EmulationOptions {
   /** A later pass makes safe the barriers that only some invocations reach, so none is refused. */
@@ -43,12 +44,11 @@ export function emulateSubgroups(size: number, { divergentBarriers }: EmulationO
   const run = (module: Module): void => {
     const { region } = module.entry;
     module.subgroupSize = undefined;
-    if (!someInstruction(region, concernsSubgroups)) return;
-    const divergent = size > 1 ? findDivergent(module, divergentBarriers) : new Set();
+    const reach = reachOf(module, (found) => size > 1 && needsCompany(found));
+    if (!divergentBarriers) refuseDivergent(reach);
     const emulator = new Emulator(module, size);
-    rewrite(region, (instruction, b) => {
-      if (!concernsSubgroups(instruction)) return undefined;
-      const together = !divergent.has(instruction);
+    rewriteWhere(region, concernsSubgroups, (instruction, b) => {
+      const together = reach.get(instruction) !== "invocation";
       const shape = { size, invocations: invocationCount(module), together };
       return lowerSubgroupOp(b, instruction, shape, (step, inner) =>
         emulator.lower(inner, step, together),
@@ -58,22 +58,16 @@ export function emulateSubgroups(size: number, { divergentBarriers }: EmulationO
   return { name: "emulate-subgroups", requires: [INLINED], establishes: [NO_SUBGROUP_OPS], run };
 }
 
-/** The subgroup ops that only some lanes of a subgroup may reach. */
-function findDivergent(module: Module, allowed = false): Set<Instruction> {
-  const divergent = new Set<Instruction>();
-  const uniformity = analyzeUniformity(module);
-  walk(module.entry.region, (instruction) => {
-    if (!isSubgroupOp(instruction) && !isSubgroupBarrier(instruction)) return;
-    if (uniformity.at(instruction) === "invocation") divergent.add(instruction);
-    if (allowed || uniformity.at(instruction) === "workgroup") return;
+function refuseDivergent(reach: ReadonlyMap<Instruction, Uniformity>): void {
+  for (const [instruction, together] of reach) {
+    if (together === "workgroup") continue;
     const what = isSubgroupOp(instruction) ? instruction.op : "a subgroup barrier";
     const reason = `the target has no subgroups, and ${what} cannot be emulated where only part of the workgroup may reach it`;
     throw new HeddleError("unsupported", reason, {
       location: instruction.location,
       hint: "move it out of the branch or loop, and before any early return",
     });
-  });
-  return divergent;
+  }
 }
 
 /** `subgroupVotes` holds zeros between uses, so lanes that are not active vote no. */
@@ -134,7 +128,7 @@ class Emulator {
       const start = [constant(u32, word * 32), constant(u32, 0)];
       const end = size <= 32 ? lanes : b.min(lanes, word * 32 + 32);
       return b.loop(start, [u32], (parameters, loop) => {
-        const [lane, bits] = parameters as [Value, Value] & typeof parameters;
+        const [lane, bits] = parameters as [Local, Local];
         b.if(b.ge(lane, end), [], () => b.exit(loop, [bits]));
         const vote = b.load(this.slot(b, array, b.add(first, lane)));
         return [b.add(lane, 1), b.or(bits, b.shl(vote, lane))];
@@ -150,9 +144,9 @@ class Emulator {
   private trade(b: Builder, array: Scratch, word: Value, read: () => Value[]): Value[] {
     const own = this.slot(b, array, b.op("localIndex", []));
     b.store(own, word);
-    b.emit("barrier", [], MEETING);
+    b.emit("barrier", [], WORKGROUP_BARRIER);
     const received = read();
-    b.emit("barrier", [], MEETING);
+    b.emit("barrier", [], WORKGROUP_BARRIER);
     if (array === "subgroupVotes") b.store(own, constant(u32, 0));
     return received;
   }
@@ -164,16 +158,9 @@ class Emulator {
   private slot(b: Builder, name: Scratch, index: Value): Value {
     if (!this.scratch.has(name)) {
       const words = arrayOf(u32, alignUp(this.invocations, this.size));
-      const global: Global = {
-        kind: "global",
-        name,
-        type: pointerTo("workgroup", words),
-        access: "readWrite",
-        initializer: name === "subgroupVotes" ? zeroOf(words) : undefined,
-        location: b.location,
-      };
-      this.scratch.set(name, global);
-      this.module.globals.push(global);
+      const initializer = name === "subgroupVotes" ? zeroOf(words) : undefined;
+      const details = { initializer, location: b.location };
+      this.scratch.set(name, addWorkgroupGlobal(this.module, name, words, details));
     }
     return b.element(this.scratch.get(name)!, index, UNCHECKED);
   }

@@ -6,8 +6,9 @@ import type { Pass } from "../../pass.js";
 export function fitClusters(subgroupSize: number): Pass {
   const run = (module: Module): void => {
     walkModule(module, (instruction) => {
-      const { cluster, ...others } = instruction.attributes;
-      if (cluster !== undefined && cluster >= subgroupSize) instruction.attributes = others;
+      const { attributes } = instruction;
+      if (attributes.cluster === undefined || attributes.cluster < subgroupSize) return;
+      instruction.attributes = { ...attributes, cluster: undefined };
     });
   };
   return { name: "fit-clusters", run };

@@ -7,17 +7,16 @@ import { UNCHECKED } from "../../../ir/attributes.js";
 import type { Builder } from "../../../ir/builder.js";
 import { constant } from "../../../ir/constants.js";
 import { HeddleError } from "../../../ir/error.js";
-import { type Instruction, invocationCount, type Module, type Value } from "../../../ir/module.js";
+import { invocationCount, type Module, type Value } from "../../../ir/module.js";
 import { INLINED } from "../../../ir/properties.js";
-import { type Rewriter, rewrite, walk } from "../../../ir/rewrite.js";
+import { type Rewriter, rewriteWhere } from "../../../ir/rewrite.js";
 import { u32 } from "../../../ir/types.js";
-import { analyzeUniformity } from "../../analysis/uniformity.js";
+import { reachOf } from "../../analysis/uniformity.js";
 import type { Pass } from "../../pass.js";
 import { fixSubgroupSize } from "./fix-subgroup-size.js";
+import { concernsSubgroups, isSubgroupOp } from "./kinds.js";
 import { ballotOfWords } from "./lane-sets.js";
-import { concernsSubgroups, isSubgroupOp, lowerSubgroupOp } from "./subgroup-shuffles.js";
-
-export { fixSubgroupSize };
+import { lowerSubgroupOp } from "./subgroup-shuffles.js";
 
 export interface NarrowingOptions {
   /** The device has `subgroup.reduce` with a `cluster`. */
@@ -33,13 +32,8 @@ export function narrowSubgroups(
 ): Pass {
   const run = (module: Module): void => {
     if (wanted > native || native % wanted !== 0) {
-      throw new HeddleError(
-        "unsupported",
-        `subgroups of ${wanted} lanes do not fit in the device's ${native}`,
-        {
-          location: module.entry.location,
-        },
-      );
+      const reason = `subgroups of ${wanted} lanes do not fit in the device's ${native}`;
+      throw new HeddleError("unsupported", reason, { location: module.entry.location });
     }
     if (wanted === native) fixSubgroupSize(native).run(module);
     else narrow(module, native, wanted, options);
@@ -56,11 +50,7 @@ function narrow(
 ): void {
   const { region } = module.entry;
   const invocations = invocationCount(module);
-  const uniformity = analyzeUniformity(module);
-  const divergent = new Set<Instruction>();
-  walk(region, (found) => {
-    if (isSubgroupOp(found) && uniformity.at(found) === "invocation") divergent.add(found);
-  });
+  const reach = reachOf(module, isSubgroupOp);
 
   const firstLane = (b: Builder): Value => b.and(b.op("laneId", []), -size);
   // The relative shuffles stay: where they would leave the run, their result is `undef` anyway.
@@ -84,13 +74,12 @@ function narrow(
     }
   };
 
-  rewrite(region, (instruction, b) => {
-    if (!concernsSubgroups(instruction)) return undefined;
+  rewriteWhere(region, concernsSubgroups, (instruction, b) => {
     const { op, args, attributes } = instruction;
     if (clustered && op === "subgroup.reduce") {
       return b.op(op, args, { ...attributes, cluster: Math.min(attributes.cluster ?? size, size) });
     }
-    const together = !divergent.has(instruction);
+    const together = reach.get(instruction) !== "invocation";
     return lowerSubgroupOp(b, instruction, { size, invocations, together }, toNative);
   });
 }

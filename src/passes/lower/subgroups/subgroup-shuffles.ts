@@ -6,13 +6,13 @@
 import { type Combiner, NO_ATTRIBUTES } from "../../../ir/attributes.js";
 import type { Builder } from "../../../ir/builder.js";
 import { constant } from "../../../ir/constants.js";
-import type { Instruction, Region, Value } from "../../../ir/module.js";
-import type { Operands } from "../../../ir/ops/row.js";
+import type { Instruction, Value } from "../../../ir/module.js";
+import { emptyRegion } from "../../../ir/module.js";
 import { identityOf } from "../../../ir/ops/subgroup.js";
-import { OPS, type OpName } from "../../../ir/ops/table.js";
-import { everyInstruction } from "../../../ir/properties.js";
+import { expandOnce, type OpName } from "../../../ir/ops/table.js";
 import { type Rewriter, resolve, rewrite } from "../../../ir/rewrite.js";
 import { isFloat, isInt, u32 } from "../../../ir/types.js";
+import { concernsSubgroups, SHUFFLES } from "./kinds.js";
 import { expandOnOneWord, LaneSets } from "./lane-sets.js";
 
 export interface SubgroupShape {
@@ -23,31 +23,6 @@ export interface SubgroupShape {
   readonly together: boolean;
 }
 
-export const SHUFFLES: ReadonlySet<OpName> = new Set<OpName>([
-  "subgroup.shuffle",
-  "subgroup.shuffleXor",
-  "subgroup.shuffleUp",
-  "subgroup.shuffleDown",
-]);
-
-/** Whether its result depends on which lanes are active. */
-export function isSubgroupOp({ op }: Instruction): boolean {
-  return op.startsWith("subgroup.");
-}
-
-export function isSubgroupBarrier({ op, attributes }: Instruction): boolean {
-  return op === "barrier" && attributes.execution === "subgroup";
-}
-
-export function concernsSubgroups(instruction: Instruction): boolean {
-  return /^(subgroup|lane|ballot\.)/.test(instruction.op) || isSubgroupBarrier(instruction);
-}
-
-export const NO_SUBGROUP_OPS = everyInstruction(
-  "no-subgroup-ops",
-  (found) => !concernsSubgroups(found),
-);
-
 /** Emits `instruction` in terms of the few ops, each of which is then given to `lower`. */
 export function lowerSubgroupOp(
   b: Builder,
@@ -56,7 +31,7 @@ export function lowerSubgroupOp(
   lower: Rewriter,
 ): Value[] {
   const { op, args, attributes, location } = instruction;
-  const scratch: Region = { parameters: [], body: [] };
+  const scratch = emptyRegion();
   let results: readonly Value[] = [];
   b.location = location;
   b.fill(scratch, () => {
@@ -94,7 +69,7 @@ function expand(b: Builder, instruction: Instruction, shape: SubgroupShape): Val
     default:
   }
   const short = shape.size <= 32 ? expandOnOneWord(b, instruction, shape.size) : undefined;
-  return short ?? OPS[op].expand?.(b, args as unknown as Operands, instruction);
+  return short ?? expandOnce(b, instruction);
 }
 
 /** How a lane reaches the active lanes before it in its cluster. */
