@@ -1,5 +1,7 @@
+import { isPathStep } from "../ir/access.js";
 import type { Attributes } from "../ir/attributes.js";
 import type { Builder } from "../ir/builder.js";
+import { indexInRange } from "../ir/constants.js";
 import {
   allFunctions,
   type Instruction,
@@ -12,16 +14,25 @@ import { rewrite, walk } from "../ir/rewrite.js";
 import { SlotMap } from "../ir/slots.js";
 import {
   isAggregate,
+  isIndexed,
+  memoizeByType,
   partCount,
+  partsOf,
   partType,
   pointeeOf,
-  scalarCount,
   type Type,
 } from "../ir/types.js";
 import type { Pass } from "./pass.js";
 
 /** No device has the registers for a larger array, so splitting it would gain nothing. */
 const MAX_SPLIT_SCALARS = 1024;
+
+/** As `scalarCount`, but an empty struct counts too, since it would take a variable of its own. */
+const leafCount: (type: Type) => number = memoizeByType((type) => {
+  if (isIndexed(type)) return partCount(type) * leafCount(type.element);
+  const total = partsOf(type).reduce((sum, part) => sum + leafCount(part), 0);
+  return Math.max(1, total);
+});
 
 /**
  * Splits each variable into one for each part, as deep as its indices are constants, and turns
@@ -65,21 +76,19 @@ class Place {
   get splits(): boolean {
     if (!isAggregate(this.type) || this.dynamic || partCount(this.type) === 0) return false;
     const struct = this.type.kind === "struct" && this.parts.size > 0;
-    return struct || scalarCount(this.type) <= MAX_SPLIT_SCALARS;
+    return struct || leafCount(this.type) <= MAX_SPLIT_SCALARS;
   }
 }
 
 function constantIndex({ op, args, attributes }: Instruction, type: Type): number | undefined {
-  if (op === "member") return attributes.index;
-  const index = args[1]!.kind === "scalar" ? Number(args[1]!.value) : -1;
-  return index >= 0 && index < partCount(type) ? index : undefined;
+  return op === "member" ? attributes.index : indexInRange(args[1]!, type);
 }
 
 function findPlaces(region: Region): SlotMap<Local, Place> {
   const places = new SlotMap<Local, Place>();
   walk(region, (instruction) => {
     const { op, args, result } = instruction;
-    const steps = op === "element" || op === "member";
+    const steps = isPathStep(instruction);
     const firstEscaping = steps || op === "load" || op === "store" ? 1 : 0;
     for (let index = firstEscaping; index < args.length; index++) {
       const place = places.find(args[index]);

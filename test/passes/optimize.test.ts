@@ -134,6 +134,15 @@ describe("mem2reg and scalar replacement", () => {
     expect(bodyAfter(optimize, `${tile}\n${fill}\n${read("%i")}`)).toContain("array<u32, 100>");
   });
 
+  test("leave whole a vast aggregate that holds no scalar", () => {
+    const levels = Array.from({ length: 40 }, (_, at) => {
+      return `struct $E${at + 1} {\na: $E${at}\nb: $E${at}\n}`;
+    });
+    const body = `%a: ptr<private, array<$E0, 1000000000>> = variable
+      %b: ptr<private, $E40> = variable`;
+    expect(bodyAfter(optimize, body, `struct $E0 {\n}\n${levels.join("\n")}`)).toBe("");
+  });
+
   test("leave an array whole if a pointer into it can move", () => {
     const body = `${tile} array<u32, 100>(zero)
       %p: ptr<private, u32> = element %a, u32(0)
