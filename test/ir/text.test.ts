@@ -66,6 +66,12 @@ kernel @main workgroup_size(4, 2, 1) subgroup_size(8) {
 }
 `;
 
+test.each(["inf", "nan", "zero", "size", "struct"])("a member may be called %s", (name) => {
+  const struct = `struct $S {\n"${name}": u32\n}\nglobal @s: ptr<workgroup, $S>`;
+  const text = printModule(parseModule(kernelText("", struct)));
+  expect(printModule(parseModule(text))).toBe(text);
+});
+
 describe("the IR text", () => {
   test("of version 1 parses, and prints as it was", () => {
     expect(printModule(parseModule(VERSION_1))).toBe(VERSION_1);

@@ -50,7 +50,9 @@ export class TypeParser {
     tokens.expect("{");
     for (tokens.skipLines(); !tokens.accept("}"); tokens.skipLines()) {
       const quoted = tokens.current.kind === "string";
-      const token = quoted ? tokens.next() : tokens.take("word", "a member's name");
+      // Anywhere else, `inf` is a number.
+      const token =
+        quoted || tokens.at("inf") ? tokens.next() : tokens.take("word", "a member's name");
       tokens.expect(":");
       const memberName = quoted ? unquote(token, token.text) : token.text;
       members.push({ name: memberName, type: this.type(), offset: this.optionalCount("offset") });
