@@ -3,12 +3,8 @@
 import { HeddleError } from "../ir/error.js";
 import type { Module } from "../ir/module.js";
 import { OFFSET_ARGUMENT } from "../read/opencl/entry.js";
-import {
-  type OpenClKernel,
-  type OpenClOptions,
-  readOpenCl,
-  type Shape,
-} from "../read/opencl/index.js";
+import { type OpenClKernel, type OpenClOptions, readOpenCl } from "../read/opencl/index.js";
+import type { Shape } from "../read/opencl/translate.js";
 import { type Triple, tripleOf, workgroupSizeOf } from "./extent.js";
 import {
   type Extent,

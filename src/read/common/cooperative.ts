@@ -22,8 +22,9 @@ import { unsupported } from "./errors.js";
 /** `numbers` are the scope, the rows, the columns and the use. */
 export function matrixType(component: Type, numbers: readonly number[]): CooperativeType {
   const [scope, rows, columns, use] = numbers as [number, number, number, number];
-  if (scope !== Scope.Subgroup)
+  if (scope !== Scope.Subgroup) {
     throw unsupported("a cooperative matrix of another scope than the subgroup");
+  }
   if (!ROLES[use]) throw new InvalidIr(`a cooperative matrix cannot have the use ${use}`);
   return cooperativeOf(component, rows, columns, ROLES[use]);
 }

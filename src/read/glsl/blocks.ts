@@ -2,44 +2,26 @@
 import { NO_ATTRIBUTES } from "../../ir/attributes.js";
 import { zeroOf } from "../../ir/constants.js";
 import type { Global, Value } from "../../ir/module.js";
-import {
-  alignUp,
-  arrayOf,
-  bool,
-  isSized,
-  laneCount,
-  laneType,
-  pointerTo,
-  type Space,
-  structOf,
-  type Type,
-  u32,
-  withLanes,
-} from "../../ir/types.js";
-import { fieldOf, type LValue } from "../c/lower/operands.js";
+import { alignUp, arrayOf, isSized, pointerTo, type Space, structOf, u32 } from "../../ir/types.js";
+import { fieldOf, type LValue, type Operand } from "../c/lower/operands.js";
 import {
   type Declaration,
+  type Declarator,
+  findAttribute,
   hasQualifier,
   type RecordSpecifier,
   type Specifiers,
 } from "../c/syntax.js";
 import { type CRecord, type CType, type Field, irType } from "../c/types.js";
 import { invalid, unsupported } from "../common/errors.js";
-import {
-  aggregateAlignment,
-  arrayFootprint,
-  type Footprint,
-  type Packing,
-  vectorFootprint,
-} from "../common/layout.js";
-import { storedMatrix } from "../common/places.js";
-import { closeType } from "./constructors.js";
+import { remember } from "../common/remember.js";
+import { closeType, isEmptyList } from "./constructors.js";
 import type { GlslFrontEnd } from "./front-end.js";
+import { PACKINGS, type Packing, Storage } from "./packing.js";
 import { Layout, storageOf } from "./qualifiers.js";
 import { lengthsOf, type Member, membersOf } from "./type-names.js";
 import { COHERENT } from "./types.js";
 
-export const PACKINGS = ["std140", "std430", "scalar"] as const;
 export const MAJORS = ["row_major", "column_major"] as const;
 const BLOCK_LAYOUT = [...PACKINGS, ...MAJORS, "set", "binding", "push_constant", "align"];
 const MEMBER_LAYOUT = [...MAJORS, "offset", "align"];
@@ -53,52 +35,6 @@ const SPACES: Readonly<Record<string, Space>> = {
 export interface BlockDefaults {
   readonly packing: Packing | undefined;
   readonly major: (typeof MAJORS)[number] | undefined;
-}
-
-interface Stored extends Footprint {
-  readonly type: Type;
-}
-
-/** How a buffer holds each type under one set of rules. */
-class Storage {
-  private readonly known = [new Map<CType, Stored>(), new Map<CType, Stored>()];
-
-  constructor(private readonly packing: Packing) {}
-
-  of(type: CType, rowMajor: boolean): Stored {
-    const known = this.known[Number(rowMajor)]!;
-    if (!known.has(type)) known.set(type, this.compute(type, rowMajor));
-    return known.get(type)!;
-  }
-
-  private compute(type: CType, rowMajor: boolean): Stored {
-    const { packing } = this;
-    if (type.kind === "array") {
-      const element = this.of(type.element, rowMajor);
-      const footprint = arrayFootprint(packing, element, type.length ?? 0);
-      return { ...footprint, type: arrayOf(element.type, type.length, footprint.stride) };
-    }
-    if (type.kind === "matrix") {
-      const { element, length } = storedMatrix(type, rowMajor);
-      const footprint = arrayFootprint(packing, this.of(element, false), length);
-      return { ...footprint, type: storedMatrix(type, rowMajor, footprint.stride) };
-    }
-    if (type.kind === "struct") {
-      let [end, strictest] = [0, 1];
-      const members = type.fields.map(({ name, type: fieldType }) => {
-        const stored = this.of(fieldType, rowMajor);
-        const offset = alignUp(end, stored.alignment);
-        [end, strictest] = [offset + stored.size, Math.max(strictest, stored.alignment)];
-        return { name, type: stored.type, offset };
-      });
-      const alignment = aggregateAlignment(packing, strictest);
-      const size = packing === "scalar" ? end : alignUp(end, alignment);
-      return { size, alignment, type: structOf(type.name, members) };
-    }
-    const ir = irType(type);
-    const lane = laneType(ir) === bool ? u32 : laneType(ir);
-    return { ...vectorFootprint(packing, lane.size, laneCount(ir)), type: withLanes(ir, lane) };
-  }
 }
 
 function alignmentIn(layout: Layout): number | undefined {
@@ -122,8 +58,8 @@ function recordOf(
   const placed = members.map((member) => {
     return front.at(member.location, () => {
       const own = new Layout(front, member.specifiers, MEMBER_LAYOUT);
-      const rowMajor =
-        (own.oneOf(MAJORS) ?? layout.oneOf(MAJORS) ?? defaults.major) === "row_major";
+      const major = own.oneOf(MAJORS) ?? layout.oneOf(MAJORS) ?? defaults.major;
+      const rowMajor = major === "row_major";
       const { type, size, alignment } = storage.of(member.type, rowMajor);
       if (!isSized(type) && member !== members.at(-1)) {
         throw unsupported("an array without a size before the end of a buffer");
@@ -154,12 +90,7 @@ const matrixHolders = new WeakMap<CType, boolean>();
 function holdsMatrix(type: CType): boolean {
   if (type.kind === "array") return holdsMatrix(type.element);
   if (type.kind !== "struct") return type.kind === "matrix";
-  if (!matrixHolders.has(type))
-    matrixHolders.set(
-      type,
-      type.fields.some((field) => holdsMatrix(field.type)),
-    );
-  return matrixHolders.get(type)!;
+  return remember(matrixHolders, type, () => type.fields.some((field) => holdsMatrix(field.type)));
 }
 
 /** A qualifier may be on the block or on its members. */
@@ -181,67 +112,86 @@ function memoryQualifiers(
   };
 }
 
+function blockStorage(front: GlslFrontEnd, { specifiers, declarators }: Declaration): string {
+  const storage = storageOf(specifiers) ?? "";
+  if (!Object.hasOwn(SPACES, storage)) throw invalid("a block must be uniform, buffer or shared");
+  if (!front.scopes.isGlobal) throw invalid("a block cannot be declared inside a function");
+  if (declarators[1]) throw invalid("a block can have only one name", declarators[1].location);
+  if (findAttribute(specifiers.attributes, "buffer_reference")) {
+    throw unsupported("a buffer reference");
+  }
+  return storage;
+}
+
+/** The block, or an array of them, as the declarator after it says. */
+function instanceType(
+  front: GlslFrontEnd,
+  record: CRecord,
+  instance: Declarator,
+  space: Space,
+): CType {
+  const { initializer, location } = instance;
+  const lengths = lengthsOf(front, instance);
+  if (lengths.length > (isBound(space) ? 1 : 0)) {
+    throw unsupported("this array of blocks", location);
+  }
+  if (initializer && !(space === "workgroup" && isEmptyList(initializer))) {
+    throw invalid("a block cannot have an initial value", initializer.location);
+  }
+  return closeType({ base: record, lengths });
+}
+
+function isBound(space: Space): boolean {
+  return space === "storage" || space === "uniform";
+}
+
+function bindingIn(layout: Layout): Global["binding"] {
+  return { set: layout.number("set") ?? 0, binding: layout.number("binding") ?? 0 };
+}
+
 export function declareBlock(
   front: GlslFrontEnd,
   declaration: Declaration,
   block: RecordSpecifier,
 ): void {
-  const { specifiers, declarators } = declaration;
-  const [instance, second] = declarators;
-  const storage = storageOf(specifiers) ?? "";
-  if (!Object.hasOwn(SPACES, storage)) throw invalid("a block must be uniform, buffer or shared");
-  if (!front.scopes.isGlobal) throw invalid("a block cannot be declared inside a function");
-  if (second) throw invalid("a block can have only one name", second.location);
-  if (specifiers.attributes.some(({ name }) => name === "buffer_reference")) {
-    throw unsupported("a buffer reference");
-  }
+  const { specifiers } = declaration;
+  const [instance] = declaration.declarators;
+  const storage = blockStorage(front, declaration);
   const layout = new Layout(front, specifiers, BLOCK_LAYOUT);
   const isPush = layout.oneOf(["push_constant"]) !== undefined;
   if (isPush && storage !== "uniform") throw invalid("push constants must be a uniform block");
   const space = isPush ? "push" : SPACES[storage]!;
+
   const members = membersOf(front, block);
   const given = isPush ? undefined : front.blockDefaults.get(storage);
   const packing = given?.packing ?? (space === "uniform" ? "std140" : "std430");
   const record = recordOf(front, block.name!, members, layout, { packing, major: given?.major });
-  const lengths = instance ? lengthsOf(front, instance) : [];
-  const isBound = space === "storage" || space === "uniform";
-  if (lengths.length > (isBound ? 1 : 0))
-    throw unsupported("this array of blocks", instance!.location);
-  const type = closeType({ base: record, lengths });
-  const { initializer } = instance ?? {};
-  if (
-    initializer &&
-    (space !== "workgroup" || initializer.kind !== "list" || initializer.items.length > 0)
-  ) {
-    throw invalid("a block cannot have an initial value", initializer.location);
-  }
-  const global: Global = {
-    kind: "global",
-    type: pointerTo(space, irType(type)),
+  const type = instance ? instanceType(front, record, instance, space) : record;
+
+  const global = front.global(space, irType(type), {
     name: instance?.name ?? block.name!,
     access: storage === "uniform" ? "read" : "readWrite",
-    binding: isBound
-      ? { set: layout.number("set") ?? 0, binding: layout.number("binding") ?? 0 }
-      : undefined,
-    initializer: initializer && zeroOf(irType(type)),
+    binding: isBound(space) ? bindingIn(layout) : undefined,
+    initializer: instance?.initializer && zeroOf(irType(type)),
     location: block.location,
     ...(space === "storage" && memoryQualifiers(specifiers, members)),
-  };
-  front.globals.push(global);
-  if (isBound && layout.number("binding") === undefined) front.unbound.push(global);
+  });
+  if (isBound(space) && layout.number("binding") === undefined) front.unbound.push(global);
+
   const pointer = space === "workgroup" ? overlay(front, global) : (): Value => global;
   const why = storage === "uniform" ? "is uniform" : "is readonly";
-  const whole = (): LValue => ({
-    type,
-    place: { pointer: pointer() },
-    readOnly: global.access === "read" ? `"${global.name}" ${why}` : undefined,
-    writeOnly: hasQualifier(specifiers, "writeonly"),
-  });
+  const readOnly = global.access === "read" ? `"${global.name}" ${why}` : undefined;
+  const writeOnly = hasQualifier(specifiers, "writeonly");
+  const whole = (): LValue => ({ type, place: { pointer: pointer() }, readOnly, writeOnly });
   if (instance) front.bind(instance.name!, { kind: "computed", get: whole });
-  for (const [index, { name, location }] of instance ? [] : members.entries()) {
-    front.at(location, () =>
-      front.bind(name, { kind: "computed", get: () => fieldOf(front.b, whole(), index) }),
-    );
+  else bindMembers(front, members, whole);
+}
+
+/** A block without a name puts its members in the scope around it. */
+function bindMembers(front: GlslFrontEnd, members: readonly Member[], whole: () => LValue): void {
+  for (const [index, { name, location }] of members.entries()) {
+    const get = (): Operand => fieldOf(front.b, whole(), index);
+    front.at(location, () => front.bind(name, { kind: "computed", get }));
   }
 }
 
@@ -250,10 +200,8 @@ function overlay(front: GlslFrontEnd, block: Global): () => Value {
   if (front.sharedBlockCount === 1) return () => block;
   front.sharedBytes ??= { ...block };
   const bytes = front.sharedBytes;
-  const words = arrayOf(
-    u32,
-    Math.ceil(Math.max(bytes.type.pointee.size, block.type.pointee.size) / 4),
-  );
+  const size = Math.max(bytes.type.pointee.size, block.type.pointee.size);
+  const words = arrayOf(u32, Math.ceil(size / 4));
   const initializer = (bytes.initializer ?? block.initializer) && zeroOf(words);
   Object.assign(bytes, { type: pointerTo("workgroup", words), initializer });
   return () => front.b.op("pointer.cast", [bytes], NO_ATTRIBUTES, block.type);

@@ -1,10 +1,11 @@
 /** Calls, to the source's own functions and to built-in ones, which overload one another. */
 
 import { callFunction, type SourceFunction } from "../c/lower/functions.js";
-import { NOTHING, type Operand } from "../c/lower/operands.js";
-import type { Expression, ExpressionOf } from "../c/syntax.js";
+import type { Operand } from "../c/lower/operands.js";
+import type { ExpressionOf } from "../c/syntax.js";
 import { invalid, unsupported } from "../common/errors.js";
-import { spirvInstruction } from "./builtins/integer.js";
+import { spirvInstruction } from "./builtins/dot-products.js";
+import { debugPrintf } from "./builtins/print.js";
 import { type BuiltIn, callBuiltIn, instancesOf } from "./builtins/signature.js";
 import { BUILT_INS } from "./builtins/table.js";
 import { chooseOverload, describeCall } from "./conversions.js";
@@ -20,7 +21,7 @@ export function lowerCall(
 ): Operand {
   const meaning = front.lookUp(name);
   if (meaning && meaning.kind !== "functions") throw invalid(`"${name}" is not a function`);
-  if (name === "debugPrintfEXT") return print(front, nodes);
+  if (name === "debugPrintfEXT") return debugPrintf(front, nodes);
   // Heddle never assumes that an index is uniform.
   if (name === "nonuniformEXT" && nodes.length === 1) return front.operand(nodes[0]!);
   const cooperative = meaning ? undefined : COOPERATIVE_CALLS.get(name);
@@ -33,70 +34,36 @@ export function lowerCall(
       : invalid(`there is no function "${name}"`);
   }
   const args = nodes.map((node, at) => {
-    const mayChange = [...own, ...rows].some(
-      ({ parameters }) => (parameters[at]?.direction ?? "in") !== "in",
-    );
     const operand = front.operand(node);
     // glslang lets a built-in function read what is writeonly, and sources rely on it.
     const readable = meaning ? operand : { ...operand, writeOnly: false };
-    return mayChange ? readable : front.at(node.location, () => front.read(readable));
+    if (mayChange([...own, ...rows], at)) return readable;
+    return front.at(node.location, () => front.read(readable));
   });
   const types = args.map(({ type }) => type);
   const isOpen = ({ extensions }: BuiltIn): boolean =>
-    extensions?.some((e) => front.profile.has(e)) ?? true;
+    !extensions || front.profile.hasAny(extensions);
   // The name of a function from an extension that is off belongs to the source.
   const instances = rows
     .filter((row) => !meaning || isOpen(row))
     .flatMap((row) => instancesOf(row, types));
-  const chosen = chooseOverload(front.profile, name, [...own, ...instances], types);
+  const chosen = chooseOverload(front.profile, name, [...own, ...instances], args);
   if (!chosen) throw meaning?.refusal ?? mismatch(name, own, args);
   if ("row" in chosen) return callBuiltIn(front, name, chosen, args);
   const opcode = front.instructions.get(chosen);
   if (opcode === undefined) return callFunction(front, chosen, args);
-  const values = args.map(
-    (arg, at) => front.convert(front.read(arg), chosen.parameters[at]!.type).value,
+  const values = chosen.parameters.map(
+    ({ type }, at) => front.convert(front.read(args[at]!), type).value,
   );
   return { type: chosen.result, value: spirvInstruction(front.b, opcode, values, chosen.result) };
 }
 
-function mismatch(name: string, own: readonly SourceFunction[], args: readonly Operand[]): Error {
-  const known = own.slice(0, 8).map(({ parameters }) =>
-    describeCall(
-      name,
-      parameters.map(({ type }) => type),
-    ),
-  );
-  const hint = known.length > 0 ? `there is ${known.join(", ")}` : undefined;
-  return invalid(
-    `there is no function ${describeCall(
-      name,
-      args.map(({ type }) => type),
-    )}`,
-    undefined,
-    hint,
-  );
+function mayChange(overloads: readonly (SourceFunction | BuiltIn)[], at: number): boolean {
+  return overloads.some(({ parameters }) => (parameters[at]?.direction ?? "in") !== "in");
 }
 
-const CONVERSION = /%[-+ #0]*\d*(?:\.\d*)?(?:v[234])?(?:l?[diouxXaAeEfFgG]l?|%)/g;
-
-function print(front: GlslFrontEnd, [format, ...nodes]: readonly Expression[]): Operand {
-  if (format?.kind !== "string") throw invalid("debugPrintfEXT takes a string first");
-  const text = [""];
-  let end = 0;
-  const line = format.value.replace(/\n$/, "");
-  for (const { 0: conversion, index } of line.matchAll(CONVERSION)) {
-    text.push(text.pop() + line.slice(end, index) + (conversion === "%%" ? "%" : ""));
-    if (conversion !== "%%") text.push("");
-    end = index + conversion.length;
-  }
-  text.push(text.pop() + line.slice(end));
-  if (text.length !== nodes.length + 1) {
-    throw invalid(`the format takes ${text.length - 1} values, not ${nodes.length}`);
-  }
-  front.b.emit(
-    "print",
-    nodes.map((node) => front.value(node).value),
-    { text },
-  );
-  return NOTHING;
+function mismatch(name: string, own: readonly SourceFunction[], args: readonly Operand[]): Error {
+  const known = own.slice(0, 8).map(({ parameters }) => describeCall(name, parameters));
+  const hint = known.length > 0 ? `there is ${known.join(", ")}` : undefined;
+  return invalid(`there is no function ${describeCall(name, args)}`, undefined, hint);
 }

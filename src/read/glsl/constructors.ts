@@ -1,5 +1,6 @@
 /** Constructors and initialisers. */
 
+import type { Builder } from "../../ir/builder.js";
 import { zeroOf } from "../../ir/constants.js";
 import type { Value } from "../../ir/module.js";
 import { type MatrixType, scalarCount } from "../../ir/types.js";
@@ -20,20 +21,21 @@ export interface OpenType {
 }
 
 export function closeType({ base, lengths }: OpenType): CType {
-  if (lengths.slice(1).includes(undefined))
+  if (lengths.slice(1).includes(undefined)) {
     throw invalid("only an array's first size can be left out");
+  }
   return lengths.reduceRight<CType>((element, length) => arrayType(element, length), base);
+}
+
+/** `= {}` is the one initialiser that shared memory may have. */
+export function isEmptyList(node: Expression): boolean {
+  return node.kind === "list" && node.items.length === 0;
 }
 
 export function initialValue(front: GlslFrontEnd, open: OpenType, node: Expression): RValue {
   if (node.kind === "list") {
-    return front.at(node.location, () =>
-      fromParts(
-        front,
-        open,
-        node.items.map(({ value }) => value),
-      ),
-    );
+    const items = node.items.map(({ value }) => value);
+    return front.at(node.location, () => fromParts(front, open, items));
   }
   const given = front.value(node);
   let inner: CType | undefined = given.type;
@@ -47,8 +49,9 @@ export function initialValue(front: GlslFrontEnd, open: OpenType, node: Expressi
 
 function partTypes(type: CType): CType[] {
   if (type.kind === "struct") return type.fields.map((field) => field.type);
-  if (type.kind === "vector" || type.kind === "matrix")
+  if (type.kind === "vector" || type.kind === "matrix") {
     return Array(type.length).fill(type.element);
+  }
   throw invalid(`${describeType(type)} cannot be made from a list`);
 }
 
@@ -75,13 +78,8 @@ function fromParts(front: GlslFrontEnd, open: OpenType, nodes: readonly Expressi
     type = arrayType(parts[0]!.type, parts.length);
     parts = parts.map((part) => front.convert(part, parts[0]!.type));
   }
-  return {
-    type,
-    value: front.b.construct(
-      irType(type),
-      parts.map(({ value }) => value),
-    ),
-  };
+  const values = parts.map(({ value }) => value);
+  return { type, value: front.b.construct(irType(type), values) };
 }
 
 function openType(type: CType): OpenType {
@@ -109,7 +107,6 @@ export function construct(
   const args = nodes.map((node) => front.value(node));
   const odd = args.find((arg) => !laneOf(arg.type));
   if (odd) throw invalid(`${describeType(type)} cannot be made from ${describeType(odd.type)}`);
-  const ir = irType(type);
   const first = args[0]!;
   const isAlone = args.length === 1;
   if (type.kind === "matrix" && isAlone && first.type.kind !== "vector") {
@@ -118,10 +115,17 @@ export function construct(
   if (isAlone && (first.type.kind === "scalar" || sameShape(first.type, type))) {
     return spread(b, convertLanes(b, first, lane), type);
   }
+  return { type, value: fromScalars(b, type, args) };
+}
+
+/** Takes the scalars of the arguments in order. Only the last may have some left over. */
+function fromScalars(b: Builder, type: CType, args: readonly RValue[]): Value {
+  const [ir, lane] = [irType(type), laneOf(type)!];
   const scalars: Value[] = [];
   for (const arg of args) {
-    if (scalars.length >= scalarCount(ir))
+    if (scalars.length >= scalarCount(ir)) {
       throw invalid(`too many arguments for ${describeType(type)}`);
+    }
     if (type.kind === "matrix" && arg.type.kind === "matrix") {
       throw invalid("a matrix that is made from a matrix takes no other arguments");
     }
@@ -131,9 +135,9 @@ export function construct(
   }
   checkCount(describeType(type), scalarCount(ir), scalars.length);
   const next = (): Value => scalars.shift()!;
-  if (type.kind === "scalar") return { type, value: next() };
+  if (type.kind === "scalar") return next();
   const part = type.kind === "matrix" ? (): Value => b.generate(type.element, next) : next;
-  return { type, value: b.generate(ir, part) };
+  return b.generate(ir, part);
 }
 
 function sameShape(first: CType, second: CType): boolean {

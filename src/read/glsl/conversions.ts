@@ -6,9 +6,11 @@ import { invalid } from "../common/errors.js";
 import type { Profile } from "./profile.js";
 import { describeType } from "./types.js";
 
+/** A promotion is best, then a conversion to another integer, and last one to a float. */
 function laneCost(from: ScalarType, to: ScalarType): number {
   if (from.family === "bool" || to.family === "bool" || to.bits < from.bits) return Infinity;
-  if (from.family === "float") return to.family !== "float" ? Infinity : to === f64 ? 2 : 1;
+  if (from.family === "float" && to.family !== "float") return Infinity;
+  if (from.family === "float") return to === f64 ? 2 : 1;
   if (to.family === "float") return 200 + to.bits;
   if (to.bits === from.bits && to.signed) return Infinity;
   return to === i32 ? 1 : 100 + to.bits + (to.signed === from.signed ? 0 : 1);
@@ -34,8 +36,11 @@ export interface Overload {
   }[];
 }
 
-export function describeCall(name: string, types: readonly CType[]): string {
-  return `${name}(${types.slice(0, 16).map(describeType).join(", ")})`;
+type Typed = readonly { readonly type: CType }[];
+
+export function describeCall(name: string, args: Typed): string {
+  const types = args.slice(0, 16).map(({ type }) => describeType(type));
+  return `${name}(${types.join(", ")})`;
 }
 
 /** The overload that no other betters in any argument. Of two that are alike, the first wins. */
@@ -43,8 +48,9 @@ export function chooseOverload<T extends Overload>(
   profile: Profile,
   name: string,
   overloads: readonly T[],
-  types: readonly CType[],
+  args: Typed,
 ): T | undefined {
+  const types = args.map(({ type }) => type);
   const viable = overloads.flatMap((overload) => {
     if (overload.parameters.length !== types.length) return [];
     const costs = overload.parameters.map(({ type, direction }, at) => {
@@ -58,5 +64,5 @@ export function chooseOverload<T extends Overload>(
   });
   if (best || viable.length === 0) return best?.overload;
   const hint = "convert the arguments to the types of one of them";
-  throw invalid(`several overloads suit ${describeCall(name, types)} equally`, undefined, hint);
+  throw invalid(`several overloads suit ${describeCall(name, args)} equally`, undefined, hint);
 }

@@ -65,8 +65,9 @@ export function operateOnMatrices(
   right: RValue,
 ): Value | undefined {
   const op = OPERATORS[operator];
-  if (op && left.type === right.type)
+  if (op && left.type === right.type) {
     return front.b.op(`cooperative.${op}`, [left.value, right.value]);
+  }
   const [matrix, factor] = left.type.kind === "cooperative" ? [left, right] : [right, left];
   if (op !== "mul" || factor.type.kind !== "scalar") return undefined;
   const { component } = matrix.type as CooperativeType;

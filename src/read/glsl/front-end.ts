@@ -74,10 +74,10 @@ export class GlslFrontEnd extends FrontEnd {
   ) {
     super();
     this.specConstants = new SpecConstants(spec, source);
-    const blocks = source.filter(({ specifiers }) => specifiers.type?.kind === "block");
-    this.sharedBlockCount = blocks.filter(({ specifiers }) =>
-      hasQualifier(specifiers, "shared"),
-    ).length;
+    const sharedBlocks = source.filter(({ specifiers }) => {
+      return specifiers.type?.kind === "block" && hasQualifier(specifiers, "shared");
+    });
+    this.sharedBlockCount = sharedBlocks.length;
   }
 
   describe(type: CType): string {
@@ -91,21 +91,20 @@ export class GlslFrontEnd extends FrontEnd {
   literal({ isFloat, value, suffix }: NumberLiteral): RValue {
     const type = (isFloat ? FLOAT_SUFFIXES : INTEGER_SUFFIXES).get(suffix);
     if (!type) throw invalid(`this number cannot end in "${suffix}"`);
-    if (!isFloat && value >= 2n ** BigInt(type.bits))
+    if (!isFloat && value >= 2n ** BigInt(type.bits)) {
       throw invalid(`${value} does not fit in ${type.bits} bits`);
+    }
     return numeric(scalarConstant(type, value));
   }
 
   convert(from: RValue, type: CType): RValue {
     if (from.type === type) return from;
-    if (conversionCost(this.profile, from.type, type) < Infinity)
+    if (conversionCost(this.profile, from.type, type) < Infinity) {
       return convertLanes(this.b, from, laneOf(type)!);
-    const hint = laneOf(type) && laneOf(from.type) && `convert it with ${describeType(type)}(...)`;
-    throw invalid(
-      `expected ${describeType(type)}, not ${describeType(from.type)}`,
-      undefined,
-      hint,
-    );
+    }
+    const [wanted, found] = [describeType(type), describeType(from.type)];
+    const hint = laneOf(type) && laneOf(from.type) && `convert it with ${wanted}(...)`;
+    throw invalid(`expected ${wanted}, not ${found}`, undefined, hint);
   }
 
   commonType(left: CType, right: CType): CType {
@@ -147,16 +146,22 @@ export class GlslFrontEnd extends FrontEnd {
 
   override lower(node: Expression): Operand {
     if (node.kind === "construct") return construct(this, openTypeOf(this, node.type), node.args);
-    if (node.kind !== "method") return super.lower(node);
-    const base = this.operand(node.base);
+    return node.kind === "method"
+      ? this.method(this.operand(node.base), node.name)
+      : super.lower(node);
+  }
+
+  /** `length()` is the only one. */
+  private method(base: Operand, name: string): RValue {
     const { type } = base;
-    if (node.name === "length" && type.kind === "cooperative") return matrixLength(this.b, type);
-    if (node.name !== "length" || !("length" in type)) {
-      throw invalid(`${describeType(type)} has no method "${node.name}"`);
+    if (name === "length" && type.kind === "cooperative") return matrixLength(this.b, type);
+    if (name !== "length" || !("length" in type)) {
+      throw invalid(`${describeType(type)} has no method "${name}"`);
     }
     if (type.length !== undefined) return numeric(scalarConstant(i32, type.length));
-    if (type.element.kind === "block" || !("place" in base))
+    if (type.element.kind === "block" || !("place" in base)) {
       throw invalid("this array has no known length");
+    }
     return numeric(this.b.convert(this.b.op("arrayLength", [base.place.pointer]), i32));
   }
 
@@ -170,8 +175,9 @@ export class GlslFrontEnd extends FrontEnd {
     const isCertain = this.specConstants.isEmpty || type.kind !== "array";
     if (index.value.kind === "scalar" && "length" in type && isCertain) {
       const at = index.value.value;
-      if (at < 0 || at >= (type.length ?? Infinity))
+      if (at < 0 || at >= (type.length ?? Infinity)) {
         throw invalid(`${describeType(type)} has no element ${at}`);
+      }
     }
     return element;
   }

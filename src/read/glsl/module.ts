@@ -1,4 +1,6 @@
 /** Gathers what `main` needs into a module. */
+
+import { isPathStep } from "../../ir/access.js";
 import type { Location } from "../../ir/location.js";
 import { type Func, type Global, type Module, rootOf, type Value } from "../../ir/module.js";
 import { OPS } from "../../ir/ops/table.js";
@@ -8,6 +10,7 @@ import { functionsUsedBy } from "../c/lower/functions.js";
 import { VOID } from "../c/types.js";
 import { canShareBinding, slotOf } from "../common/bindings.js";
 import { invalid } from "../common/errors.js";
+import { remember } from "../common/remember.js";
 import type { GlslFrontEnd } from "./front-end.js";
 
 export function finishModule(front: GlslFrontEnd, end: Location, isPrecise: boolean): Module {
@@ -54,27 +57,34 @@ function forbidContraction({ region }: Func): void {
  * order of first use, as in glslang's build, since the first on a binding gives it its name.
  */
 function keptGlobals(front: GlslFrontEnd, functions: readonly Func[]): Global[] {
+  const { used, changed } = usesIn(functions);
+  checkUnbound(front, used);
+  for (const global of used) {
+    const isTable = global.type.space === "private" && global.initializer && !changed.has(global);
+    if (isTable) Object.assign(global, { access: "read" });
+  }
+  const owners = new Map([...used].map((global) => [slotOf(global), global]));
+  const idle = front.globals.filter((global) => {
+    const slot = slotOf(global);
+    if (used.has(global) || slot === undefined) return false;
+    const owner = remember(owners, slot, () => global);
+    return owner === global || canShareBinding(global, owner);
+  });
+  return [...used, ...idle];
+}
+
+/** The globals that the functions name, and the roots of the pointers that they may write through. */
+function usesIn(functions: readonly Func[]): { used: Set<Global>; changed: Set<Value> } {
   const used = new Set<Global>();
   const changed = new Set<Value>();
   for (const { region } of functions) {
-    walk(region, ({ op, args }) => {
-      for (const arg of args) {
+    walk(region, (instruction) => {
+      const onlyReads = instruction.op === "load" || isPathStep(instruction);
+      for (const arg of instruction.args) {
         if (arg.kind === "global") used.add(arg);
-        if (arg.type.kind === "pointer" && !["load", "element", "member"].includes(op))
-          changed.add(rootOf(arg));
+        if (arg.type.kind === "pointer" && !onlyReads) changed.add(rootOf(arg));
       }
     });
   }
-  checkUnbound(front, used);
-  const firstInSlot = new Map([...used].map((global) => [slotOf(global), global]));
-  return [...new Set([...used, ...front.globals])].filter((global) => {
-    if (global.type.space === "private" && global.initializer && !changed.has(global)) {
-      Object.assign(global, { access: "read" });
-    }
-    const slot = slotOf(global);
-    if (used.has(global) || slot === undefined) return used.has(global);
-    const other = firstInSlot.get(slot);
-    if (!other) firstInSlot.set(slot, global);
-    return !other || canShareBinding(global, other);
-  });
+  return { used, changed };
 }

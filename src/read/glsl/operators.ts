@@ -23,7 +23,8 @@ export function unaryOperator(b: Builder, operator: string, operand: RValue): RV
   const isNumber = family === "int" || family === "float";
   if (operator === "+" && isNumber) return operand;
   if (operator === "-" && isNumber) return numeric(lanewiseOp(b, "neg", [operand.value]));
-  if (operator === "~" ? family === "int" : operator === "!" && operand.type === bool) {
+  const inverts = operator === "~" ? family === "int" : operator === "!" && operand.type === bool;
+  if (inverts) {
     return numeric(b.not(operand.value));
   }
   throw invalid(`"${operator}" cannot take ${describeType(operand.type)}`);
@@ -37,9 +38,8 @@ export function binaryOperator(
 ): RValue {
   const value = applyBinary(front, operator, left, right);
   if (value) return numeric(value);
-  throw invalid(
-    `"${operator}" cannot take ${describeType(left.type)} and ${describeType(right.type)}`,
-  );
+  const types = `${describeType(left.type)} and ${describeType(right.type)}`;
+  throw invalid(`"${operator}" cannot take ${types}`);
 }
 
 function commonLane({ profile }: GlslFrontEnd, left: CType, right: CType): ScalarType | undefined {
@@ -62,15 +62,10 @@ function applyBinary(
   if (operator === "<<" || operator === ">>") return shift(b, operator, left, right);
   const lane = commonLane(front, left.type, right.type);
   let [x, y] = lane ? [convertLanes(b, left, lane), convertLanes(b, right, lane)] : [left, right];
-  if (operator === "==" || operator === "!=") {
-    if (x.type !== y.type) return undefined;
-    if (x.type.kind === "scalar") return b.binary(BINARY_OPS[operator]!, x.value, y.value);
-    checkCopySize(x.value.type);
-    const equal = allEqual(b, x.value, y.value);
-    return operator === "==" ? equal : b.not(equal);
-  }
-  if (operator === "^^")
+  if (operator === "==" || operator === "!=") return equality(b, operator, x, y);
+  if (operator === "^^") {
     return x.type === bool && y.type === bool ? b.xor(x.value, y.value) : undefined;
+  }
   if (!lane || lane === bool || operator === "&&" || operator === "||") return undefined;
   const kinds = [x.type.kind, y.type.kind];
   if (/[<>]/.test(operator) && kinds.some((kind) => kind !== "scalar")) return undefined;
@@ -83,7 +78,8 @@ function applyBinary(
   [x, y] = [spread(b, x, y.type), spread(b, y, x.type)];
   if (x.type !== y.type) return undefined;
   // GLSL leaves % of a negative number undefined, and glslang makes it take the divisor's sign.
-  const op = operator === "%" ? (lane.signed ? "mod" : "rem") : BINARY_OPS[operator]!;
+  const remainder = lane.signed ? "mod" : "rem";
+  const op = operator === "%" ? remainder : BINARY_OPS[operator]!;
   const mayBeUndefined = lane.family === "int" && (operator === "/" || operator === "%");
   return lanewiseOp(b, op, [x.value, y.value], mayBeUndefined ? UNCHECKED : NO_ATTRIBUTES);
 }
@@ -93,6 +89,15 @@ function shift(b: Builder, operator: string, left: RValue, right: RValue): Value
   const count = spread(b, convertLanes(b, right, u32), left.type);
   if (lanesIn(count.type) !== lanesIn(left.type)) return undefined;
   return b.op(BINARY_OPS[operator]!, [left.value, count.value], UNCHECKED);
+}
+
+/** Gives one bool, whatever the operands' shape. */
+function equality(b: Builder, operator: string, left: RValue, right: RValue): Value | undefined {
+  if (left.type !== right.type) return undefined;
+  if (left.type.kind === "scalar") return b.binary(BINARY_OPS[operator]!, left.value, right.value);
+  checkCopySize(left.value.type);
+  const equal = allEqual(b, left.value, right.value);
+  return operator === "==" ? equal : b.not(equal);
 }
 
 function allEqual(b: Builder, left: Value, right: Value): Value {

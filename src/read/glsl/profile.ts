@@ -38,13 +38,9 @@ const SUPPORTED = [
   ),
   ...named("GL_AMD_", "gpu_shader_half_float gpu_shader_int16 shader_trinary_minmax"),
   ...named("GL_GOOGLE_", "include_directive cpp_style_line_directive"),
-  ...[
-    "GL_KHR_memory_scope_semantics",
-    "GL_KHR_cooperative_matrix",
-    "GL_NV_shader_atomic_int64",
-    "GL_OES_gpu_shader5",
-    "GL_NV_gpu_shader5",
-  ],
+  ...named("GL_KHR_", "memory_scope_semantics cooperative_matrix"),
+  ...named("GL_NV_", "shader_atomic_int64 gpu_shader5"),
+  "GL_OES_gpu_shader5",
   "GL_ARB_shading_language_include",
 ];
 
@@ -64,6 +60,9 @@ export const PREDEFINED: Defines = {
   GL_FRAGMENT_PRECISION_HIGH: 1,
 };
 
+/** Any of the subgroup extensions brings the basic one with it. */
+export const ANY_SUBGROUP = ["GL_KHR_shader_subgroup_basic", "GL_KHR_shader_subgroup_"];
+
 const ES_VERSIONS = [310, 320];
 const DESKTOP_VERSIONS = [420, 430, 440, 450, 460];
 
@@ -82,14 +81,15 @@ export class Profile {
     return [...this.enabled].some((name) => name.includes(part));
   }
 
+  hasAny(parts: readonly string[]): boolean {
+    return parts.some((part) => this.has(part));
+  }
+
   /** `extensions` are those that would do, the one to recommend first. */
   require(what: string, extensions: readonly string[]): void {
-    if (extensions.some((name) => this.has(name))) return;
-    throw invalid(
-      `${what} needs an extension`,
-      undefined,
-      `add #extension ${extensions[0]} : require`,
-    );
+    if (this.hasAny(extensions)) return;
+    const hint = `add #extension ${extensions[0]} : require`;
+    throw invalid(`${what} needs an extension`, undefined, hint);
   }
 
   private readVersion(

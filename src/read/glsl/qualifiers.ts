@@ -22,8 +22,9 @@ export class Layout {
   ) {
     this.items = attributes.map((item) => ({ ...item, name: item.name.toLowerCase() }));
     const stray = this.items.find(({ name }) => !allowed.includes(name));
-    if (stray)
+    if (stray) {
       throw invalid(`the layout qualifier "${stray.name}" cannot stand here`, stray.location);
+    }
   }
 
   oneOf<Name extends string>(names: readonly Name[]): Name | undefined {

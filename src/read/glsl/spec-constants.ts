@@ -2,6 +2,7 @@
 import type { ScalarConstant } from "../../ir/constants.js";
 import type { Override } from "../../ir/module.js";
 import type { Declaration } from "../c/syntax.js";
+import { findAttribute } from "../c/syntax.js";
 import {
   resolveSpecValues,
   type SpecDeclaration,
@@ -23,7 +24,7 @@ export class SpecConstants {
     source: readonly Declaration[],
   ) {
     for (const { specifiers, declarators } of source) {
-      const id = specifiers.attributes.find(({ name }) => name === "constant_id")?.args[0];
+      const id = findAttribute(specifiers.attributes, "constant_id")?.args[0];
       const name = declarators[0]?.name;
       if (name && id?.kind === "number") this.idsByName.set(name, Number(id.literal.value));
     }

@@ -72,15 +72,13 @@ function declareStruct(front: GlslFrontEnd, specifier: RecordSpecifier): CRecord
   const fields = membersOf(front, specifier);
   for (const { name, type, specifiers, location } of fields) {
     if (!isSized(irType(type))) throw invalid(`the member "${name}" needs a size`, location);
-    if (specifiers.attributes.length > 0)
+    if (specifiers.attributes.length > 0) {
       throw invalid("a struct's member cannot have a layout", location);
+    }
   }
   const name = specifier.name ?? "";
-  const ir = structOf(
-    name,
-    fields.map((field) => ({ name: field.name, type: irType(field.type) })),
-  );
-  const type: CRecord = { kind: "struct", name, fields, ir };
+  const members = fields.map((field) => ({ name: field.name, type: irType(field.type) }));
+  const type: CRecord = { kind: "struct", name, fields, ir: structOf(name, members) };
   if (name !== "") front.bind(name, { kind: "type", type });
   return type;
 }

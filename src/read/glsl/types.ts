@@ -30,7 +30,7 @@ const CORE: readonly Spelling[] = [
 ];
 
 const EXPLICIT = [i8, u8, i16, u16, i32, u32, i64, u64, f16, f32, f64].map((lane): Spelling => {
-  const word = lane.family === "float" ? "float" : lane.signed ? "int" : "uint";
+  const word = lane.signed ? lane.family : "uint";
   return [lane, `${word}${lane.bits}_t`, lane.name];
 });
 
@@ -43,8 +43,9 @@ function spell([lane, scalar, prefix]: Spelling): [string, CType][] {
     types.push([`${prefix}vec${rows}`, column]);
     if (lane.family !== "float") continue;
     types.push([`${prefix}mat${rows}`, matrixOf(column, rows)]);
-    for (const count of SIZES)
+    for (const count of SIZES) {
       types.push([`${prefix}mat${count}x${rows}`, matrixOf(column, count)]);
+    }
   }
   return types;
 }

@@ -26,10 +26,13 @@ import { describeType } from "./dialect.js";
 import type { OpenClFrontEnd } from "./front-end.js";
 import { convertPointer } from "./pointers.js";
 
+const FLOAT_SUFFIXES = new Map(Object.entries({ f: f32, h: f16 }));
+
 export function literalValue(literal: NumberLiteral, hasDoubles: boolean): RValue {
   const { suffix } = literal;
   if (literal.isFloat) {
-    const type = suffix === "" ? (hasDoubles ? f64 : f32) : FLOAT_SUFFIXES.get(suffix);
+    const plain = hasDoubles ? f64 : f32;
+    const type = suffix === "" ? plain : FLOAT_SUFFIXES.get(suffix);
     if (!type) throw invalid(`a number cannot end in "${suffix}"`);
     return numeric(constant(type, literal.value));
   }
@@ -42,27 +45,24 @@ export function literalValue(literal: NumberLiteral, hasDoubles: boolean): RValu
   return numeric(constant(type ?? u64, literal.value));
 }
 
-const FLOAT_SUFFIXES = new Map([
-  ["f", f32],
-  ["h", f16],
-]);
-
 /** Vectors are never promoted. */
 export function promoted<T extends CType>(type: T): T | ScalarType {
   return type.kind === "scalar" && type.family !== "float" && type.bits < 32 ? i32 : type;
 }
 
 function widerScalar(left: ScalarType, right: ScalarType): ScalarType {
-  if ((left.family === "float") !== (right.family === "float"))
+  if ((left.family === "float") !== (right.family === "float")) {
     return left.family === "float" ? left : right;
+  }
   if (left.bits !== right.bits) return left.bits > right.bits ? left : right;
   return left.signed ? right : left;
 }
 
 /** The usual arithmetic conversions. A scalar takes on the type of a vector. */
 export function arithmeticType(left: CType, right: CType): CType {
-  if (left.kind === "scalar" && right.kind === "scalar")
+  if (left.kind === "scalar" && right.kind === "scalar") {
     return widerScalar(promoted(left), promoted(right));
+  }
   const [vector, other] = isVector(left) ? [left, right] : [right, left];
   if (isVector(vector)) {
     const widens =
@@ -83,9 +83,8 @@ export function conditionOf(b: Builder, { type, value }: RValue): Value {
 export function truthOf(b: Builder, holds: Value, compared: CType): RValue {
   if (!isVector(compared)) return numeric(b.convert(holds, i32));
   const lane = intType(compared.element.bits, true);
-  return numeric(
-    mapLanes(b, [holds], ([part]) => b.neg(b.convert(part!, withLanes(part!.type, lane)))),
-  );
+  const allOnes = ([part]: Value[]): Value => b.neg(b.convert(part!, withLanes(part!.type, lane)));
+  return numeric(mapLanes(b, [holds], allOnes));
 }
 
 export function convertValue(front: OpenClFrontEnd, from: RValue, type: CType): RValue {
@@ -104,18 +103,16 @@ export function convertValue(front: OpenClFrontEnd, from: RValue, type: CType): 
 export function castValue(front: OpenClFrontEnd, from: RValue, type: CType): RValue {
   if (type === VOID) return NOTHING;
   const [source, lane] = [from.type, laneOf(type)];
-  if (source.kind === "pointer" && lane?.family === "int")
+  if (source.kind === "pointer" && lane?.family === "int") {
     throw unsupported("a cast of a pointer to an integer");
+  }
   if (type.kind === "pointer" && source.kind === "scalar" && from.value !== zeroOf(source)) {
     throw unsupported("a cast of a number to a pointer");
   }
   // As a vector of integers, true has all its bits set.
   const fills = source === bool && isVector(type) && lane!.family === "int";
-  return convertValue(
-    front,
-    fills ? numeric(front.b.neg(front.b.convert(from.value, i32))) : from,
-    type,
-  );
+  const filled = fills ? numeric(front.b.neg(front.b.convert(from.value, i32))) : from;
+  return convertValue(front, filled, type);
 }
 
 /** `(float4)(a, b)`. In braces, lanes may be left out and are then zero. */

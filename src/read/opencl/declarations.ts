@@ -14,30 +14,34 @@ export function declare(front: OpenClFrontEnd, declaration: Declaration): void {
   const { specifiers, declarators } = declaration;
   const base = resolveSpecifiers(front, specifiers);
   for (const declarator of declarators) {
-    front.at(declarator.location, () => {
-      if (parametersOf(declarator) && !says(specifiers, "typedef")) {
-        front.functions.declare(declaration, base, declarator);
-        return;
-      }
-      const declared = derive(front, base, declarator.derivations);
-      if (says(specifiers, "typedef")) {
-        declareTypedef(front, declarator.name!, declared, [
-          ...specifiers.attributes,
-          ...declarator.attributes,
-        ]);
-      } else if (says(specifiers, "kernel")) {
-        throw invalid("only a function can be a kernel");
-      } else if (!says(specifiers, "extern") || declarator.initializer) {
-        const isLasting =
-          !front.current || says(specifiers, "static") || declared.space === "constant";
-        front.noteVolatile(declared);
-        front.bind(declarator.name!, {
-          kind: "operand",
-          operand: makeVariable(front, declared, declarator, isLasting),
-        });
-      }
-    });
+    front.at(declarator.location, () => declareName(front, declaration, base, declarator));
   }
+}
+
+function declareName(
+  front: OpenClFrontEnd,
+  declaration: Declaration,
+  base: Qualified,
+  declarator: Declarator,
+): void {
+  const { specifiers } = declaration;
+  const isTypedef = says(specifiers, "typedef");
+  if (parametersOf(declarator) && !isTypedef) {
+    front.functions.declare(declaration, base, declarator);
+    return;
+  }
+  const declared = derive(front, base, declarator.derivations);
+  if (isTypedef) {
+    const attributes = [...specifiers.attributes, ...declarator.attributes];
+    declareTypedef(front, declarator.name!, declared, attributes);
+    return;
+  }
+  if (says(specifiers, "kernel")) throw invalid("only a function can be a kernel");
+  if (says(specifiers, "extern") && !declarator.initializer) return;
+  const isLasting = !front.current || says(specifiers, "static") || declared.space === "constant";
+  front.noteVolatile(declared);
+  const operand = makeVariable(front, declared, declarator, isLasting);
+  front.bind(declarator.name!, { kind: "operand", operand });
 }
 
 /** What is not supported outside a function matters only if the kernel uses it. */
@@ -63,8 +67,9 @@ function makeVariable(
   const type = initial?.type ?? declared.type;
   if (!isSized(irType(type))) throw invalid(`the size of "${name}" is not known`);
   if (space === "local") {
-    if (isLasting || !front.functions.inKernel)
+    if (isLasting || !front.functions.inKernel) {
       throw invalid("a local variable can only be declared in a kernel");
+    }
     if (initial) throw invalid("a local variable cannot have an initial value");
     const pointer = front.global("workgroup", irType(type), {
       name,
@@ -75,8 +80,9 @@ function makeVariable(
   if (space === "global" && !isLasting) throw invalid("a variable in a function cannot be global");
   const known = initial && isConstant(initial.value) ? initial.value : undefined;
   let readOnly = isConst || space === "constant" ? `"${name}" is const` : undefined;
-  if (isLasting)
+  if (isLasting) {
     readOnly ??= `"${name}" outlives the kernel, which OpenCL C 1.2 allows only for constants`;
+  }
   if (isLasting && !initial) throw invalid(`"${name}" must be a constant with a value`);
   const isTable = isLasting || (isConst && known && type.kind === "array");
   const pointer = isTable
@@ -105,8 +111,9 @@ function table(
 /** A pointer to constant data takes the space of what it first points to. */
 function initialFor(front: OpenClFrontEnd, { type, target }: Qualified, node: Expression): RValue {
   const adapts = target?.space === "constant" || !front.current;
-  if (type.kind !== "pointer" || !adapts || node.kind === "list")
+  if (type.kind !== "pointer" || !adapts || node.kind === "list") {
     return initialValue(front, type, node);
+  }
   const given = front.value(node);
   return front.at(node.location, () => front.convert(given, adaptedTo(type, given.type)));
 }

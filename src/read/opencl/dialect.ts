@@ -1,4 +1,4 @@
-/** The words, types and macros that OpenCL C declares before a file starts. */
+/** The words and types that OpenCL C declares before a file starts. */
 import {
   bool,
   f16,
@@ -83,101 +83,9 @@ export function describeType(type: CType): string {
   return `${qualifiers}${describeType(type.pointee)}*`;
 }
 
-const EXTENSIONS = `
-  cl_khr_fp16 cl_khr_fp64 cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics
-  cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics
-  cl_khr_local_int32_extended_atomics cl_khr_int64_base_atomics cl_khr_int64_extended_atomics
-  cl_khr_subgroups cl_khr_subgroup_extended_types cl_khr_subgroup_non_uniform_vote
-  cl_khr_subgroup_ballot cl_khr_subgroup_non_uniform_arithmetic cl_khr_subgroup_shuffle
-  cl_khr_subgroup_shuffle_relative cl_khr_subgroup_clustered_reduce cl_khr_subgroup_rotate
-  cl_intel_subgroups cl_intel_subgroups_char cl_intel_subgroups_short cl_intel_subgroups_long
-  cl_intel_required_subgroup_size`;
-
-const MATH = {
-  E: Math.E,
-  LOG2E: Math.LOG2E,
-  LOG10E: Math.LOG10E,
-  LN2: Math.LN2,
-  LN10: Math.LN10,
-  PI: Math.PI,
-  PI_2: Math.PI / 2,
-  PI_4: Math.PI / 4,
-  "1_PI": 1 / Math.PI,
-  "2_PI": 2 / Math.PI,
-  "2_SQRTPI": 2 / Math.sqrt(Math.PI),
-  SQRT2: Math.SQRT2,
-  SQRT1_2: Math.SQRT1_2,
-};
-
-type Macros = Record<string, string | number>;
-
-function floatMacros(prefix: string, suffix: string, digits: number, maxExponent: number): Macros {
-  const minExponent = 3 - maxExponent;
-  const limits = {
-    RADIX: 2,
-    MANT_DIG: digits,
-    DIG: Math.floor((digits - 1) * Math.log10(2)),
-    MAX_EXP: maxExponent,
-    MIN_EXP: `(${minExponent})`,
-    MAX_10_EXP: Math.floor(maxExponent * Math.log10(2)),
-    MIN_10_EXP: `(${Math.ceil((minExponent - 1) * Math.log10(2))})`,
-    MAX: `0x${(2 ** digits - 1).toString(16)}p${maxExponent - digits}${suffix}`,
-    MIN: `0x1p${minExponent - 1}${suffix}`,
-    EPSILON: `0x1p${1 - digits}${suffix}`,
-  };
-  const mathSuffix = suffix && `_${suffix.toUpperCase()}`;
-  return Object.fromEntries([
-    ...Object.entries(limits).map(([name, value]) => [`${prefix}_${name}`, value]),
-    ...Object.entries(MATH).map(([name, value]) => [`M_${name}${mathSuffix}`, value + suffix]),
-  ]);
+export function listTypes(values: readonly { readonly type: CType }[]): string {
+  return `(${values.map(({ type }) => describeType(type)).join(", ")})`;
 }
-
-export const PREDEFINED: Readonly<Macros> = {
-  ...Object.fromEntries(
-    EXTENSIONS.trim()
-      .split(/\s+/)
-      .map((name) => [name, 1]),
-  ),
-  ...floatMacros("HALF", "h", 11, 16),
-  ...floatMacros("FLT", "f", 24, 128),
-  ...floatMacros("DBL", "", 53, 1024),
-  __OPENCL_VERSION__: 120,
-  __OPENCL_C_VERSION__: 120,
-  __ENDIAN_LITTLE__: 1,
-  CL_VERSION_1_0: 100,
-  CL_VERSION_1_1: 110,
-  CL_VERSION_1_2: 120,
-  CL_VERSION_2_0: 200,
-  CL_VERSION_3_0: 300,
-  "__kernel_exec(size, type)": "__kernel",
-  "kernel_exec(size, type)": "__kernel",
-  NULL: "((void*)0)",
-  CLK_LOCAL_MEM_FENCE: 1,
-  CLK_GLOBAL_MEM_FENCE: 2,
-  CLK_IMAGE_MEM_FENCE: 4,
-  CHAR_BIT: 8,
-  CHAR_MAX: 127,
-  CHAR_MIN: "(-128)",
-  SCHAR_MAX: 127,
-  SCHAR_MIN: "(-128)",
-  UCHAR_MAX: 255,
-  SHRT_MAX: 32767,
-  SHRT_MIN: "(-32768)",
-  USHRT_MAX: 65535,
-  INT_MAX: 2147483647,
-  INT_MIN: "(-2147483647 - 1)",
-  UINT_MAX: "0xffffffffU",
-  LONG_MAX: "0x7fffffffffffffffL",
-  LONG_MIN: "(-0x7fffffffffffffffL - 1)",
-  ULONG_MAX: "0xffffffffffffffffUL",
-  MAXFLOAT: "FLT_MAX",
-  INFINITY: "as_float(0x7f800000)",
-  HUGE_VALF: "INFINITY",
-  HUGE_VAL: "as_double(0x7ff0000000000000L)",
-  NAN: "as_float(0x7fc00000)",
-  FP_ILOGB0: "INT_MIN",
-  FP_ILOGBNAN: "INT_MAX",
-};
 
 /** In the order of their numbers, which are clang's. */
 export const MEMORY_SCOPES = ["work_item", "work_group", "device", "all_svm_devices", "sub_group"];

@@ -11,14 +11,17 @@ import {
   structOf,
   u32,
 } from "../../ir/types.js";
-import { type CPointer, irType, VOID } from "../c/types.js";
+import { type CPointer, irType } from "../c/types.js";
 import { invalid, unsupported } from "../common/errors.js";
 import type { OpenClFrontEnd } from "./front-end.js";
 import type { ClParameter } from "./functions.js";
 import { alignmentOf, sizeOf } from "./layout.js";
+import { strideOf } from "./pointers.js";
 
 /** The push constant that a launch with a global offset adds. No parameter can have this name. */
 export const OFFSET_ARGUMENT = "global offset";
+
+type Named = ClParameter & { readonly name: string };
 
 export class EntryArguments {
   /** The sizes in bytes of the `local` arguments. */
@@ -41,12 +44,10 @@ export class EntryArguments {
     for (const parameter of named) front.at(parameter.location, () => checkParameter(parameter));
     const pushed = this.push(named.filter(({ type }) => type.kind !== "pointer"));
     return named.map((parameter) => {
-      if (parameter.type.kind !== "pointer") return pushed.get(parameter.name)!;
-      return front.at(parameter.location, () => {
-        const global =
-          parameter.type.kind === "pointer" && parameter.type.space === "workgroup"
-            ? this.local(parameter)
-            : this.buffer(parameter);
+      const { type, name, location } = parameter;
+      if (type.kind !== "pointer") return pushed.get(name)!;
+      return front.at(location, () => {
+        const global = type.space === "workgroup" ? this.local(parameter) : this.buffer(parameter);
         this.globals.push(global);
         return front.b.element(global, 0, UNCHECKED);
       });
@@ -61,12 +62,13 @@ export class EntryArguments {
       end = offset + sizeOf(type);
       return { name, type: irType(type), offset };
     });
-    if (geometry.offset)
+    if (geometry.offset) {
       members.push({
         name: OFFSET_ARGUMENT,
         type: geometry.offset.type.pointee,
         offset: alignUp(end, 16),
       });
+    }
     if (members.length === 0) return new Map();
     const block = this.front.global("push", structOf("", members), { name: "", access: "read" });
     this.globals.push(block);
@@ -88,45 +90,36 @@ export class EntryArguments {
 
   /** Until its size is given, it has an element for each invocation. */
   private local({ name, type, declared }: Named): Global {
-    const { ir, pointee } = type as CPointer;
-    const stride = pointee === VOID ? 1 : sizeOf(pointee);
+    const { ir } = type as CPointer;
+    const stride = strideOf(type as CPointer);
     const [x, y, z] = this.front.geometry.workgroupSize;
     const usual = x * y * z * stride;
     const bytes = this.localBytes.get(name) ?? usual;
     const array = arrayOf((ir as PointerType).pointee, Math.ceil(bytes / stride));
-    const [value, initial] = [scalarConstant(u32, bytes), scalarConstant(u32, usual)];
-    const specId = this.overrides.length;
     this.overrides.push({
       kind: "override",
       type: u32,
       name,
-      specId,
-      default: initial,
-      value,
+      specId: this.overrides.length,
+      default: scalarConstant(u32, usual),
+      value: scalarConstant(u32, bytes),
       frozen: true,
     });
     return this.front.global("workgroup", array, { name, volatile: declared.target!.isVolatile });
   }
 }
 
-type Named = ClParameter & { readonly name: string };
-
 function checkParameter({ name, type, declared }: Named): void {
   const space = declared.target?.space ?? "private";
+  const subject = `the kernel's parameter "${name}"`;
   if (type.kind === "pointer" && space === "private") {
-    throw invalid(
-      `the kernel's parameter "${name}" must point to global, constant or local memory`,
-    );
+    throw invalid(`${subject} must point to global, constant or local memory`);
   }
   const contents = type.kind === "pointer" ? (type.ir as PointerType).pointee : irType(type);
   for (const leaf of leavesOf(contents)) {
-    if (leaf.kind === "pointer")
-      throw invalid(`the kernel's parameter "${name}" cannot hold a pointer`);
-    if (leaf === bool && space !== "local")
-      throw unsupported(
-        `a bool in the kernel's parameter "${name}"`,
-        undefined,
-        "use uchar or int",
-      );
+    if (leaf.kind === "pointer") throw invalid(`${subject} cannot hold a pointer`);
+    if (leaf === bool && space !== "local") {
+      throw unsupported(`a bool in ${subject}`, undefined, "use uchar or int");
+    }
   }
 }

@@ -102,14 +102,16 @@ export class OpenClFrontEnd extends FrontEnd {
 
   call(node: ExpressionOf<"call">): Operand {
     const meaning = this.lookUp(node.name);
-    if (!this.current && !/^(as|convert)_/.test(node.name))
+    if (!this.current && !/^(as|convert)_/.test(node.name)) {
       throw invalid("a call is not a constant");
+    }
     if (!meaning) return callBuiltIn(this, node);
     if (meaning.kind !== "functions") throw invalid(`"${node.name}" is not a function`);
-    return this.functions.call(
-      meaning.overloads,
-      node.args.map((arg) => this.value(arg)),
-    );
+    return this.functions.call(meaning.overloads, this.values(node.args));
+  }
+
+  values(nodes: readonly Expression[]): RValue[] {
+    return nodes.map((node) => this.value(node));
   }
 
   override lower(node: Expression): Operand {
@@ -118,11 +120,8 @@ export class OpenClFrontEnd extends FrontEnd {
         return numeric(constant(i32, node.value));
       case "string": {
         const { type, value } = stringValue(node.bytes);
-        return {
-          type,
-          place: { pointer: this.table(value as Constant) },
-          readOnly: "a string is const",
-        };
+        const pointer = this.table(value as Constant);
+        return { type, place: { pointer }, readOnly: "a string is const" };
       }
       case "cast": {
         const type = this.typeOf(node.type);
@@ -131,11 +130,7 @@ export class OpenClFrontEnd extends FrontEnd {
         return this.current ? this.variable(literal.type, literal.value) : literal;
       }
       case "construct":
-        return vectorLiteral(
-          this,
-          this.typeOf(node.type),
-          node.args.map((arg) => this.value(arg)),
-        );
+        return vectorLiteral(this, this.typeOf(node.type), this.values(node.args));
       case "measure":
         return this.measure(node);
       case "unary":
@@ -164,15 +159,17 @@ export class OpenClFrontEnd extends FrontEnd {
       measured = of.kind === "type" ? resolveTypeName(this, of) : { type: this.operand(of).type };
     });
     const { type, alignment } = measured;
-    if (operator === "vec_step")
+    if (operator === "vec_step") {
       return numeric(constant(i32, lanesIn(type) === 3 ? 4 : lanesIn(type)));
+    }
     const bytes = operator === "sizeof" ? sizeOf(type) : (alignment ?? alignmentOf(type));
     return numeric(constant(u64, bytes));
   }
 
   override builtIn(name: string): Operand {
-    if (name === "true" || name === "false")
+    if (name === "true" || name === "false") {
       return { type: bool, value: name === "true" ? TRUE : FALSE };
+    }
     const value = ENUMERATORS.get(name);
     return value === undefined ? super.builtIn(name) : numeric(constant(i32, value));
   }
@@ -211,7 +208,8 @@ export class OpenClFrontEnd extends FrontEnd {
   }
 
   noteVolatile({ type, target }: Qualified): void {
-    if (target?.isVolatile && type.kind === "pointer" && type.space !== "private")
+    if (target?.isVolatile && type.kind === "pointer" && type.space !== "private") {
       this.volatileSpaces.add(type.space);
+    }
   }
 }

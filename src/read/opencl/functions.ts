@@ -12,6 +12,7 @@ import type { RValue } from "../c/lower/operands.js";
 import {
   type Declaration,
   type Declarator,
+  findAttribute,
   parametersOf,
   type Statement,
   type TypeName,
@@ -22,7 +23,7 @@ import { Call } from "./builtins/call.js";
 import { findBuiltIn } from "./builtins/index.js";
 import { promoted } from "./conversions.js";
 import { adaptedTo } from "./declarations.js";
-import { describeType } from "./dialect.js";
+import { listTypes } from "./dialect.js";
 import type { OpenClFrontEnd } from "./front-end.js";
 import { derive, pointerToQualified, type Qualified, resolveTypeName, says } from "./types.js";
 
@@ -30,7 +31,7 @@ export interface ClParameter extends Parameter {
   readonly declared: Qualified;
 }
 
-export interface ClSignature extends Signature {
+interface ClSignature extends Signature {
   readonly parameters: readonly ClParameter[];
 }
 
@@ -67,8 +68,7 @@ export class Functions {
     };
     const declared = declareFunction(front, signature);
     const attributes = [...specifiers.attributes, ...declarator.attributes];
-    if (attributes.some(({ name }) => name === "overloadable"))
-      this.overloadable.add(signature.name);
+    if (findAttribute(attributes, "overloadable")) this.overloadable.add(signature.name);
     if (!body) return;
     if (this.definitions.has(declared)) throw invalid(`"${signature.name}" is already defined`);
     const isKernel = says(specifiers, "kernel") || front.kernelNames.has(signature.name);
@@ -82,8 +82,9 @@ export class Functions {
       declared = pointerToQualified(this.front, { ...declared, type: declared.type.element });
     }
     const { name, location } = node.declarator;
-    if ((declared.space ?? "private") !== "private")
+    if ((declared.space ?? "private") !== "private") {
       throw invalid(`only a pointer parameter can be ${declared.space}`);
+    }
     return {
       name,
       type: declared.type,
@@ -118,12 +119,11 @@ export class Functions {
   call(overloads: readonly SourceFunction[], args: readonly RValue[]): RValue {
     const { name } = overloads[0]!;
     const builtIn = this.overloadable.has(name) && findBuiltIn(name);
-    if (builtIn && !overloads.some((overload) => takesExactly(overload, args)))
+    if (builtIn && !overloads.some((overload) => takesExactly(overload, args))) {
       return builtIn(new Call(this.front, name, args));
-    const declared = chooseOverload(
-      overloads.filter((overload) => !this.variants.has(overload)),
-      args,
-    );
+    }
+    const written = overloads.filter((overload) => !this.variants.has(overload));
+    const declared = chooseOverload(written, args);
     // `constant` data lies in two spaces of the IR, so a function is lowered once for each.
     const parameters = (declared.parameters as readonly ClParameter[]).map((parameter, at) => {
       if (parameter.declared.target?.space !== "constant") return parameter;
@@ -150,8 +150,9 @@ function conversionCost(from: CType, to: CType): number {
     return from.pointee === to.pointee ? 1 : 4;
   }
   if (from.kind !== "scalar") return Number.POSITIVE_INFINITY;
-  if (to.kind === "scalar")
+  if (to.kind === "scalar") {
     return promoted(from) === to || (from.name === "f32" && to.name === "f64") ? 1 : 2;
+  }
   return isVector(to) || to.kind === "pointer" ? 4 : Number.POSITIVE_INFINITY;
 }
 
@@ -162,18 +163,15 @@ function chooseOverload(
 ): SourceFunction {
   const [{ name, parameters }] = overloads as [SourceFunction];
   const fitting = overloads.filter((overload) => overload.parameters.length === args.length);
-  if (fitting.length === 0)
+  if (fitting.length === 0) {
     throw invalid(`"${name}" takes ${parameters.length} arguments, not ${args.length}`);
+  }
   if (fitting.length === 1) return fitting[0]!;
   const costs = fitting.map((overload) => {
-    return overload.parameters.reduce(
-      (sum, { type }, at) => sum + conversionCost(args[at]!.type, type),
-      0,
-    );
+    const each = overload.parameters.map(({ type }, at) => conversionCost(args[at]!.type, type));
+    return each.reduce((sum, cost) => sum + cost, 0);
   });
   const least = Math.min(...costs);
   if (costs.indexOf(least) === costs.lastIndexOf(least)) return fitting[costs.indexOf(least)]!;
-  throw invalid(
-    `no one overload of "${name}" suits (${args.map(({ type }) => describeType(type)).join(", ")})`,
-  );
+  throw invalid(`no one overload of "${name}" suits ${listTypes(args)}`);
 }

@@ -33,8 +33,9 @@ class Draft {
   }
 
   get partType(): CType {
-    if (this.at < 0 || this.at >= this.length)
+    if (this.at < 0 || this.at >= this.length) {
       throw invalid(`${describeType(this.type)} has no room for this value`);
+    }
     return this.type.kind === "array" ? this.type.element : this.type.fields[this.at]!.type;
   }
 
@@ -94,22 +95,22 @@ export function initialValue(front: OpenClFrontEnd, type: CType, node: Expressio
 }
 
 function start(front: OpenClFrontEnd, type: CType, node: Expression): Draft | RValue {
-  if (node.kind === "string" && takesString(type, node))
+  if (node.kind === "string" && takesString(type, node)) {
     return stringValue(node.bytes, type as CArray);
+  }
   if (node.kind !== "list") return front.value(node, type);
   const { items } = node;
-  if (items.length === 1 && takesString(type, items[0]!.value))
+  if (items.length === 1 && takesString(type, items[0]!.value)) {
     return start(front, type, items[0]!.value);
+  }
   if (hasParts(type)) return fill(front, new Draft(type), items);
-  if (items.some(({ designators }) => designators.length > 0))
+  if (items.some(({ designators }) => designators.length > 0)) {
     throw invalid(`${describeType(type)} has no parts to name`);
-  if (isVector(type))
-    return vectorLiteral(
-      front,
-      type,
-      items.map(({ value }) => front.value(value)),
-      true,
-    );
+  }
+  if (isVector(type)) {
+    const args = items.map(({ value }) => front.value(value));
+    return vectorLiteral(front, type, args, true);
+  }
   if (items.length > 1) throw invalid(`${describeType(type)} takes one value`);
   return items[0] ? start(front, type, items[0].value) : { type, value: zeroOf(irType(type)) };
 }
@@ -142,8 +143,9 @@ function designate(
     const indices = isMember
       ? pathToMember(type, designator)
       : [Number(front.integer(designator, "an index"))];
-    if (!indices || isMember === (type.kind === "array"))
+    if (!indices || isMember === (type.kind === "array")) {
       throw invalid(`${describeType(type)} has no such part`);
+    }
     for (const index of indices) {
       const draft = path.at(-1)?.enter() ?? root;
       draft.at = index;
@@ -189,12 +191,8 @@ function finish(front: OpenClFrontEnd, draft: Draft): RValue {
     return front.read(union);
   }
   if (parts.size < partCount(ir)) checkLimit("valueScalars", partCount(ir));
-  const all = Array.from(
-    { length: partCount(ir) },
-    (_, at) => parts.get(at) ?? zeroOf(partType(ir, at)),
-  );
-  return {
-    type,
-    value: all.every(isConstant) ? compositeConstant(ir, all) : front.b.construct(ir, all),
-  };
+  const partAt = (at: number): Value => parts.get(at) ?? zeroOf(partType(ir, at));
+  const all = Array.from({ length: partCount(ir) }, (_, at) => partAt(at));
+  const value = all.every(isConstant) ? compositeConstant(ir, all) : front.b.construct(ir, all);
+  return { type, value };
 }

@@ -23,6 +23,7 @@ export function sizeOf(type: CType): number {
   if (type.kind === "array" && type.length === undefined) {
     throw invalid("the size of this array is not known");
   }
+  // A pointer has a size even where its pointee has none yet.
   return type.kind === "pointer" ? 8 : irType(type).size;
 }
 
@@ -58,9 +59,7 @@ function unionContents(
 ): { name: string; type: Type } {
   const leaves = members.flatMap(({ type }) => [...leavesOf(type)]);
   if (leaves.some((leaf) => leaf.kind === "pointer")) throw unsupported("a pointer in a union");
-  const bytes = Math.min(
-    4,
-    leaves.reduce((most, leaf) => Math.max(most, leaf.size), 1),
-  );
+  const widest = leaves.reduce((most, leaf) => Math.max(most, leaf.size), 1);
+  const bytes = Math.min(4, widest);
   return { name: "words", type: arrayOf(intType(8 * bytes, false), size / bytes) };
 }

@@ -16,8 +16,9 @@ function lanesNamed(name: string, length: number): number[] | undefined {
   };
   if (name === "lo" || name === "hi") return series(name === "lo" ? 0 : half, 1);
   if (name === "even" || name === "odd") return series(name === "even" ? 0 : 1, 2);
-  if (/^[sS]./.test(name))
+  if (/^[sS]./.test(name)) {
     return lanesSpelled(name.slice(1).toLowerCase(), ["0123456789abcdef"], length);
+  }
   return lanesSpelled(name, ["xyzw", "rgba"], length);
 }
 

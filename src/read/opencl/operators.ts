@@ -1,14 +1,15 @@
 /** C's operators on scalars and vectors. */
-import { NO_ATTRIBUTES, UNCHECKED } from "../../ir/attributes.js";
-import type { Builder } from "../../ir/builder.js";
+import { type Attributes, NO_ATTRIBUTES, UNCHECKED } from "../../ir/attributes.js";
 import type { Value } from "../../ir/module.js";
-import { u32, withSign } from "../../ir/types.js";
+import type { OpName } from "../../ir/ops/table.js";
+import { u32 } from "../../ir/types.js";
 import { BINARY_OPS, convertLanes, spread } from "../c/lower/arithmetic.js";
 import type { RValue } from "../c/lower/operands.js";
 import { numeric } from "../c/lower/operands.js";
 import { type CType, isVector, laneOf, lanesIn, lanesType } from "../c/types.js";
 import { invalid } from "../common/errors.js";
 import { lanewiseOp, mapLanes } from "../common/lanes.js";
+import { hasSignBit } from "./builtins/float-formulas.js";
 import { arithmeticType, conditionOf, promoted, truthOf } from "./conversions.js";
 import { describeType } from "./dialect.js";
 import type { OpenClFrontEnd } from "./front-end.js";
@@ -25,16 +26,15 @@ function checkOperand(operator: string, type: CType): void {
 
 export function unaryOperator(front: OpenClFrontEnd, operator: string, operand: RValue): RValue {
   const { b } = front;
-  if (operator === "!" && !isVector(operand.type))
+  if (operator === "!" && !isVector(operand.type)) {
     return front.truth(b.not(conditionOf(b, operand)));
+  }
   checkOperand(operator, operand.type);
   const { type, value } = front.convert(operand, promoted(operand.type));
-  if (operator === "!")
-    return truthOf(
-      b,
-      mapLanes(b, [value], ([x]) => b.eq(x!, 0)),
-      type,
-    );
+  if (operator === "!") {
+    const isZero = mapLanes(b, [value], ([x]) => b.eq(x!, 0));
+    return truthOf(b, isZero, type);
+  }
   if (operator === "+") return { type, value };
   return { type, value: lanewiseOp(b, operator === "-" ? "neg" : "not", [value]) };
 }
@@ -47,8 +47,9 @@ export function binaryOperator(
 ): RValue {
   const { b } = front;
   if (operator === "^^") throw invalid('OpenCL C has no operator "^^"');
-  if (left.type.kind === "pointer" || right.type.kind === "pointer")
+  if (left.type.kind === "pointer" || right.type.kind === "pointer") {
     return pointerBinary(front, operator, left, right);
+  }
   checkOperand(operator, left.type);
   checkOperand(operator, right.type);
   if (operator === "<<" || operator === ">>") return shift(front, operator, left, right);
@@ -56,24 +57,17 @@ export function binaryOperator(
   const values = [left, right].map((operand) => front.convert(operand, type).value);
   if (operator === "&&" || operator === "||") {
     const op = operator === "&&" ? "and" : "or";
-    return truthOf(
-      b,
-      mapLanes(b, values, ([x, y]) => b.binary(op, b.ne(x!, 0), b.ne(y!, 0))),
-      type,
-    );
+    const holds = mapLanes(b, values, ([x, y]) => b.binary(op, b.ne(x!, 0), b.ne(y!, 0)));
+    return truthOf(b, holds, type);
   }
   const op = BINARY_OPS[operator] ?? "rem";
   if (COMPARISONS.has(operator)) return truthOf(b, lanewiseOp(b, op, values), type);
-  if (laneOf(type)!.family === "float") {
-    return {
-      type,
-      value: lanewiseOp(b, op, values, front.mayContract ? NO_ATTRIBUTES : { precise: true }),
-    };
-  }
-  return {
-    type,
-    value: lanewiseOp(b, op, values, op === "div" || op === "rem" ? UNCHECKED : NO_ATTRIBUTES),
-  };
+  return { type, value: lanewiseOp(b, op, values, attributesOf(front, op, type)) };
+}
+
+function attributesOf({ mayContract }: OpenClFrontEnd, op: OpName, type: CType): Attributes {
+  if (laneOf(type)!.family === "float") return mayContract ? NO_ATTRIBUTES : { precise: true };
+  return op === "div" || op === "rem" ? UNCHECKED : NO_ATTRIBUTES;
 }
 
 /** OpenCL takes the count modulo the width, as the IR does. */
@@ -85,10 +79,6 @@ function shift(front: OpenClFrontEnd, operator: string, left: RValue, right: RVa
   const { type, value } = front.convert(left, promoted(left.type));
   const count = spread(b, convertLanes(b, right, u32), type);
   return { type, value: lanewiseOp(b, BINARY_OPS[operator]!, [value, count.value]) };
-}
-
-export function topBitIsSet(b: Builder, bits: Value): Value {
-  return b.lt(b.bitcast(bits, withSign(bits.type, true)), 0);
 }
 
 /** `?:` on a vector, and `select`: the top bit of each lane decides. */
@@ -105,15 +95,11 @@ export function chooseByLanes(
       : arithmeticType(whenTrue.type, whenFalse.type);
   const [lane, tested] = [laneOf(common), laneOf(condition.type)];
   if (!lane || tested?.family !== "int" || (isVector(common) && lane.bits !== tested.bits)) {
-    throw invalid(
-      `${describeType(condition.type)} cannot choose between values of ${describeType(common)}`,
-    );
+    const chooser = describeType(condition.type);
+    throw invalid(`${chooser} cannot choose between values of ${describeType(common)}`);
   }
   const type = lanesType(lane, lanesIn(condition.type));
   const arms = [whenTrue, whenFalse].map((arm) => front.convert(arm, type).value);
-  return numeric(
-    mapLanes(b, [condition.value, ...arms], ([mask, x, y]) =>
-      b.select(topBitIsSet(b, mask!), x!, y!),
-    ),
-  );
+  const choose = ([mask, x, y]: Value[]): Value => b.select(hasSignBit(b, mask!), x!, y!);
+  return numeric(mapLanes(b, [condition.value, ...arms], choose));
 }

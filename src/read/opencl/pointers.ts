@@ -40,8 +40,9 @@ export function decay(b: Builder, array: LValue): RValue {
 }
 
 export function dereference({ type, value }: RValue): LValue {
-  if (type.kind !== "pointer" || type.pointee === VOID)
+  if (type.kind !== "pointer" || type.pointee === VOID) {
     throw invalid(`${describeType(type)} points to no value`);
+  }
   const readOnly = type.isConst ? "this memory is const" : undefined;
   return { type: type.pointee, place: { pointer: value }, readOnly };
 }
@@ -60,8 +61,9 @@ export function convertPointer(front: OpenClFrontEnd, from: RValue, type: CPoint
     const mayBeConstant = [source, type].every(
       ({ isConst, space }) => isConst && space !== "workgroup",
     );
-    if (!mayBeConstant || front.constantSpace === "private")
+    if (!mayBeConstant || front.constantSpace === "private") {
       throw invalid(`${problem}, which is in another address space`);
+    }
     throw unsupported("a pointer that may reach both a constant argument and other constant data");
   }
   if (source.isConst && !type.isConst) front.castsAwayConst.add(type.space);
@@ -76,7 +78,7 @@ export function commonPointerType(left: CType, right: CType): CPointer {
   return pointerType(pointee, space, left.isConst || right.isConst);
 }
 
-function strideOf({ pointee }: CPointer): number {
+export function strideOf({ pointee }: CPointer): number {
   return pointee === VOID ? 1 : sizeOf(pointee);
 }
 
@@ -93,10 +95,8 @@ export function movePointer(
   const { value } = front.convert(distance, promoted(distance.type));
   const signed = backward && !promoted(distance.type).signed ? b.convert(value, i64) : value;
   const stride = strideOf(pointer.type as CPointer);
-  return {
-    ...pointer,
-    value: offsetBy(b, pointer.value, backward ? b.neg(signed) : signed, stride),
-  };
+  const count = backward ? b.neg(signed) : signed;
+  return { ...pointer, value: offsetBy(b, pointer.value, count, stride) };
 }
 
 /** At least one operand is a pointer. */

@@ -4,8 +4,10 @@ import type { Token } from "../c/lexer.js";
 import { parse } from "../c/parse/parser.js";
 import type { Includes } from "../c/preprocess/includes.js";
 import { type Defines, preprocess } from "../c/preprocess/preprocess.js";
-import { type Declaration, parametersOf } from "../c/syntax.js";
-import { OPENCL, PREDEFINED } from "./dialect.js";
+import { type Attribute, type Declaration, findAttribute, parametersOf } from "../c/syntax.js";
+import { remember } from "../common/remember.js";
+import { OPENCL } from "./dialect.js";
+import { PREDEFINED } from "./macros.js";
 import { says } from "./types.js";
 
 export interface SourceOptions {
@@ -27,6 +29,9 @@ export interface Program {
   readonly end: Location;
 }
 
+const ASKS_DOUBLES =
+  /^((convert_|as_)?double\d*(_rt.)?|OPENCL EXTENSION cl_(khr|amd)_fp64 : enable)$/;
+
 let latest: WeakRef<Program & { readonly text: string; readonly key: string }> | undefined;
 
 /** `check` runs once on each new program. */
@@ -36,11 +41,9 @@ export function parseProgram(
   check: (program: Program) => void,
 ): Program {
   const { name, defines, includes } = options;
-  const macros = Object.entries(defines ?? {}).map(([macro, value]) => [
-    macro,
-    typeof value,
-    String(value),
-  ]);
+  const macros = Object.entries(defines ?? {}).map(
+    ([macro, value]) => `${macro} ${typeof value} ${value}`,
+  );
   const key = JSON.stringify([name, macros]);
   const known = latest?.deref();
   if (known?.key === key && known.text === text) return known;
@@ -71,15 +74,12 @@ function describe(tokens: readonly Token[]): Program {
     if (kind === "identifier") words.set(text, (words.get(text) ?? 0) + 1);
     if (kind === "pragma") words.set(parts.map((part) => part.text).join(" "), 1);
   }
-  const asksDoubles =
-    /^((convert_|as_)?double\d*(_rt.)?|OPENCL EXTENSION cl_(khr|amd)_fp64 : enable)$/;
+  const uncalled = [...kernels].filter(([name, own]) => words.get(name) === own.length);
   return {
     declarations,
-    standalone: new Set(
-      [...kernels].flatMap(([name, own]) => (words.get(name) === own.length ? own : [])),
-    ),
+    standalone: new Set(uncalled.flatMap(([, own]) => own)),
     kernels,
-    hasDoubles: [...words.keys()].some((word) => asksDoubles.test(word)),
+    hasDoubles: [...words.keys()].some((word) => ASKS_DOUBLES.test(word)),
     mayContract: !words.has("OPENCL FP_CONTRACT OFF"),
     asksDimensions: words.has("get_work_dim"),
     end: tokens.at(-1)!.location,
@@ -91,14 +91,22 @@ function kernelsOf(declarations: readonly Declaration[]): Map<string, Declaratio
   for (const declaration of declarations) {
     const [declarator] = declaration.declarators;
     if (!declarator || !parametersOf(declarator)) continue;
-    if (!functions.has(declarator.name!)) functions.set(declarator.name!, []);
-    functions.get(declarator.name!)!.push(declaration);
+    remember(functions, declarator.name!, () => []).push(declaration);
   }
-  return new Map(
-    [...functions].filter(([, all]) => {
-      return (
-        all.some(({ body }) => body) && all.some(({ specifiers }) => says(specifiers, "kernel"))
-      );
-    }),
-  );
+  const isKernel = (all: readonly Declaration[]): boolean => {
+    return all.some(({ body }) => body) && all.some(({ specifiers }) => says(specifiers, "kernel"));
+  };
+  return new Map([...functions].filter(([, all]) => isKernel(all)));
+}
+
+/** It may stand on any of the kernel's declarations. */
+export function kernelAttribute(
+  { kernels }: Program,
+  kernel: string,
+  wanted: string,
+): Attribute | undefined {
+  const attributes = kernels.get(kernel)!.flatMap(({ specifiers, declarators }) => {
+    return [...specifiers.attributes, ...declarators[0]!.attributes];
+  });
+  return findAttribute(attributes, wanted);
 }

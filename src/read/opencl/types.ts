@@ -17,7 +17,7 @@ import type {
 import { findAttribute } from "../c/syntax.js";
 import { arrayType, type CRecord, type CType, isRecord, pointerType } from "../c/types.js";
 import { invalid, unsupported } from "../common/errors.js";
-import { type AddressSpace, NAMED_TYPES } from "./dialect.js";
+import { type AddressSpace, describeType, NAMED_TYPES } from "./dialect.js";
 import type { OpenClFrontEnd } from "./front-end.js";
 import { alignmentOf, complete, type PlacedField } from "./layout.js";
 
@@ -40,6 +40,7 @@ const FLAGS = new Map([
   ["volatile", "isVolatile"],
   ["restrict", "isRestrict"],
 ]);
+const VECTOR_ATTRIBUTES = ["ext_vector_type", "vector_size"];
 const ADDRESS_SPACES: readonly string[] = ["global", "local", "constant", "private"];
 
 function bareWord({ text }: Token): string {
@@ -69,10 +70,8 @@ export function resolveSpecifiers(
   front: OpenClFrontEnd,
   { type, qualifiers }: Specifiers,
 ): Qualified {
-  return qualify(
-    front.at(type!.location, () => resolveBase(front, type!)),
-    qualifiers,
-  );
+  const base = front.at(type!.location, () => resolveBase(front, type!));
+  return qualify(base, qualifiers);
 }
 
 export function resolveTypeName(
@@ -114,9 +113,7 @@ export function declareTypedef(
   declared: Qualified,
   attributes: readonly Attribute[],
 ): void {
-  const vector = attributes.find(
-    ({ name }) => name === "ext_vector_type" || name === "vector_size",
-  );
+  const vector = attributes.find(({ name }) => VECTOR_ATTRIBUTES.includes(name));
   if (vector) throw unsupported(`the attribute ${vector.name}`, vector.location);
   const earlier = front.scopes.getOwn(name);
   if (earlier?.kind === "type" && earlier.type === declared.type) return;
@@ -152,8 +149,9 @@ function resolveEnum(
   for (const enumerator of enumerators) {
     front.at(enumerator.location, () => {
       if (enumerator.value) next = front.integer(enumerator.value, "an enumerator");
-      if (next < -(2n ** 31n) || next >= 2n ** 32n)
+      if (next < -(2n ** 31n) || next >= 2n ** 32n) {
         throw invalid(`${next} does not fit in an enum`);
+      }
       values.push(next);
       const type = next < 2n ** 31n ? i32 : u32;
       const operand = { type, value: front.b.constant(type, next++) };
@@ -234,12 +232,11 @@ function memberAlignment(
 }
 
 function checkMemberType(type: CType): void {
-  if (type.kind === "array" && type.length === undefined)
+  if (type.kind === "array" && type.length === undefined) {
     throw invalid("a member that is an array needs a size");
+  }
   if (type.kind === "pointer" && isRecord(type.pointee) && !type.pointee.ir) {
-    throw unsupported(
-      `a member that points to the unfinished ${type.pointee.kind} ${type.pointee.name}`,
-    );
+    throw unsupported(`a member that points to the unfinished ${describeType(type.pointee)}`);
   }
 }
 

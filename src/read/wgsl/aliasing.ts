@@ -1,4 +1,6 @@
 /** WGSL's rule that no function may reach one variable in two ways and write to it. */
+
+import { isAccess, mayWrite } from "../../ir/access.js";
 import { type Func, type Instruction, rootOf, type Value } from "../../ir/module.js";
 import { walk } from "../../ir/rewrite.js";
 import { invalid } from "../common/errors.js";
@@ -33,10 +35,9 @@ class AliasAnalysis {
       if (matters) uses.set(root, writes || uses.get(root) === true);
     };
     walk(region, (instruction) => {
-      const { op, args, callee } = instruction;
+      const { args, callee } = instruction;
       if (callee) for (const [root, writes] of this.usesOfCall(instruction)) note(root, writes);
-      else if (op === "load" || op === "atomic.load") note(rootOf(args[0]!), false);
-      else if (op === "store" || op.startsWith("atomic.")) note(rootOf(args[0]!), true);
+      else if (isAccess(instruction)) note(rootOf(args[0]!), mayWrite(instruction));
     });
     return uses;
   }
@@ -48,10 +49,8 @@ class AliasAnalysis {
       const root = rootOf(given.get(view) ?? view);
       if (uses.has(root) && (writes || uses.get(root))) {
         const { name } = root as { name?: string };
-        throw invalid(
-          `"${callee!.name}" would reach "${name}" in two ways, and write it`,
-          location,
-        );
+        const reason = `"${callee!.name}" would reach "${name}" in two ways, and write it`;
+        throw invalid(reason, location);
       }
       uses.set(root, writes);
     }

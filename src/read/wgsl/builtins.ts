@@ -1,4 +1,4 @@
-/** The built-in functions on values. Those on pointers, and barriers, are in memory-builtins.ts. */
+/** The built-in functions on values. Those on pointers, and barriers, are in memory.ts. */
 import { TRUE } from "../../ir/constants.js";
 import { exponentBias, largestFinite } from "../../ir/float-format.js";
 import type { OpName } from "../../ir/ops/table.js";
@@ -6,8 +6,7 @@ import { maxOf } from "../../ir/scalar.js";
 import { f16, i8, u8 } from "../../ir/types.js";
 import { invalid } from "../common/errors.js";
 import { byteOf } from "../common/formulas.js";
-import { checkRange, constLanes } from "./conversions.js";
-import { constPairs, SIGNED } from "./operators.js";
+import { checkRange, constLanes, constPairs } from "./conversions.js";
 import {
   alike,
   BOOLS,
@@ -38,6 +37,7 @@ import {
   resultStruct,
   SCALARS,
   type Scalar,
+  SIGNED,
   type Struct,
   type Type,
   u32,
@@ -265,9 +265,8 @@ const SUBGROUPS: Table = {
   quadSwapDiagonal: acrossLanes(emit("subgroup.quadSwap", { index: 2 })),
 };
 
+const ENTRIES = Object.entries({ ...NUMERIC, ...BITS, ...SUBGROUPS });
+
 export const BUILTINS: ReadonlyMap<string, readonly Overload[]> = new Map(
-  Object.entries({ ...NUMERIC, ...BITS, ...SUBGROUPS }).map(([name, rows]) => [
-    name,
-    [rows].flat(),
-  ]),
+  ENTRIES.map(([name, rows]) => [name, [rows].flat()]),
 );

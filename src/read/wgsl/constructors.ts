@@ -82,8 +82,9 @@ function match(
 }
 
 function components({ b }: Context, vector: Vector, args: readonly Typed[]): Typed[] {
-  if (args.length === 1 && args[0]!.type.kind === "scalar")
+  if (args.length === 1 && args[0]!.type.kind === "scalar") {
     return Array(vector.length).fill(args[0]);
+  }
   return args.flatMap((arg) => {
     const { type, value, stage } = arg;
     if (type.kind !== "vector") return [arg];

@@ -19,6 +19,15 @@ export function constLanes({ stage, value }: Typed): Scalar[] {
   return stage === "const" && isConstant(value) ? scalarsIn(value) : [];
 }
 
+/** The lanes of two integer const-expressions side by side, either of which may be a scalar. */
+export function constPairs(left: Typed, right: Typed): [bigint, bigint][] {
+  const [a, b] = [constLanes(left), constLanes(right)];
+  if (laneOf(left.type)!.ir.family !== "int" || a.length === 0 || b.length === 0) return [];
+  return Array.from({ length: Math.max(a.length, b.length) }, (_, lane) => {
+    return [BigInt(a[lane] ?? a[0]!), BigInt(b[lane] ?? b[0]!)];
+  });
+}
+
 function scalarsIn(value: Constant): Scalar[] {
   if (value.kind === "scalar") return [value.value];
   const length = partCount(value.type);

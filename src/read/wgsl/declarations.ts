@@ -19,8 +19,9 @@ export function lowerStruct(context: Context, node: StructDeclaration): Struct {
   if (node.members.length === 0) throw invalid("a struct needs at least one member");
   const names = new Set<string>();
   const members = node.members.map((field) => {
-    if (names.has(field.name))
+    if (names.has(field.name)) {
       throw invalid(`there are two members "${field.name}"`, field.location);
+    }
     names.add(field.name);
     const isLast = field === node.members.at(-1);
     return context.at(field.location, () => lowerMember(context, field, isLast));
@@ -45,8 +46,9 @@ function lowerMember(context: Context, field: Field, isLast: boolean): Member {
   const size = countIn(context, field.attributes, "size");
   if (size !== undefined) {
     if (!isSized(type.ir)) throw invalid("a runtime-sized array cannot have a @size");
-    if (size < type.ir.size)
+    if (size < type.ir.size) {
       throw invalid(`@size must be at least ${type.ir.size} for ${type.name}`);
+    }
   }
   return { name: field.name, type, alignment, size };
 }

@@ -9,7 +9,7 @@ import type { Field, FunctionDeclaration, Name } from "./syntax.js";
 import { lowerSize, lowerType } from "./type-expressions.js";
 import { type Type, u32, vectorOf } from "./types.js";
 
-export type WorkgroupSize = readonly [number, number, number];
+type WorkgroupSize = readonly [number, number, number];
 
 export interface Launch {
   readonly workgroupSize: WorkgroupSize;
@@ -30,9 +30,8 @@ function input(op: OpName, type: Type): Input {
 /** The position of an id in a grid of workgroups that are each `size` wide, with x fastest. */
 function linearIndex(b: Builder, id: OpName, size: WorkgroupSize): Value {
   const [x, y, z] = b.parts(b.op(id, []));
-  const [width, height] = b
-    .parts(b.op("groupCount", []))
-    .map((count, at) => b.mul(count, size[at]!));
+  const counts = b.parts(b.op("groupCount", []));
+  const [width, height] = counts.map((count, at) => b.mul(count, size[at]!));
   return b.add(x!, b.mul(width!, b.add(y!, b.mul(height!, z!))));
 }
 
@@ -62,9 +61,8 @@ export function lowerLaunch(context: Context, node: FunctionDeclaration): Launch
   if (!sizes) throw invalid("a @compute function needs a @workgroup_size");
   if (node.result) throw invalid("a @compute function returns no value", node.result.location);
   // As in naga, the sizes may mix i32 and u32.
-  const [x = 1, y = 1, z = 1] = sizes.args.map(
-    (arg) => lowerSize(context, arg, "a workgroup size").size,
-  );
+  const lengths = sizes.args.map((arg) => lowerSize(context, arg, "a workgroup size").size);
+  const [x = 1, y = 1, z = 1] = lengths;
   const subgroupSize = subgroup && lowerSize(context, subgroup.args[0]!, "a subgroup size").size;
   return { workgroupSize: [x, y, z], subgroupSize };
 }

@@ -11,6 +11,7 @@ import { calleesOf } from "../common/call-graph.js";
 import { chooseEntry } from "../common/entry-points.js";
 import { invalid, unsupported } from "../common/errors.js";
 import { FoldingBuilder } from "../common/folding.js";
+import { remember } from "../common/remember.js";
 import type { SpecValues } from "../common/spec-values.js";
 import { checkAliasing } from "./aliasing.js";
 import { type Callable, Context, type Meaning } from "./context.js";
@@ -165,15 +166,13 @@ class ModuleReader {
     for (const global of used.map((variable) => variable.global).filter(isOutside)) {
       const key = bindingKey(global);
       const rival = owners.get(key);
-      if (rival)
+      if (rival) {
         throw invalid(`"${rival.name}" and "${global.name}" both use ${key}`, global.location);
+      }
       owners.set(key, global);
     }
     const all = [...this.variables.values()].map(({ global }) => global).filter(isOutside);
-    for (const global of all) {
-      if (!owners.has(bindingKey(global))) owners.set(bindingKey(global), global);
-    }
-    return all.filter((global) => owners.get(bindingKey(global)) === global);
+    return all.filter((global) => remember(owners, bindingKey(global), () => global) === global);
   }
 
   private firstUnset(entry: Declaration): HeddleError | undefined {

@@ -2,8 +2,7 @@
 import type { OpName } from "../../ir/ops/table.js";
 import { minOf } from "../../ir/scalar.js";
 import { lanewiseOp, mapLanes } from "../common/lanes.js";
-import type { Typed } from "./context.js";
-import { checkRange, constLanes } from "./conversions.js";
+import { checkRange, constLanes, constPairs } from "./conversions.js";
 import {
   alike,
   BOOLS,
@@ -29,21 +28,11 @@ import {
   matrixOf,
   NUMBERS,
   SCALARS,
+  SIGNED,
   u32,
   type Vector,
   vectorOf,
 } from "./types.js";
-
-export const SIGNED = NUMBERS.filter((lane) => lane.ir.signed);
-
-/** The lanes of two integer const-expressions side by side, either of which may be a scalar. */
-export function constPairs(left: Typed, right: Typed): [bigint, bigint][] {
-  const [a, b] = [constLanes(left), constLanes(right)];
-  if (laneOf(left.type)!.ir.family !== "int" || a.length === 0 || b.length === 0) return [];
-  return Array.from({ length: Math.max(a.length, b.length) }, (_, lane) => {
-    return [BigInt(a[lane] ?? a[0]!), BigInt(b[lane] ?? b[0]!)];
-  });
-}
 
 /** Concrete integers wrap, but abstract ones must not. */
 function noOverflow(exact: (a: bigint, b: bigint) => bigint): Check {
@@ -52,6 +41,10 @@ function noOverflow(exact: (a: bigint, b: bigint) => bigint): Check {
     for (const [a, b] of constPairs(left, right)) checkRange(context, exact(a, b), left.type);
   };
 }
+
+const checkSum = noOverflow((a, b) => a + b);
+const checkDifference = noOverflow((a, b) => a - b);
+const checkProduct = noOverflow((a, b) => a * b);
 
 const checkDivision: Check = (context, [left, right]) => {
   const lane = laneOf(left.type)!.ir;
@@ -128,27 +121,9 @@ const MATRIX_PRODUCTS: readonly Overload[] = [
 ];
 
 export const BINARY_OPERATORS: Readonly<Record<string, readonly Overload[]>> = {
-  "+": [
-    ...arithmetic(
-      "add",
-      noOverflow((a, b) => a + b),
-    ),
-    byColumns("add"),
-  ],
-  "-": [
-    ...arithmetic(
-      "sub",
-      noOverflow((a, b) => a - b),
-    ),
-    byColumns("sub"),
-  ],
-  "*": [
-    ...arithmetic(
-      "mul",
-      noOverflow((a, b) => a * b),
-    ),
-    ...MATRIX_PRODUCTS,
-  ],
+  "+": [...arithmetic("add", checkSum), byColumns("add")],
+  "-": [...arithmetic("sub", checkDifference), byColumns("sub")],
+  "*": [...arithmetic("mul", checkProduct), ...MATRIX_PRODUCTS],
   "/": arithmetic("div", checkDivision),
   "%": arithmetic("rem", checkDivision),
   "&": [alike("and", [...INTS, bool], 2)],

@@ -132,8 +132,9 @@ class Parser extends ExpressionParser {
       return this.ended({ kind: "alias", name: name.text, type: this.name(), location });
     }
     if (keyword === "const_assert") return this.ended(this.assertion());
-    if (["var", "const", "override"].includes(keyword))
+    if (["var", "const", "override"].includes(keyword)) {
       return this.ended(this.variable(attributes));
+    }
     if (keyword === "let") throw invalid(`"let" must be in a function`, location, `use "const"`);
     if (!DIRECTIVES.includes(keyword)) this.expected("a declaration");
     throw invalid(`"${keyword}" must come before every declaration`, location);
@@ -260,8 +261,9 @@ class Parser extends ExpressionParser {
     const condition = this.expression();
     const whenTrue = this.block();
     let whenFalse: Block = [];
-    if (this.accept("else"))
+    if (this.accept("else")) {
       whenFalse = this.at("if") ? [this.nested(() => this.if())] : this.block();
+    }
     return { kind: "if", condition, whenTrue, whenFalse, location };
   }
 

@@ -101,11 +101,8 @@ function dispatch(context: Context, node: Statement, around: Surroundings): Endi
       return NEXT;
     case "call":
       if (lowerCall(context, node) && mustUseResult(context, node)) {
-        throw invalid(
-          `the result of "${node.callee.name}" must be used`,
-          undefined,
-          `write "_ = "`,
-        );
+        const hint = `write "_ = "`;
+        throw invalid(`the result of "${node.callee.name}" must be used`, undefined, hint);
       }
       return NEXT;
     case "const_assert":

@@ -26,8 +26,9 @@ function spansOf(statements: readonly Statement[]): Span[] {
   const labels = new Map<string, { forward: Span; back: Span }>();
   statements.forEach((label, at) => {
     if (label.kind !== "label") return;
-    if (labels.has(label.name))
+    if (labels.has(label.name)) {
       throw invalid(`there are two labels "${label.name}"`, label.location);
+    }
     const empty = { label, start: at, end: at };
     labels.set(label.name, {
       forward: { ...empty, isLoop: false },

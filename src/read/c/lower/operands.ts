@@ -160,8 +160,9 @@ export function elementOf(front: FrontEnd, base: Operand, index: Value): Operand
     const { value } = base;
     const at = index.kind === "scalar" ? Number(index.value) : -1;
     if (at >= 0 && at < whole.length!) return { type, value: b.extract(value, at) };
-    if (whole.kind === "vector")
+    if (whole.kind === "vector") {
       return { type, value: b.op("extractAt", [value, index], UNCHECKED) };
+    }
     const pointer = isConstant(value) ? front.table(value) : b.variable(value.type, value);
     const place = { pointer: b.element(pointer, index, UNCHECKED) };
     return { type, place, readOnly: "this is a value" };

@@ -26,8 +26,9 @@ function clausesOf(front: FrontEnd, body: readonly Statement[], type: ScalarType
   const seen = new Set<Scalar | undefined>();
   for (const statement of body) {
     if (statement.kind !== "case") {
-      if (clauses.length === 0)
+      if (clauses.length === 0) {
         throw invalid("a switch must start with a case", statement.location);
+      }
       clauses.at(-1)!.statements.push(statement);
       continue;
     }

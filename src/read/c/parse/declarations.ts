@@ -188,8 +188,9 @@ function parseEnum(p: Parser): EnumSpecifier {
   const { location } = p.advance();
   const before = parseAttributes(p);
   const name = p.sees("{") ? undefined : p.name().text;
-  if (!p.accept("{"))
+  if (!p.accept("{")) {
     return { kind: "enum", name, enumerators: undefined, attributes: before, location };
+  }
   const enumerators = p.list("}", () => {
     const { text, location } = p.name();
     p.names.set(text, "value");

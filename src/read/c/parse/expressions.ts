@@ -159,8 +159,9 @@ function parsePrimary(p: Parser): Expression {
     return { kind: "construct", type, args: parseArguments(p), location };
   }
   if (kind !== "identifier") throw p.unexpected("an expression");
-  if (p.typeKind(p.token))
+  if (p.typeKind(p.token)) {
     throw invalid(`expected an expression, not the type "${text}"`, location);
+  }
   // GLSL's nonuniformEXT is a qualifier too.
   if (p.sees("(", 1) && p.dialect.qualifiers.has(text)) p.advance();
   else p.name();

@@ -11,30 +11,23 @@ import {
   i32,
   i64,
   intType,
-  isInt,
-  laneCount,
-  laneType,
   type ScalarType,
   u16,
   u32,
   u64,
-  vectorOf,
   withLanes,
   withSign,
 } from "../../../ir/types.js";
-import { type CType, irType, lanesType } from "../../c/types.js";
-import { invalid, unsupported } from "../../common/errors.js";
-import { addWithCarry, byteOf, subtractWithBorrow } from "../../common/formulas.js";
-import { direct } from "./math.js";
+import { irType, lanesType } from "../../c/types.js";
+import { addWithCarry, subtractWithBorrow } from "../../common/formulas.js";
 import {
   ANY,
   type Arguments,
   type BuiltIn,
+  direct,
   fixed,
-  fromExtension,
   INTS,
   only,
-  shaped,
   type Table,
   takes,
 } from "./signature.js";
@@ -45,9 +38,10 @@ function reinterpreting(from: ScalarType, to: ScalarType): BuiltIn {
 
 /** The same bits as one or more of `lane`. */
 function regrouping(parameter: string, lane: ScalarType): BuiltIn {
-  return fixed(parameter, (b, [x]) =>
-    b.bitcast(x, irType(lanesType(lane, x.type.size / lane.size))),
-  );
+  return fixed(parameter, (b, [x]) => {
+    const type = lanesType(lane, x.type.size / lane.size);
+    return b.bitcast(x, irType(type));
+  });
 }
 
 /** `pack32` and its like keep the sign. */
@@ -77,75 +71,7 @@ function extendedProduct(lane: ScalarType): BuiltIn {
   ]);
 }
 
-/** A scalar holds four bytes. Each lane is extended by the operand's own sign. */
-function dotFactor(b: Builder, operand: Value, lane: ScalarType): Value {
-  const { type } = operand;
-  const vector =
-    type.kind === "scalar"
-      ? b.generate(vectorOf(type, 4), (at) => byteOf(b, operand, at))
-      : operand;
-  return b.convert(vector, withLanes(vector.type, lane));
-}
-
-function integerDot(b: Builder, x: Value, y: Value, result: ScalarType, addend?: Value): Value {
-  const signed = laneType(x.type).signed || laneType(y.type).signed;
-  const lane = intType(result.bits, signed);
-  let sum: Value;
-  if (x.type.kind === "scalar" && x.type === y.type && lane.bits === 32) {
-    sum = b.op(signed ? "dot4I8Packed" : "dot4U8Packed", [b.asUnsigned(x), b.asUnsigned(y)]);
-  } else {
-    sum = b.op("dot", [dotFactor(b, x, lane), dotFactor(b, y, lane)]);
-  }
-  return b.bitcast(addend ? b.op("addSaturate", [sum, b.bitcast(addend, lane)]) : sum, result);
-}
-
-function dotProduct(b: Builder, [x, y, addend]: readonly [Value, Value, ...Value[]]): Value {
-  const [first, second] = [laneType(x.type), laneType(y.type)];
-  if (first.bits !== second.bits || laneCount(x.type) !== laneCount(y.type)) {
-    throw invalid("the operands of a dot product must have the same width and length");
-  }
-  const result = intType(Math.max(32, first.bits), first.signed || second.signed);
-  return integerDot(b, x, y, result, addend);
-}
-
-/** The addend has the type of the result. */
-function saturating(b: Builder, [x, y, addend]: Arguments): Value {
-  const signed = [x, y].some(({ type }) => laneType(type).signed);
-  const result = intType(Math.max(32, laneType(x.type).bits), signed);
-  return dotProduct(b, [x, y, b.convert(addend, result)]);
-}
-
-const FIRST_DOT_OPCODE = 4450;
-/** The operands' signs in OpSDot, OpUDot and OpSUDot, which the three saturating forms follow. */
-const DOT_SIGNS = [
-  [true, true],
-  [false, false],
-  [true, false],
-] as const;
-
-/** A call of a `spirv_instruction`: before GLSL had integer dot products, this was how to get them. */
-export function spirvInstruction(
-  b: Builder,
-  opcode: number,
-  args: readonly Value[],
-  result: CType,
-): Value {
-  const form = opcode - FIRST_DOT_OPCODE;
-  if (form < 0 || form >= 6) throw unsupported(`the spirv_instruction ${opcode}`);
-  const count = form < 3 ? 2 : 3;
-  const areIntegers = args.length >= count && args.every(({ type }) => isInt(type));
-  if (!areIntegers || result.kind !== "scalar" || !isInt(result))
-    throw invalid("a dot product works on integers");
-  const [x, y] = DOT_SIGNS[form % 3]!.map((signed, at) =>
-    b.bitcast(args[at]!, withSign(args[at]!.type, signed)),
-  );
-  return integerDot(b, x!, y!, result, count === 3 ? args[2] : undefined);
-}
-
 const WORDS = only(i32, u32);
-const PACKED_PAIRS = ["int, int", "uint, uint", "int, uint", "uint, int"];
-const INT_VECTORS = shaped(INTS, "vector");
-
 export const INTEGER: Table = {
   floatBitsToInt: reinterpreting(f32, i32),
   floatBitsToUint: reinterpreting(f32, u32),
@@ -206,11 +132,4 @@ export const INTEGER: Table = {
   usubBorrow: takes(only(u32), "T, T, out T", (b, [x, y]) => subtractWithBorrow(b, x, y)),
   umulExtended: extendedProduct(u32),
   imulExtended: extendedProduct(i32),
-
-  ...fromExtension("GL_EXT_integer_dot_product", {
-    dotEXT: takes(INT_VECTORS, "T, X", dotProduct),
-    dotPacked4x8EXT: PACKED_PAIRS.map((pair) => fixed(pair, dotProduct)),
-    dotAccSatEXT: takes(INT_VECTORS, "T, X, X", saturating),
-    dotPacked4x8AccSatEXT: PACKED_PAIRS.map((pair) => fixed(`${pair}, X`, saturating)),
-  }),
 };

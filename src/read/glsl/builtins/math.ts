@@ -1,5 +1,5 @@
 /** The functions of floats, vectors and matrices. */
-import { UNCHECKED } from "../../../ir/attributes.js";
+import { type Attributes, UNCHECKED } from "../../../ir/attributes.js";
 import type { Builder } from "../../../ir/builder.js";
 import type { Value } from "../../../ir/module.js";
 import type { OpName } from "../../../ir/ops/table.js";
@@ -9,6 +9,7 @@ import { lanewiseOp } from "../../common/lanes.js";
 import {
   ANY,
   type BuiltIn,
+  direct,
   FLOATS,
   fromExtension,
   type Generic,
@@ -23,24 +24,13 @@ import {
   takes,
 } from "./signature.js";
 
-/** Functions that are the op of the same name, or of the name after a colon. */
-export function direct(generic: Generic, parameters: string, names: string): Table {
-  const entries = names.split(" ").map((entry): [string, BuiltIn] => {
-    const [name, opName = name] = entry.split(":");
-    return [name!, takes(generic, parameters, op(opName as OpName))];
-  });
-  return Object.fromEntries(entries);
-}
-
 function either(
   generic: Generic,
   lists: readonly string[],
   name: OpName,
-  unchecked = false,
+  attributes?: Attributes,
 ): BuiltIn[] {
-  return lists.map((list) =>
-    takes(generic, list, splatting(name, unchecked ? UNCHECKED : undefined)),
-  );
+  return lists.map((list) => takes(generic, list, splatting(name, attributes)));
 }
 
 function median(b: Builder, x: Value, y: Value, z: Value): Value {
@@ -61,9 +51,9 @@ export const MATH: Table = {
   ...direct(FLOATS, "T, T, S", "refract"),
   ...direct(SIGNED, "T", "abs sign"),
   mod: either(FLOATS, ["T, T", "T, S"], "mod"),
-  min: either(NUMBERS, ["T, T", "T, S"], "min", true),
-  max: either(NUMBERS, ["T, T", "T, S"], "max", true),
-  clamp: either(NUMBERS, ["T, T, T", "T, S, S"], "clamp", true),
+  min: either(NUMBERS, ["T, T", "T, S"], "min", UNCHECKED),
+  max: either(NUMBERS, ["T, T", "T, S"], "max", UNCHECKED),
+  clamp: either(NUMBERS, ["T, T, T", "T, S, S"], "clamp", UNCHECKED),
   step: either(FLOATS, ["T, T", "S, T"], "step"),
   smoothstep: either(FLOATS, ["T, T, T", "S, S, T"], "smoothstep"),
   mix: [

@@ -5,7 +5,7 @@ import { spaceOf } from "../../../ir/module.js";
 import type { OpName } from "../../../ir/ops/table.js";
 import { bool, f32, f64, i32, type ScalarType, u32 } from "../../../ir/types.js";
 import { withLane } from "../../c/lower/arithmetic.js";
-import { NOTHING, numeric, type Operand, writable } from "../../c/lower/operands.js";
+import { type LValue, NOTHING, numeric, type Operand, writable } from "../../c/lower/operands.js";
 import { type CType, laneOf, lanesIn, lanesType } from "../../c/types.js";
 import { invalid } from "../../common/errors.js";
 import type { FoldingBuilder } from "../../common/folding.js";
@@ -88,6 +88,15 @@ export function splatting(name: OpName, attributes: Attributes = NO_ATTRIBUTES):
   return (b, args) => b.op(name, spreadScalars(b, args), attributes);
 }
 
+/** Functions that are the op of the same name, or of the name after a colon. */
+export function direct(generic: Generic, parameters: string, names: string): Table {
+  const entries = names.split(" ").map((entry): [string, BuiltIn] => {
+    const [name, opName = name] = entry.split(":");
+    return [name!, takes(generic, parameters, op(opName as OpName))];
+  });
+  return Object.fromEntries(entries);
+}
+
 export function fromExtension(extensions: string | readonly string[], table: Table): Table {
   const needs = { extensions: [extensions].flat() };
   const entries = Object.entries(table).map(([name, rows]) => {
@@ -132,11 +141,8 @@ export function instancesOf(row: BuiltIn, types: readonly CType[]): Instance[] {
   if (!shape) return [instance(f32)];
   if (!row.generic.shapes.includes(shape.kind)) return [];
   const candidates = new Set([i32, u32, f32, f64, ...types.flatMap((type) => laneOf(type) ?? [])]);
-  return (row.generic.listed ?? [...candidates])
-    .filter(
-      (lane) => row.generic.lanes(lane) && (shape.kind !== "matrix" || lane.family === "float"),
-    )
-    .map((lane) => instance(withLane(shape, lane)));
+  const admitted = (row.generic.listed ?? [...candidates]).filter(row.generic.lanes);
+  return admitted.map((lane) => instance(withLane(shape, lane)));
 }
 
 export function callBuiltIn(
@@ -150,14 +156,15 @@ export function callBuiltIn(
     const argument = args[at]!;
     if (direction === "out") return [];
     if (direction === "in") return [front.convert(front.read(argument), type).value];
-    const isShared =
-      "place" in argument && /^(storage|workgroup)$/.test(spaceOf(argument.place.pointer));
-    if (!isShared) throw invalid(`${name}() works only on a buffer or on shared memory`);
-    return [(name === "atomicLoad" ? argument : writable(argument)).place.pointer];
+    const space = "place" in argument ? spaceOf(argument.place.pointer) : undefined;
+    if (space !== "storage" && space !== "workgroup") {
+      throw invalid(`${name}() works only on a buffer or on shared memory`);
+    }
+    const cell = name === "atomicLoad" ? (argument as LValue) : writable(argument);
+    return [cell.place.pointer];
   });
-  const [result, ...outputs] = [
-    row.emit(front.b, values as unknown as Arguments) ?? undefined,
-  ].flat();
+  const emitted = row.emit(front.b, values as unknown as Arguments) ?? undefined;
+  const [result, ...outputs] = [emitted].flat();
   const targets = args.filter((_, at) => parameters[at]!.direction === "out");
   for (const [at, target] of targets.entries()) {
     front.write(writable(target), front.convert(numeric(outputs[at]!), target.type).value);

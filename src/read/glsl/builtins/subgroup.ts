@@ -5,12 +5,13 @@ import type { Value } from "../../../ir/module.js";
 import type { OpName } from "../../../ir/ops/table.js";
 import { u32, u64, vectorOf } from "../../../ir/types.js";
 import { countBallotWithin, inverseBallot } from "../../common/formulas.js";
-import { direct } from "./math.js";
+import { ANY_SUBGROUP } from "../profile.js";
 import {
   ANY,
   BITS,
   type BuiltIn,
   constantArgument,
+  direct,
   fixed,
   fromExtension,
   type Generic,
@@ -46,7 +47,7 @@ export function narrowBallot(b: Builder, ballot: Value): Value {
 }
 
 export const SUBGROUP: Table = {
-  ...fromExtension([`${KHR}basic`, KHR], direct(ANY, "", "subgroupElect:subgroup.elect")),
+  ...fromExtension(ANY_SUBGROUP, direct(ANY, "", "subgroupElect:subgroup.elect")),
   ...fromExtension(`${KHR}vote`, {
     ...direct(ANY, "bool", "subgroupAll:subgroup.all subgroupAny:subgroup.any"),
     subgroupAllEqual: takes(ANY, "T", op("subgroup.allEqual")),

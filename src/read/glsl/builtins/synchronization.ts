@@ -13,6 +13,7 @@ import {
   RELEASES,
   scopeNumbered,
 } from "../../common/memory-semantics.js";
+import { ANY_SUBGROUP } from "../profile.js";
 import {
   type BuiltIn,
   constantArgument,
@@ -71,8 +72,9 @@ function attributesOf(
 ): Attributes {
   const semantics = semanticsOf(b, rest);
   if (op === "atomic.load" && semantics & RELEASES) throw invalid("an atomic load cannot release");
-  if (op === "atomic.store" && semantics & ACQUIRES)
+  if (op === "atomic.store" && semantics & ACQUIRES) {
     throw invalid("an atomic store cannot acquire");
+  }
   return atomicAttributes(op, cell, scope ? scopeOf(b, scope) : "device", semantics);
 }
 
@@ -142,7 +144,7 @@ export const SYNCHRONIZATION: Table = {
   memoryBarrierImage: fence("device", "none"),
   memoryBarrierAtomicCounter: fence("device", "none"),
   groupMemoryBarrier: fence("workgroup", "all"),
-  ...fromExtension(["GL_KHR_shader_subgroup_basic", "GL_KHR_shader_subgroup_"], {
+  ...fromExtension(ANY_SUBGROUP, {
     subgroupBarrier: barrier("subgroup", "all"),
     subgroupMemoryBarrier: fence("subgroup", "all"),
     subgroupMemoryBarrierBuffer: fence("subgroup", "storage"),

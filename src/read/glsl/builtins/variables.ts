@@ -8,6 +8,7 @@ import { numeric } from "../../c/lower/operands.js";
 import { unsupported } from "../../common/errors.js";
 import { COOPERATIVE_CONSTANTS } from "../cooperative.js";
 import type { GlslFrontEnd } from "../front-end.js";
+import { ANY_SUBGROUP } from "../profile.js";
 import { narrowBallot } from "./subgroup.js";
 import { MEMORY_CONSTANTS } from "./synchronization.js";
 
@@ -47,12 +48,13 @@ function builtInValue(front: GlslFrontEnd, name: string): Value | undefined {
   const integer = INTEGERS.get(name);
   if (typeof integer === "number") return b.constant(i32, integer);
   if (integer) return b.generate(vectorOf(i32, 3), (axis) => b.constant(i32, integer[axis]!));
-  const [, mask, narrowMask] = MASK.exec(name) ?? [];
-  const op = (mask ?? narrowMask) ? (`laneMask${mask ?? narrowMask}` as OpName) : INPUTS.get(name);
+  const [, wideMask, narrowMask] = MASK.exec(name) ?? [];
+  const mask = wideMask ?? narrowMask;
+  const op = mask ? (`laneMask${mask}` as OpName) : INPUTS.get(name);
   if (OTHER_STAGES.test(name)) throw unsupported(`a graphics or ray stage's ${name}`);
   if (!op) return undefined;
   if (name.includes("Subgroup")) {
-    front.profile.require(name, ["GL_KHR_shader_subgroup_basic", "GL_KHR_shader_subgroup_"]);
+    front.profile.require(name, ANY_SUBGROUP);
   }
   return narrowMask ? narrowBallot(b, b.op(op, [])) : b.op(op, []);
 }

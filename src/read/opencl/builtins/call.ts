@@ -10,7 +10,7 @@ import { type CPointer, type CType, isVector, laneOf, lanesIn, lanesType } from 
 import { invalid } from "../../common/errors.js";
 import { mapLanes } from "../../common/lanes.js";
 import { arithmeticType, promoted } from "../conversions.js";
-import { describeType } from "../dialect.js";
+import { listTypes } from "../dialect.js";
 import type { OpenClFrontEnd } from "../front-end.js";
 
 export type Family = "int" | "float" | "any";
@@ -27,9 +27,7 @@ export class Call {
   }
 
   mismatch(): HeddleError {
-    return invalid(
-      `${this.name} cannot take (${this.args.map(({ type }) => describeType(type)).join(", ")})`,
-    );
+    return invalid(`${this.name} cannot take ${listTypes(this.args)}`);
   }
 
   /** Checks the number of arguments. */

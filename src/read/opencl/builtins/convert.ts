@@ -59,24 +59,19 @@ function truncateFloat(b: Builder, x: Value, to: ScalarType): Truncated {
   const magnitude = b.asUnsigned(b.op("abs", [x]));
   const leastNormal = exponentBias(from) - exponentBias(to) + 1;
   const belowNormal = b.sub(leastNormal, b.min(b.shr(magnitude, wide), leastNormal));
-  const cut = b.select(
-    b.gt(belowNormal, narrow),
-    0,
-    withoutLowBits(b, magnitude, b.add(belowNormal, wide - narrow)),
-  );
-  const kept = b.select(
-    isSpecial(b, x),
-    magnitude,
-    b.min(cut, b.asUnsigned(b.constant(x.type, largestFinite(to)))),
-  );
+  const lostBits = b.add(belowNormal, wide - narrow);
+  const cut = b.select(b.gt(belowNormal, narrow), 0, withoutLowBits(b, magnitude, lostBits));
+  const largest = b.asUnsigned(b.constant(x.type, largestFinite(to)));
+  const kept = b.select(isSpecial(b, x), magnitude, b.min(cut, largest));
   const value = b.convert(b.op("copySign", [b.bitcast(kept, x.type), x]), withLanes(x.type, to));
   return { value, isInexact: b.ne(kept, magnitude) };
 }
 
 export function toFloat(b: Builder, x: Value, to: ScalarType, mode = "rte"): Value {
   const from = laneType(x.type);
-  if (mode === "rte" || from === to || from.bits < to.bits)
+  if (mode === "rte" || from === to || from.bits < to.bits) {
     return b.convert(x, withLanes(x.type, to));
+  }
   const { value, isInexact } = (from.family === "int" ? truncateInteger : truncateFloat)(b, x, to);
   if (mode === "rtz") return value;
   const roundsAway = b.and(isInexact, mode === "rtp" ? b.gt(x, 0) : b.lt(x, 0));
@@ -90,13 +85,12 @@ function convert(type: CType, saturates: boolean, mode: string | undefined): Bui
     const { b } = call;
     const [values, to] = [call.alike("any"), laneOf(type)!];
     if (lanesIn(call.args[0]!.type) !== lanesIn(type)) throw call.mismatch();
-    return numeric(
-      mapLanes(b, values, ([x]) => {
-        return to.family === "float"
-          ? toFloat(b, x!, to, mode)
-          : toInteger(b, x!, to, saturates, mode);
-      }),
-    );
+    const convertPart = ([x]: Value[]): Value => {
+      return to.family === "float"
+        ? toFloat(b, x!, to, mode)
+        : toInteger(b, x!, to, saturates, mode);
+    };
+    return numeric(mapLanes(b, values, convertPart));
   };
 }
 
@@ -106,17 +100,12 @@ function regroup(b: Builder, words: readonly Value[], bits: number): readonly Va
   if (lane.bits === bits) return words;
   if (lane.bits > bits) {
     const pair = vectorOf(intType(lane.bits / 2, false), 2);
-    return regroup(
-      b,
-      words.flatMap((word) => b.parts(b.bitcast(word, pair))),
-      bits,
-    );
+    const halves = words.flatMap((word) => b.parts(b.bitcast(word, pair)));
+    return regroup(b, halves, bits);
   }
   const joined = Array.from({ length: words.length / 2 }, (_, at) => {
-    return b.bitcast(
-      b.construct(vectorOf(lane, 2), words.slice(2 * at, 2 * at + 2)),
-      intType(2 * lane.bits, false),
-    );
+    const pair = b.construct(vectorOf(lane, 2), words.slice(2 * at, 2 * at + 2));
+    return b.bitcast(pair, intType(2 * lane.bits, false));
   });
   return regroup(b, joined, bits);
 }
@@ -128,8 +117,9 @@ function reinterpret(type: CType): BuiltIn {
     const [value] = call.alike("any") as [Value];
     const [ir, lane] = [irType(type), laneOf(type)!];
     if (sizeOf(numeric(value).type) !== sizeOf(type)) throw call.mismatch();
-    if (value.type.size === ir.size && value.type.kind !== "array" && ir.kind !== "array")
+    if (value.type.size === ir.size && value.type.kind !== "array" && ir.kind !== "array") {
       return { type, value: b.bitcast(value, ir) };
+    }
     const words = scalarsOf(b, value).map((scalar) => b.asUnsigned(scalar));
     if (words.length === 3) words.push(zeroOf(words[0]!.type));
     const lanes = regroup(b, words, lane.bits).map((word) => b.bitcast(word, lane));

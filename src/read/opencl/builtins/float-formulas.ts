@@ -13,6 +13,8 @@ export const isInf = (b: Builder, x: Value): Value => b.op("isInf", [x]);
 export const isSpecial = (b: Builder, x: Value): Value => b.or(isNan(b, x), isInf(b, x));
 export const hasSignBit = (b: Builder, x: Value): Value =>
   b.lt(b.bitcast(x, withSign(x.type, true)), 0);
+export const eitherIsNan = (b: Builder, x: Value, y: Value): Value =>
+  b.or(isNan(b, x), isNan(b, y));
 const withSignOf = (b: Builder, x: Value, sign: Value): Value => b.op("copySign", [x, sign]);
 
 /** Picks by the precision of `x`. */
@@ -56,14 +58,11 @@ export function pow(b: Builder, x: Value, y: Value): Value {
   const base = abs(b, x);
   const isExtreme = b.or(b.or(b.eq(x, 0), isInf(b, x)), isInf(b, y));
   const extreme = b.select(b.eq(b.gt(base, 1), b.gt(y, 0)), constant(x.type, INFINITY), 0);
-  const magnitude = b.select(
-    b.eq(base, 1),
-    1,
-    b.select(isExtreme, extreme, b.op("pow", [base, y])),
-  );
+  const power = b.select(isExtreme, extreme, b.op("pow", [base, y]));
+  const magnitude = b.select(b.eq(base, 1), 1, power);
   const signed = b.select(isOdd(b, y), withSignOf(b, magnitude, x), magnitude);
   const isComplex = b.and(b.and(b.lt(x, 0), b.not(isExtreme)), b.ne(b.op("trunc", [y]), y));
-  const result = b.select(b.or(isComplex, b.or(isNan(b, x), isNan(b, y))), Number.NaN, signed);
+  const result = b.select(b.or(isComplex, eitherIsNan(b, x, y)), Number.NaN, signed);
   return b.select(b.or(b.eq(y, 0), b.eq(x, 1)), 1, result);
 }
 
@@ -82,29 +81,22 @@ export function cbrt(b: Builder, x: Value): Value {
 export function hypot(b: Builder, x: Value, y: Value): Value {
   const [large, small] = [b.max(abs(b, x), abs(b, y)), b.min(abs(b, x), abs(b, y))];
   const ratio = b.div(small, large);
-  const length = b.select(
-    b.eq(large, 0),
-    0,
-    b.mul(large, b.op("sqrt", [b.add(b.mul(ratio, ratio), 1)])),
-  );
-  const finite = b.select(b.or(isNan(b, x), isNan(b, y)), Number.NaN, length);
+  const scale = b.op("sqrt", [b.add(b.mul(ratio, ratio), 1)]);
+  const length = b.select(b.eq(large, 0), 0, b.mul(large, scale));
+  const finite = b.select(eitherIsNan(b, x, y), Number.NaN, length);
   return b.select(b.or(isInf(b, x), isInf(b, y)), INFINITY, finite);
 }
 
 export function expm1(b: Builder, x: Value): Value {
-  const series = b.mul(
-    x,
-    polynomial(b, x, forPrecision(x, 9, 16), (k) => 1 / factorial(k + 1)),
-  );
+  const sum = polynomial(b, x, forPrecision(x, 9, 16), (k) => 1 / factorial(k + 1));
+  const series = b.mul(x, sum);
   return b.select(b.lt(abs(b, x), 0.5), series, b.sub(b.op("exp", [x]), 1));
 }
 
 export function log1p(b: Builder, x: Value): Value {
   const s = b.div(x, b.add(x, 2));
-  const series = b.mul(
-    s,
-    polynomial(b, b.mul(s, s), forPrecision(x, 8, 17), (k) => 2 / (2 * k + 1)),
-  );
+  const sum = polynomial(b, b.mul(s, s), forPrecision(x, 8, 17), (k) => 2 / (2 * k + 1));
+  const series = b.mul(s, sum);
   return b.select(b.lt(abs(b, x), 0.5), series, b.op("log", [b.add(x, 1)]));
 }
 
@@ -114,15 +106,12 @@ const ERF_SPLIT = 1.25;
 function errorFunctions(b: Builder, x: Value): { isSmall: Value; erf: Value; tail: Value } {
   const [size, square] = [abs(b, x), b.mul(x, x)];
   const bell = b.mul(b.op("exp", [b.neg(square)]), 1 / Math.sqrt(Math.PI));
-  const series = polynomial(
-    b,
-    square,
-    forPrecision(x, 13, 23),
-    (k) => 2 ** (k + 1) / factorial(2 * k + 1, 2),
-  );
+  const coefficient = (k: number): number => 2 ** (k + 1) / factorial(2 * k + 1, 2);
+  const series = polynomial(b, square, forPrecision(x, 13, 23), coefficient);
   let fraction = size;
-  for (let k = forPrecision(x, 32, 140); k >= 1; k--)
+  for (let k = forPrecision(x, 32, 140); k >= 1; k--) {
     fraction = b.add(size, b.div(k / 2, fraction));
+  }
   return {
     isSmall: b.lt(size, ERF_SPLIT),
     erf: b.mul(b.mul(x, bell), series),
@@ -160,14 +149,13 @@ const STIRLING_FROM = 10;
 /** For a positive `x`, gamma is `exp(log) / divisor`. */
 function gammaParts(b: Builder, x: Value): { log: Value; divisor: Value } {
   let [z, divisor]: [Value, Value] = [x, constant(x.type, 1)];
-  for (let step = 0; step < forPrecision(x, STIRLING_FROM / 2, STIRLING_FROM); step++) {
-    const isLow = b.lt(z, forPrecision(x, STIRLING_FROM / 2, STIRLING_FROM));
+  const least = forPrecision(x, STIRLING_FROM / 2, STIRLING_FROM);
+  for (let step = 0; step < least; step++) {
+    const isLow = b.lt(z, least);
     [z, divisor] = [b.select(isLow, b.add(z, 1), z), b.select(isLow, b.mul(divisor, z), divisor)];
   }
-  const series = b.div(
-    polynomial(b, b.div(1, b.mul(z, z)), STIRLING.length, (k) => STIRLING[k]!),
-    z,
-  );
+  const sum = polynomial(b, b.div(1, b.mul(z, z)), STIRLING.length, (k) => STIRLING[k]!);
+  const series = b.div(sum, z);
   const leading = b.mul(b.sub(z, 0.5), b.sub(b.op("log", [z]), 1));
   return { log: b.add(b.add(leading, Math.log(2 * Math.PI) / 2 - 0.5), series), divisor };
 }
@@ -187,11 +175,8 @@ export function lgamma(b: Builder, x: Value): Value {
 export function tgamma(b: Builder, x: Value): Value {
   const { log, divisor } = gammaParts(b, abs(b, x));
   const positive = b.div(b.op("exp", [log]), divisor);
-  const negative = b.select(
-    b.eq(b.op("trunc", [x]), x),
-    Number.NaN,
-    b.div(reflection(b, x), positive),
-  );
+  const isPole = b.eq(b.op("trunc", [x]), x);
+  const negative = b.select(isPole, Number.NaN, b.div(reflection(b, x), positive));
   return b.select(b.lt(x, 0), negative, withSignOf(b, positive, x));
 }
 
@@ -200,11 +185,7 @@ export function nextAfter(b: Builder, x: Value, toward: Value): Value {
   const stepped = b.select(b.eq(b.lt(x, toward), b.gt(x, 0)), b.add(bits, 1), b.sub(bits, 1));
   const least = b.or(b.asUnsigned(withSignOf(b, constant(x.type, 0), toward)), 1);
   const next = b.bitcast(b.select(b.eq(x, 0), least, stepped), x.type);
-  return b.select(
-    b.or(isNan(b, x), isNan(b, toward)),
-    Number.NaN,
-    b.select(b.eq(x, toward), toward, next),
-  );
+  return b.select(eitherIsNan(b, x, toward), Number.NaN, b.select(b.eq(x, toward), toward, next));
 }
 
 /** In three steps, since the IR's `ldexp` needs each power of two to be in range. */
@@ -236,19 +217,13 @@ function divide(
   y: Value,
 ): { rest: Value; quotient: Value; isDefined: Value } {
   const isDefined = b.not(b.or(b.or(isSpecial(b, x), isNan(b, y)), b.eq(y, 0)));
-  const [dividend, divisor] = [x, y].map((value) => b.select(isDefined, abs(b, value), 1)) as [
-    Value,
-    Value,
-  ];
+  const dividend = b.select(isDefined, abs(b, x), 1);
+  const divisor = b.select(isDefined, abs(b, y), 1);
   const zero = constant(i32, 0);
   const [top, doublings] = b.loop([divisor, zero], [x.type, i32], ([step, count], loop) => {
     const doubled = b.add(step!, step!);
-    b.if(
-      b.le(doubled, dividend),
-      [],
-      () => {},
-      () => b.exit(loop, [step!, count!]),
-    );
+    const leave = (): void => b.exit(loop, [step!, count!]);
+    b.if(b.le(doubled, dividend), [], () => {}, leave);
     return [doubled, b.add(count!, 1)];
   });
   const [rest, quotient] = b.loop(

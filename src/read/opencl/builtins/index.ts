@@ -14,11 +14,8 @@ import { RELATIONAL } from "./relational.js";
 import { findBlockAccess, findCombining, SUBGROUP } from "./subgroup.js";
 import { WORK_ITEM } from "./work-item.js";
 
-const NAMED = new Map(
-  [WORK_ITEM, INTEGER, MATH, RELATIONAL, MEMORY, SUBGROUP].flatMap((table) =>
-    Object.entries(table),
-  ),
-);
+const TABLES = [WORK_ITEM, INTEGER, MATH, RELATIONAL, MEMORY, SUBGROUP];
+const NAMED = new Map(TABLES.flatMap((table) => Object.entries(table)));
 
 /** Images, and what came with OpenCL 2.0 or a vendor. */
 const ELSEWHERE =
@@ -37,14 +34,7 @@ export function findBuiltIn(name: string): BuiltIn | undefined {
 export function callBuiltIn(front: OpenClFrontEnd, { name, args }: ExpressionOf<"call">): RValue {
   if (name === "printf") return printf(front, args);
   const builtIn = findBuiltIn(name);
-  if (builtIn)
-    return builtIn(
-      new Call(
-        front,
-        name,
-        args.map((arg) => front.value(arg)),
-      ),
-    );
+  if (builtIn) return builtIn(new Call(front, name, front.values(args)));
   throw ELSEWHERE.test(name)
     ? unsupported(`the function ${name}`)
     : invalid(`there is no function "${name}"`);

@@ -3,15 +3,24 @@ import { UNCHECKED } from "../../../ir/attributes.js";
 import type { Builder } from "../../../ir/builder.js";
 import { constant } from "../../../ir/constants.js";
 import type { Value } from "../../../ir/module.js";
+import type { OpName } from "../../../ir/ops/table.js";
 import { maxOf, minOf } from "../../../ir/scalar.js";
 import { intType, laneType, u32, withLanes, withSign } from "../../../ir/types.js";
 import type { RValue } from "../../c/lower/operands.js";
 import { numeric } from "../../c/lower/operands.js";
 import { laneOf } from "../../c/types.js";
-import { applyFormula, type Call, type Formula, lanewise, type Table } from "./call.js";
+import {
+  applyFormula,
+  type BuiltIn,
+  type Call,
+  type Formula,
+  lanewise,
+  type Table,
+} from "./call.js";
 
-const integer = (arity: number, formula: Parameters<typeof lanewise>[2]): Table[string] =>
-  lanewise("int", arity, formula);
+function integer(arity: number, formula: Formula | OpName): BuiltIn {
+  return lanewise("int", arity, formula);
+}
 
 /** The end of the range on the side that `sign` lies on. */
 function boundToward(b: Builder, sign: Value): Value {
@@ -51,9 +60,8 @@ function upsample(call: Call): RValue {
     const wide = withLanes(x.type, intType(2 * bits, signed));
     return b.or(b.shl(b.convert(x, wide), bits), b.convert(y, wide));
   };
-  return numeric(
-    applyFormula(call.b, join, [high, call.shapedLike(1, high, intType(bits, false))]),
-  );
+  const low = call.shapedLike(1, high, intType(bits, false));
+  return numeric(applyFormula(call.b, join, [high, low]));
 }
 
 export const INTEGER: Table = {

@@ -28,10 +28,8 @@ function widened(formula: Formula): Formula {
     const [{ type }] = values;
     if (laneType(type) !== f16) return formula(b, ...values);
     const wide = withLanes(type, f32);
-    const result = formula(
-      b,
-      ...(values.map((x) => (x?.type === type ? b.convert(x, wide) : x)) as typeof values),
-    );
+    const args = values.map((x) => (x?.type === type ? b.convert(x, wide) : x));
+    const result = formula(b, ...(args as typeof values));
     return result.type === wide ? b.convert(result, type) : result;
   };
 }
@@ -114,6 +112,11 @@ const SAME_NAME =
 
 const overPi = (name: OpName): BuiltIn => math(1, (b, x) => b.div(b.op(name, [x]), Math.PI));
 
+const remainder = onScalars((b, x, y) => formulas.remquo(b, x, y)[0]);
+const quotientBits = onScalars((b, x, y) => formulas.remquo(b, x, y)[1]);
+const frexpFraction = widened((b, x) => formulas.frexp(b, x)[0]);
+const frexpExponent = widened((b, x) => formulas.frexp(b, x)[1]);
+
 const PRECISE: Table = {
   ...Object.fromEntries(SAME_NAME.split(" ").map((name) => [name, math(1, name as OpName)])),
   atan2: math(2, "atan2"),
@@ -156,21 +159,10 @@ const PRECISE: Table = {
   fract: withSecond(1, fract, op("floor")),
   modf: withSecond(1, (b, x) => signedFraction(b, x), op("trunc")),
   fmod: math(2, onScalars(formulas.fmod)),
-  remainder: math(
-    2,
-    onScalars((b, x, y) => formulas.remquo(b, x, y)[0]),
-  ),
-  remquo: withSecond(
-    2,
-    onScalars((b, x, y) => formulas.remquo(b, x, y)[0]),
-    onScalars((b, x, y) => formulas.remquo(b, x, y)[1]),
-  ),
+  remainder: math(2, remainder),
+  remquo: withSecond(2, remainder, quotientBits),
   ldexp: withInteger(formulas.scaleByPowerOfTwo),
-  frexp: withSecond(
-    1,
-    widened((b, x) => formulas.frexp(b, x)[0]),
-    widened((b, x) => formulas.frexp(b, x)[1]),
-  ),
+  frexp: withSecond(1, frexpFraction, frexpExponent),
   ilogb: math(1, ilogb),
   logb: math(1, logb),
   nextafter: lanewise("float", 2, formulas.nextAfter),
@@ -190,13 +182,11 @@ const GEOMETRIC: Table = {
   normalize: geometric(1, (b, x) => b.select(b.op("all", [b.eq(x, 0)]), x, b.op("normalize", [x]))),
 };
 
+const ROUGH_NAMES = "cos exp exp2 exp10 log log2 log10 powr rsqrt sin sqrt tan";
+
+/** These may be less exact, and here are not. */
 const ROUGH: Table = {
-  ...Object.fromEntries(
-    "cos exp exp2 exp10 log log2 log10 rsqrt sin sqrt tan"
-      .split(" ")
-      .map((name) => [name, PRECISE[name]!]),
-  ),
-  powr: PRECISE.powr!,
+  ...Object.fromEntries(ROUGH_NAMES.split(" ").map((name) => [name, PRECISE[name]!])),
   divide: math(2, "div"),
   recip: math(1, (b, x) => b.div(1, x)),
 };

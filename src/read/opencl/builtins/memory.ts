@@ -54,8 +54,9 @@ function copyByWorkgroup(isStrided: boolean): BuiltIn {
     const [to, from] = [call.pointer(0, true), call.pointer(1)];
     const { pointee } = to.type;
     const spaces = [to.type.space, from.type.space].sort().join();
-    if (from.type.pointee !== pointee || !laneOf(pointee) || spaces !== "storage,workgroup")
+    if (from.type.pointee !== pointee || !laneOf(pointee) || spaces !== "storage,workgroup") {
       throw call.mismatch();
+    }
     const collective = (value: Value): Value => b.op("collective", [value]);
     const [target, source] = [collective(to.value), collective(from.value)];
     const count = collective(call.as(2, u32));
@@ -125,15 +126,11 @@ function cellsOf(
   const { type, value } = call.pointer(at + 1, at > 0);
   const cell = type.pointee;
   if (cell.kind !== "scalar" || (isHalf && cell !== f16)) throw call.mismatch();
-  const offset =
-    args[at]!.type === i32 || args[at]!.type === u32 ? args[at]!.value : call.as(at, u64);
+  const isWord = args[at]!.type === i32 || args[at]!.type === u32;
+  const offset = isWord ? args[at]!.value : call.as(at, u64);
   const first = offsetBy(b, value, offset, step * cell.size);
-  return {
-    cell,
-    cells: Array.from({ length: lanes }, (_, lane) =>
-      offsetBy(b, first, constant(u32, lane), cell.size),
-    ),
-  };
+  const cellAt = (lane: number): Value => offsetBy(b, first, constant(u32, lane), cell.size);
+  return { cell, cells: Array.from({ length: lanes }, (_, lane) => cellAt(lane)) };
 }
 
 function loadVector(call: Call, access: VectorAccess): RValue {
@@ -141,9 +138,8 @@ function loadVector(call: Call, access: VectorAccess): RValue {
   const { cells, cell } = cellsOf(call, access, 0);
   const lane = access.isHalf ? f32 : cell;
   const lanes = cells.map((pointer) => b.convert(b.load(pointer), lane));
-  return numeric(
-    lanes.length === 1 ? lanes[0]! : b.construct(irType(lanesType(lane, lanes.length)), lanes),
-  );
+  if (lanes.length === 1) return numeric(lanes[0]!);
+  return numeric(b.construct(irType(lanesType(lane, lanes.length)), lanes));
 }
 
 function storeVector(call: Call, access: VectorAccess): RValue {

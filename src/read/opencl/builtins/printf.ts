@@ -38,18 +38,21 @@ function itemsFor(
 ): (string | Value)[] {
   if (!node) throw invalid(`printf has no argument for %${letter}`);
   if (letter === "s" && node.kind === "string") return [node.value];
-  if (letter === "s" && node.kind === "conditional" && isTrueOrFalse(node))
+  if (letter === "s" && node.kind === "conditional" && isTrueOrFalse(node)) {
     return [front.test(node.condition)];
+  }
   if (letter === "c" && node.kind === "character") return [String.fromCharCode(node.value)];
-  if (!/^[diufFeEgG]$/.test(letter))
+  if (!/^[diufFeEgG]$/.test(letter)) {
     throw unsupported(`%${letter} with this argument`, node.location, "print it with %d, %u or %g");
+  }
   let given = front.value(node);
   const lane = laneOf(promoted(given.type));
   if (!lane || (lane.family === "int") !== "diu".includes(letter)) {
     throw invalid(`%${letter} cannot print ${front.describe(given.type)}`, node.location);
   }
-  if (lane.family === "int")
+  if (lane.family === "int") {
     given = convertLanes(front.b, given, intType(lane.bits, letter !== "u"));
+  }
   return scalarsOf(front.b, given.value).flatMap((value, at) =>
     at === 0 ? [value] : [",", value],
   );

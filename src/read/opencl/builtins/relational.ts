@@ -7,9 +7,9 @@ import type { RValue } from "../../c/lower/operands.js";
 import { numeric } from "../../c/lower/operands.js";
 import { irType, isVector, lanesType } from "../../c/types.js";
 import { truthOf } from "../conversions.js";
-import { chooseByLanes, topBitIsSet } from "../operators.js";
+import { chooseByLanes } from "../operators.js";
 import { type BuiltIn, type Call, type Formula, lanewise, type Table } from "./call.js";
-import { abs, hasSignBit, isNan, isSpecial, smallestNormal } from "./float-formulas.js";
+import { abs, eitherIsNan, hasSignBit, isSpecial, smallestNormal } from "./float-formulas.js";
 
 function test(arity: number, formula: Formula | OpName): BuiltIn {
   return (call: Call): RValue => {
@@ -22,7 +22,7 @@ function acrossLanes(op: "and" | "or"): BuiltIn {
   return (call: Call): RValue => {
     call.takes(1);
     const { b, front } = call;
-    const signs = scalarsOf(b, call.alike("int")[0]!).map((lane) => topBitIsSet(b, lane));
+    const signs = scalarsOf(b, call.alike("int")[0]!).map((lane) => hasSignBit(b, lane));
     return front.truth(signs.reduce((left, right) => b.binary(op, left, right)));
   };
 }
@@ -31,8 +31,9 @@ function select(call: Call): RValue {
   call.takes(3);
   const [whenFalse, whenTrue] = call.alike("any", 2) as [Value, Value];
   const condition = call.args[2]!;
-  if (isVector(condition.type))
+  if (isVector(condition.type)) {
     return chooseByLanes(call.front, condition, numeric(whenTrue), numeric(whenFalse));
+  }
   if (whenTrue.type.kind !== "scalar") throw call.mismatch();
   return numeric(call.b.select(call.front.condition(condition), whenTrue, whenFalse));
 }
@@ -48,13 +49,8 @@ function shuffle(sources: number): BuiltIn {
     const { b } = call;
     const vectors = call.alike("any", sources);
     const [{ type }, mask] = [numeric(vectors[0]!), call.args[sources]!];
-    if (
-      !isVector(type) ||
-      type.length === 3 ||
-      !isVector(mask.type) ||
-      mask.type.element.family !== "int"
-    )
-      throw call.mismatch();
+    if (!isVector(type) || type.length === 3) throw call.mismatch();
+    if (!isVector(mask.type) || mask.type.element.family !== "int") throw call.mismatch();
     const lanes = vectors.flatMap((vector) => b.parts(vector));
     const pick = (at: number): Value => {
       const index = b.and(b.convert(b.extract(mask.value, at), u32), lanes.length - 1);
@@ -73,8 +69,8 @@ export const RELATIONAL: Table = {
   isless: test(2, "lt"),
   islessequal: test(2, "le"),
   islessgreater: test(2, (b, x, y) => b.or(b.lt(x, y), b.gt(x, y))),
-  isordered: test(2, (b, x, y) => b.not(b.or(isNan(b, x), isNan(b, y)))),
-  isunordered: test(2, (b, x, y) => b.or(isNan(b, x), isNan(b, y))),
+  isordered: test(2, (b, x, y) => b.not(eitherIsNan(b, x, y))),
+  isunordered: test(2, eitherIsNan),
   isnan: test(1, "isNan"),
   isinf: test(1, "isInf"),
   isfinite: test(1, (b, x) => b.not(isSpecial(b, x))),

@@ -10,7 +10,7 @@ import { NOTHING, numeric, type RValue } from "../../c/lower/operands.js";
 import { irType, lanesType } from "../../c/types.js";
 import { invalid } from "../../common/errors.js";
 import { countBallotWithin, inverseBallot } from "../../common/formulas.js";
-import { mapLanes } from "../../common/lanes.js";
+import { lanewiseOp, mapLanes } from "../../common/lanes.js";
 import type { Geometry } from "../front-end.js";
 import { offsetBy, viewAs } from "../pointers.js";
 import type { BuiltIn, Call, Table } from "./call.js";
@@ -42,17 +42,15 @@ function clusterAt(call: Call, index: number): number {
   return Number(size.value);
 }
 
-/** A function of a value, and with an `arity` of 2 or more of a lane, and with 3 of a cluster. */
+/** Its arguments are the first `arity` of a value, a lane and a cluster's size. */
 function exchange(op: OpName, arity: number): BuiltIn {
   return (call: Call): RValue => {
     call.takes(arity);
     const { b } = call;
     const lane = arity > 1 ? [call.as(1, u32)] : [];
     const attributes: Attributes = arity > 2 ? { cluster: clusterAt(call, 2) } : {};
-    return resultOf(
-      call,
-      mapLanes(b, call.alike("any", 1), ([x]) => b.op(op, [x!, ...lane], attributes)),
-    );
+    const value = mapLanes(b, call.alike("any", 1), ([x]) => b.op(op, [x!, ...lane], attributes));
+    return resultOf(call, value);
   };
 }
 
@@ -74,12 +72,11 @@ function shuffleAcross(isDown: boolean): BuiltIn {
     const [size, lane, delta] = [b.op("subgroupSize", []), b.op("laneId", []), call.as(2, u32)];
     const position = isDown ? b.add(lane, delta) : b.sub(b.add(lane, size), delta);
     const source = b.and(position, b.sub(size, 1));
-    return numeric(
-      mapLanes(b, call.alike("any", 2), (pair) => {
-        const [low, high] = pair.map((value) => b.op("subgroup.shuffle", [value, source]));
-        return b.select(b.lt(position, size), low!, high!);
-      }),
-    );
+    const shuffle = (pair: Value[]): Value => {
+      const [low, high] = pair.map((value) => b.op("subgroup.shuffle", [value, source]));
+      return b.select(b.lt(position, size), low!, high!);
+    };
+    return numeric(mapLanes(b, call.alike("any", 2), shuffle));
   };
 }
 
@@ -154,10 +151,7 @@ export function findCombining(name: string): BuiltIn | undefined {
       ...(isClustered && { cluster: clusterAt(call, 1) }),
     };
     const values = logical ? [call.as(0, bool)] : call.alike("any", 1);
-    return resultOf(
-      call,
-      mapLanes(b, values, (parts) => b.op(COMBINING_OPS[kind]!, parts, attributes)),
-    );
+    return resultOf(call, lanewiseOp(b, COMBINING_OPS[kind]!, values, attributes));
   };
 }
 
@@ -176,17 +170,13 @@ export function findBlockAccess(name: string): BuiltIn | undefined {
     const { b } = call;
     const base = viewAs(b, call.pointer(0, isWrite).value, cell);
     const cellAt = (k: number): Value => {
-      return offsetBy(
-        b,
-        base,
-        b.add(b.op("laneId", []), b.mul(b.op("subgroupSize", []), k)),
-        cell.size,
-      );
+      const index = b.add(b.op("laneId", []), b.mul(b.op("subgroupSize", []), k));
+      return offsetBy(b, base, index, cell.size);
     };
-    if (!isWrite)
-      return numeric(
-        type === cell ? b.load(cellAt(0)) : b.generate(irType(type), (k) => b.load(cellAt(k))),
-      );
+    if (!isWrite) {
+      const load = (k: number): Value => b.load(cellAt(k));
+      return numeric(type === cell ? load(0) : b.generate(irType(type), load));
+    }
     for (const [k, lane] of scalarsOf(b, call.as(1, type)).entries()) b.store(cellAt(k), lane);
     return NOTHING;
   };

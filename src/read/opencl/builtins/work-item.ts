@@ -33,16 +33,15 @@ function query(along: Along, beyond: number): BuiltIn {
     call.takes(1);
     const { b, front } = call;
     const dimension = call.as(0, u32);
-    const axes = [0, 1, 2].filter(
-      (axis) => dimension.kind !== "scalar" || dimension.value === axis,
-    );
-    const result = axes.reduce<Value>(
-      (other, axis) => {
-        const value = b.convert(along(b, axis, front.geometry), u64);
-        return dimension.kind === "scalar" ? value : b.select(b.eq(dimension, axis), value, other);
-      },
-      constant(u64, beyond),
-    );
+    const answer = (axis: number): Value => b.convert(along(b, axis, front.geometry), u64);
+    let result: Value = constant(u64, beyond);
+    if (dimension.kind === "scalar") {
+      return numeric(dimension.value < 3 ? answer(Number(dimension.value)) : result);
+    }
+    for (const axis of [0, 1, 2]) {
+      const value = answer(axis);
+      result = b.select(b.eq(dimension, axis), value, result);
+    }
     return numeric(result);
   };
 }
@@ -90,8 +89,9 @@ function barrier(execution: Scope, most: number): BuiltIn {
 }
 
 function emitFence({ b }: Call, attributes: Attributes): RValue {
-  if (attributes.memory !== "none" && attributes.order !== "relaxed")
+  if (attributes.memory !== "none" && attributes.order !== "relaxed") {
     b.emit("fence", [], attributes);
+  }
   return NOTHING;
 }
 
@@ -100,11 +100,8 @@ function fence(order: Order): BuiltIn {
   return (call: Call): RValue => {
     call.takes(1);
     const memory = fencedMemory(call);
-    return emitFence(call, {
-      scope: memory === "workgroup" ? "workgroup" : "device",
-      order,
-      memory,
-    });
+    const scope = memory === "workgroup" ? "workgroup" : "device";
+    return emitFence(call, { scope, order, memory });
   };
 }
 
