@@ -4,7 +4,10 @@ import { OPS } from "../../ir/ops/table.js";
 import { unchain } from "../common/chains.js";
 import { invalid } from "../common/errors.js";
 import { addressOf, dereference, elementOf, followed, load, memberOf } from "./access.js";
-import { BUILTINS } from "./builtins.js";
+import { MEMORY_BUILTINS } from "./builtins/memory.js";
+import { BINARY_OPERATORS, UNARY_OPERATORS } from "./builtins/operators.js";
+import { applyOverload } from "./builtins/overloads.js";
+import { BUILTINS } from "./builtins/values.js";
 import { bitcast, construct, inferType } from "./constructors.js";
 import {
   type Callable,
@@ -16,9 +19,6 @@ import {
 } from "./context.js";
 import { coerce, constLanes } from "./conversions.js";
 import { lowerLiteral } from "./literals.js";
-import { MEMORY_BUILTINS } from "./memory-builtins.js";
-import { BINARY_OPERATORS, UNARY_OPERATORS } from "./operators.js";
-import { applyOverload } from "./overloads.js";
 import type { Call, Expression, Name } from "./syntax.js";
 import { checkTemplate, lowerType, typeNamed, unknown } from "./type-expressions.js";
 import { bool, isInteger, type Type } from "./types.js";

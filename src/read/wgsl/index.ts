@@ -19,7 +19,7 @@ import { lowerGlobal, lowerStruct, type ModuleVariable } from "./declarations.js
 import { type Launch, lowerFunction, lowerLaunch } from "./functions.js";
 import { Dependencies } from "./order.js";
 import { Overrides } from "./overrides.js";
-import { parse } from "./parse.js";
+import { parse } from "./parse/parser.js";
 import { checkAssertion, EndlessLoop, lowerConstant } from "./statements.js";
 import type { Declaration, FunctionDeclaration, Program } from "./syntax.js";
 import { lowerType } from "./type-expressions.js";

@@ -5,6 +5,7 @@ import { invalid, unsupported } from "../common/errors.js";
 import type { Context, Typed } from "./context.js";
 import { checkEnabled, concretize } from "./conversions.js";
 import { lowerValue } from "./expressions.js";
+import { GRAPHICS_ONLY } from "./parse/words.js";
 import type { Expression, Name } from "./syntax.js";
 import {
   arrayOf,
@@ -23,7 +24,6 @@ import {
   u32,
   vectorOf,
 } from "./types.js";
-import { GRAPHICS_ONLY } from "./words.js";
 
 const SHAPE = /^(?:vec([234])([iufh])?|mat([234])x([234])([fh])?)$/;
 const SUFFIXES: Readonly<Record<string, Scalar>> = { i: i32, u: u32, f: f32, h: f16 };

@@ -1,11 +1,11 @@
 /** The built-in functions that take pointers, and the barriers. */
-import type { Attributes, MemoryClass, Scope } from "../../ir/attributes.js";
-import type { Value } from "../../ir/module.js";
-import type { OpName } from "../../ir/ops/table.js";
-import { invalid } from "../common/errors.js";
-import { type Context, type Typed, typed } from "./context.js";
-import { coerce } from "./conversions.js";
-import { bool, listTypes, type Pointer, resultStruct, u32 } from "./types.js";
+import type { Attributes, MemoryClass, Scope } from "../../../ir/attributes.js";
+import type { Value } from "../../../ir/module.js";
+import type { OpName } from "../../../ir/ops/table.js";
+import { invalid } from "../../common/errors.js";
+import { type Context, type Typed, typed } from "../context.js";
+import { coerce } from "../conversions.js";
+import { bool, listTypes, type Pointer, resultStruct, u32 } from "../types.js";
 
 type Lowering = (context: Context, args: readonly Typed[], name: string) => Typed | undefined;
 

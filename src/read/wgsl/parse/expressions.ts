@@ -1,8 +1,8 @@
-import type { Location } from "../../ir/location.js";
-import { checkSourceLimit, invalid } from "../common/errors.js";
-import { Scopes } from "../common/scopes.js";
+import type { Location } from "../../../ir/location.js";
+import { checkSourceLimit, invalid } from "../../common/errors.js";
+import { Scopes } from "../../common/scopes.js";
+import type { Expression, Name } from "../syntax.js";
 import { TEMPLATE_CLOSE, TEMPLATE_OPEN, type Token } from "./lexer.js";
-import type { Expression, Name } from "./syntax.js";
 import { KEYWORDS, RESERVED } from "./words.js";
 
 const UNARY = ["-", "!", "~", "*", "&"];

@@ -1,8 +1,23 @@
 /** The overloads of WGSL's operators, but for `&&`, `||` and those on pointers. */
-import type { OpName } from "../../ir/ops/table.js";
-import { minOf } from "../../ir/scalar.js";
-import { lanewiseOp, mapLanes } from "../common/lanes.js";
-import { checkRange, constLanes, constPairs } from "./conversions.js";
+import type { OpName } from "../../../ir/ops/table.js";
+import { minOf } from "../../../ir/scalar.js";
+import { lanewiseOp, mapLanes } from "../../common/lanes.js";
+import { checkRange, constLanes, constPairs } from "../conversions.js";
+import {
+  abstractInt,
+  bool,
+  FLOATS,
+  INTS,
+  laneOf,
+  type Matrix,
+  matrixOf,
+  NUMBERS,
+  SCALARS,
+  SIGNED,
+  u32,
+  type Vector,
+  vectorOf,
+} from "../types.js";
 import {
   alike,
   BOOLS,
@@ -18,21 +33,6 @@ import {
   T,
   VECTORS,
 } from "./overloads.js";
-import {
-  abstractInt,
-  bool,
-  FLOATS,
-  INTS,
-  laneOf,
-  type Matrix,
-  matrixOf,
-  NUMBERS,
-  SCALARS,
-  SIGNED,
-  u32,
-  type Vector,
-  vectorOf,
-} from "./types.js";
 
 /** Concrete integers wrap, but abstract ones must not. */
 function noOverflow(exact: (a: bigint, b: bigint) => bigint): Check {

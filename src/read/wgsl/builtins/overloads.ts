@@ -1,14 +1,14 @@
 /** Overload resolution, which operators and built-in functions share. */
-import type { Attributes } from "../../ir/attributes.js";
-import type { Builder } from "../../ir/builder.js";
-import type { Value } from "../../ir/module.js";
-import type { Operands } from "../../ir/ops/row.js";
-import type { OpName } from "../../ir/ops/table.js";
-import { invalid } from "../common/errors.js";
-import { spreadScalars } from "../common/lanes.js";
-import { type Context, stageOf, type Typed, typed } from "./context.js";
-import { checkFinite, convert } from "./conversions.js";
-import { bool, converts, laneOf, listTypes, type Scalar, type Type, withLane } from "./types.js";
+import type { Attributes } from "../../../ir/attributes.js";
+import type { Builder } from "../../../ir/builder.js";
+import type { Value } from "../../../ir/module.js";
+import type { Operands } from "../../../ir/ops/row.js";
+import type { OpName } from "../../../ir/ops/table.js";
+import { invalid } from "../../common/errors.js";
+import { spreadScalars } from "../../common/lanes.js";
+import { type Context, stageOf, type Typed, typed } from "../context.js";
+import { checkFinite, convert } from "../conversions.js";
+import { bool, converts, laneOf, listTypes, type Scalar, type Type, withLane } from "../types.js";
 
 /**
  * A type in terms of T, the overload's own. T has the shape of the first argument that is no

@@ -1,8 +1,6 @@
 /** Parses WGSL's directives, declarations and statements. */
-import type { Location } from "../../ir/location.js";
-import { invalid, unsupported } from "../common/errors.js";
-import { tokenize } from "./lexer.js";
-import { COMPOUND_OPERATORS, ExpressionParser } from "./parse-expressions.js";
+import type { Location } from "../../../ir/location.js";
+import { invalid, unsupported } from "../../common/errors.js";
 import type {
   Assertion,
   Attribute,
@@ -19,7 +17,9 @@ import type {
   Statement,
   Switch,
   Variable,
-} from "./syntax.js";
+} from "../syntax.js";
+import { COMPOUND_OPERATORS, ExpressionParser } from "./expressions.js";
+import { tokenize } from "./lexer.js";
 import { ATTRIBUTES, EXTENSIONS, LANGUAGE_FEATURES, SEVERITIES, type Site } from "./words.js";
 
 const DIRECTIVES = ["enable", "requires", "diagnostic"];

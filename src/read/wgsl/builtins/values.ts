@@ -1,28 +1,12 @@
 /** The built-in functions on values. Those on pointers, and barriers, are in memory.ts. */
-import { TRUE } from "../../ir/constants.js";
-import { exponentBias, largestFinite } from "../../ir/float-format.js";
-import type { OpName } from "../../ir/ops/table.js";
-import { maxOf } from "../../ir/scalar.js";
-import { f16, i8, u8 } from "../../ir/types.js";
-import { invalid } from "../common/errors.js";
-import { byteOf } from "../common/formulas.js";
-import { checkRange, constLanes, constPairs } from "./conversions.js";
-import {
-  alike,
-  BOOLS,
-  type Build,
-  type Check,
-  emit,
-  emitSpread,
-  exactly,
-  LANE,
-  lanesOf,
-  MATRICES,
-  type Overload,
-  type Pattern,
-  T,
-  VECTORS,
-} from "./overloads.js";
+import { TRUE } from "../../../ir/constants.js";
+import { exponentBias, largestFinite } from "../../../ir/float-format.js";
+import type { OpName } from "../../../ir/ops/table.js";
+import { maxOf } from "../../../ir/scalar.js";
+import { f16, i8, u8 } from "../../../ir/types.js";
+import { invalid } from "../../common/errors.js";
+import { byteOf } from "../../common/formulas.js";
+import { checkRange, constLanes, constPairs } from "../conversions.js";
 import {
   abstractInt,
   bool,
@@ -43,7 +27,23 @@ import {
   u32,
   vectorOf,
   withLane,
-} from "./types.js";
+} from "../types.js";
+import {
+  alike,
+  BOOLS,
+  type Build,
+  type Check,
+  emit,
+  emitSpread,
+  exactly,
+  LANE,
+  lanesOf,
+  MATRICES,
+  type Overload,
+  type Pattern,
+  T,
+  VECTORS,
+} from "./overloads.js";
 
 type Table = Record<string, Overload | readonly Overload[]>;
 
