@@ -3,12 +3,11 @@
 import { isPathStep } from "../../ir/access.js";
 import type { Location } from "../../ir/location.js";
 import { type Func, type Global, type Module, rootOf, type Value } from "../../ir/module.js";
-import { OPS } from "../../ir/ops/table.js";
 import { walk } from "../../ir/rewrite.js";
-import { isFloat } from "../../ir/types.js";
 import { functionsUsedBy } from "../c/lower/functions.js";
 import { VOID } from "../c/types.js";
 import { canShareBinding, slotOf } from "../common/bindings.js";
+import { forbidContraction } from "../common/contraction.js";
 import { invalid } from "../common/errors.js";
 import { remember } from "../common/remember.js";
 import type { GlslFrontEnd } from "./front-end.js";
@@ -25,7 +24,8 @@ export function finishModule(front: GlslFrontEnd, end: Location, isPrecise: bool
   entry.region.body = initializers.body.concat(entry.region.body);
   const functions = functionsUsedBy(entry);
   const needed = new Set([...functions, entry]);
-  if (isPrecise) for (const func of needed) forbidContraction(func);
+  // `precise` binds all that flows into a variable. It is always right to bind the rest too.
+  if (isPrecise) for (const { region } of needed) forbidContraction(region);
   const inSourceOrder = front.defined.filter((func) => needed.has(func));
   const globals = keptGlobals(front, inSourceOrder);
   const [x, y, z] = front.axes.map(({ value }) => value);
@@ -41,15 +41,6 @@ function checkUnbound({ unbound }: GlslFrontEnd, used: ReadonlySet<Global>): voi
     const reason = `"${global.name}" has no binding, and so would be the same buffer as "${rival.name}"`;
     throw invalid(reason, global.location, "add layout(binding = ...)");
   }
-}
-
-/** `precise` binds all that flows into a variable. It is always right to bind the rest too. */
-function forbidContraction({ region }: Func): void {
-  walk(region, (instruction) => {
-    if (OPS[instruction.op].optional?.includes("precise") && isFloat(instruction.result.type)) {
-      instruction.attributes = { ...instruction.attributes, precise: true };
-    }
-  });
 }
 
 /**

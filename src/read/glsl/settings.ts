@@ -2,7 +2,7 @@
 import { scalarConstant } from "../../ir/constants.js";
 import { u32 } from "../../ir/types.js";
 import { ExecutionMode } from "../../spirv/enums.generated.js";
-import type { Specifiers } from "../c/syntax.js";
+import type { Attribute, Specifiers } from "../c/syntax.js";
 import { invalid, unsupported } from "../common/errors.js";
 import { MAJORS } from "./blocks.js";
 import type { GlslFrontEnd } from "./front-end.js";
@@ -15,8 +15,7 @@ const SIZE_LAYOUT = AXES.flatMap((axis) => [axis, `${axis}_id`]);
 /** SPIR-V's execution modes that ask for nothing beyond what the IR means anyway. */
 const HARMLESS_MODES = new Set<number>([
   ExecutionMode.SubgroupUniformControlFlowKHR,
-  ExecutionMode.DenormPreserve,
-  ExecutionMode.DenormFlushToZero,
+
   ExecutionMode.SignedZeroInfNanPreserve,
   ExecutionMode.RoundingModeRTE,
   ExecutionMode.MaximallyReconvergesKHR,
@@ -27,9 +26,7 @@ export function applySetting(front: GlslFrontEnd, specifiers: Specifiers): void 
   const [first] = specifiers.attributes;
   if (!front.scopes.isGlobal) throw invalid("this cannot stand inside a function");
   if (first?.name === "spirv_execution_mode") {
-    const node = first.args.find(({ kind }) => kind !== "assign");
-    const mode = node && front.integer(node, "an execution mode");
-    if (!mode || !HARMLESS_MODES.has(Number(mode))) throw unsupported(`the execution mode ${mode}`);
+    checkExecutionMode(front, first);
   } else if (storage === "in") {
     setWorkgroupSize(front, new Layout(front, specifiers, SIZE_LAYOUT));
   } else if (storage === "uniform" || storage === "buffer" || storage === "shared") {
@@ -39,6 +36,19 @@ export function applySetting(front: GlslFrontEnd, specifiers: Specifiers): void 
     front.blockDefaults.set(storage, { packing, major: layout.oneOf(MAJORS) ?? earlier?.major });
   } else {
     throw invalid("this declares nothing");
+  }
+}
+
+function checkExecutionMode(front: GlslFrontEnd, { args }: Attribute): void {
+  const [modeNode, widthNode] = args.filter(({ kind }) => kind !== "assign");
+  if (!modeNode) throw invalid("spirv_execution_mode needs a mode");
+  const mode = Number(front.integer(modeNode, "an execution mode"));
+  if (mode === ExecutionMode.DenormPreserve) {
+    // The IR lets a device flush subnormal f32, and no other width.
+    const width = widthNode && front.integer(widthNode, "a width");
+    if (width === 32n) throw unsupported("the execution mode DenormPreserve for f32");
+  } else if (!HARMLESS_MODES.has(mode)) {
+    throw unsupported(`the execution mode ${mode}`);
   }
 }
 

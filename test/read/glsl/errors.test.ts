@@ -35,6 +35,13 @@ describe("what is out of scope", () => {
   });
 });
 
+it("refuses a demand on subnormal f32, as the SPIR-V reader does", () => {
+  const preserving = (width: number) => () =>
+    read(`#version 450\nspirv_execution_mode(4459, ${width}); void main() {}`);
+  expect(preserving(16)().name).toBe("main");
+  expect(preserving(32)).toThrow(/comp:2:.*DenormPreserve for f32 is not supported/);
+});
+
 it("points into an included file, and at the use of a macro", () => {
   const includes = {
     "lib/a.glsl": '#include "b.glsl"',

@@ -48,6 +48,15 @@ it("keeps the initialisers that come before one that it cannot support", async (
   expect(await simulated(kernel, 1)).toEqual([6]);
 });
 
+it("lets nothing fuse inside a precise dot product", () => {
+  const { module } = read(`#version 450
+    layout(binding = 0) buffer B { vec2 a, b; float product; };
+    void main() { precise float p = dot(a, b); product = p; }`);
+  const arithmetic = module.entry.region.body.filter(({ op }) => /^(dot|mul|add|fma)$/.test(op));
+  expect(arithmetic.map(({ op }) => op)).toContain("add");
+  expect(arithmetic.every(({ attributes }) => attributes.precise)).toBe(true);
+});
+
 it("computes integer dot products", async () => {
   const kernel = read(`#version 450
     #extension GL_EXT_integer_dot_product : require
