@@ -95,7 +95,7 @@ export class OpenClDriver extends HostDriver<Pipeline> {
   /** `defines` are options for PoCL's compiler. */
   constructor(private readonly options: { keepSpec?: boolean; defines?: string } = {}) {
     const types = ["int8", "int16", "int64", "f16", "f64"] as const;
-    const rest = ["int64-atomics", "float-atomics", "subgroups"] as const;
+    const rest = ["int64-atomics", "float-atomics", "subgroups", "cooperative-matrices"] as const;
     super("OpenCL C on PoCL", [...types, ...rest, "buffer-arrays", "runtime-buffer-arrays"]);
   }
 

@@ -33,6 +33,8 @@ export class CudaDriver implements Driver<CudaMemory, CudaPipeline> {
   private readonly stream: Stream;
   private readonly pool: MemoryPool;
   private readonly modules: Handle[] = [];
+  /** For each read that is waiting, how to fetch its bytes if the device closes first. */
+  private readonly reads = new Set<() => void>();
 
   constructor(
     private readonly cuda: Cuda,
@@ -81,12 +83,16 @@ export class CudaDriver implements Driver<CudaMemory, CudaPipeline> {
       stream.block();
       return this.download(memory, offset, bytes);
     }
+    let data: Uint8Array | undefined;
+    const fetch = (): Uint8Array => (data ??= this.download(snapshot, 0, bytes));
+    this.reads.add(fetch);
     try {
       this.copy(memory, offset, snapshot);
       await stream.finish();
-      stream.enter();
-      return this.download(snapshot, 0, bytes);
+      if (!data) stream.enter();
+      return fetch();
     } finally {
+      this.reads.delete(fetch);
       this.pool.free(snapshot);
     }
   }
@@ -169,7 +175,8 @@ export class CudaDriver implements Driver<CudaMemory, CudaPipeline> {
   }
 
   close(): void {
-    this.stream.close(() => {
+    this.stream.close((succeeded) => {
+      if (succeeded) for (const fetch of this.reads) fetch();
       this.pool.destroy();
       for (const module of this.modules) this.cuda.cuModuleUnload(module);
     });

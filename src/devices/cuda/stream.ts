@@ -17,7 +17,8 @@ export class Stream {
   private readonly context: Handle;
   private readonly events: Handle[] = [];
   private readonly spareEvents: Handle[] = [];
-  private closed = false;
+  /** Once it is closed, how the last of its work went. */
+  private finalStatus: number | undefined;
 
   constructor(
     readonly cuda: Cuda,
@@ -32,6 +33,10 @@ export class Stream {
       cuda.cuDevicePrimaryCtxRelease_v2(device);
       throw error;
     }
+  }
+
+  get closed(): boolean {
+    return this.finalStatus !== undefined;
   }
 
   check(status: number, action: string): void {
@@ -78,6 +83,7 @@ export class Stream {
     const start = performance.now();
     do {
       await (performance.now() - start < BUSY_POLL_MS ? setImmediate() : setTimeout(1));
+      if (this.closed) return this.check(this.finalStatus!, "finish the queued work");
       this.enter();
     } while (!this.isDone(this.cuda.cuEventQuery(event)));
     this.recycle(event);
@@ -95,14 +101,13 @@ export class Stream {
     this.check(this.cuda.cuStreamSynchronize(this.handle), "finish the queued work");
   }
 
-  /** Calls `release` once the work is done. Statuses are ignored, as a lost device fails all. */
-  close(release: () => void): void {
+  /** Calls `release` once the work is done. No status is thrown here, as a lost device fails all. */
+  close(release: (succeeded: boolean) => void): void {
     if (this.closed) return;
-    this.closed = true;
     const { cuda } = this;
     cuda.cuCtxSetCurrent(this.context);
-    cuda.cuStreamSynchronize(this.handle);
-    release();
+    this.finalStatus = cuda.cuStreamSynchronize(this.handle);
+    release(this.finalStatus === Status.success);
     for (const event of this.events) cuda.cuEventDestroy_v2(event);
     cuda.cuStreamDestroy_v2(this.handle);
     cuda.cuDevicePrimaryCtxRelease_v2(this.device);

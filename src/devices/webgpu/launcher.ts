@@ -2,7 +2,7 @@
 import type { WgslArguments, WgslBinding } from "../../compile/wgsl-reflection.js";
 import { HeddleError } from "../../ir/error.js";
 import { alignUp } from "../../ir/types.js";
-import type { Dimensions, Dispatch } from "../driver.js";
+import type { Dispatch } from "../driver.js";
 import type { Errors } from "./errors.js";
 import { USAGE } from "./flags.js";
 import { createMemory, type WebGpuMemory } from "./memory.js";
@@ -11,8 +11,6 @@ import type { Queue } from "./queue.js";
 import { type GridPart, splitLaunch } from "./split-launch.js";
 
 const MOST_BIND_GROUPS = 256;
-/** Each dispatch of a split grid costs the host time, so a launch may not ask for endless ones. */
-const MOST_DISPATCHES = 2 ** 16;
 
 /** A buffer that cannot be bound as it is, and the copy that is bound in its place. */
 interface StandIn {
@@ -53,31 +51,23 @@ function sizeToBind({ type, minBindingSize }: WgslBinding, { bytes }: WebGpuMemo
 }
 
 export class Launcher {
-  private readonly mostGroups: Dimensions;
+  private readonly mostGroups: number;
 
   constructor(
     private readonly device: GPUDevice,
     private readonly errors: Errors,
     private readonly queue: Queue,
   ) {
-    const most = device.limits.maxComputeWorkgroupsPerDimension;
-    this.mostGroups = [most, most, most];
+    this.mostGroups = device.limits.maxComputeWorkgroupsPerDimension;
   }
 
   launch(kernel: WebGpuPipeline, launch: Dispatch<WebGpuMemory>): void {
-    const parts = this.split(launch.groups);
+    const parts = splitLaunch(launch.groups, this.mostGroups);
     const variant = kernel.variantFor(launch.buffers, parts.length > 1);
     if (variant.failure) throw variant.failure;
     const plan = { launch, variant, parts, ...this.chooseMemories(variant, launch) };
     if (launch.encoder) this.launchInto(launch.encoder as GPUCommandEncoder, plan);
     else this.launchInBatch(plan);
-  }
-
-  private split(groups: Dimensions): GridPart[] {
-    const count = groups.reduce((total, n) => total * Math.ceil(n / this.mostGroups[0]), 1);
-    if (count <= MOST_DISPATCHES) return splitLaunch(groups, this.mostGroups);
-    const reason = `a grid of ${groups.join(" x ")} workgroups would take ${count} dispatches`;
-    throw new HeddleError("limit", `${reason}, past the limit of ${MOST_DISPATCHES}`);
   }
 
   private chooseMemories(

@@ -1,9 +1,8 @@
 /** Access paths, loads and stores. */
-import { type Global, type Instruction, rootOf, type Value } from "../../ir/module.js";
+import { type Global, type Instruction, rootOf, spaceOf, type Value } from "../../ir/module.js";
 import {
   f16,
   type IndexedType,
-  type PointerType,
   pointeeOf,
   type StructType,
   type Type,
@@ -30,7 +29,7 @@ export function placeAt(pointer: Expression, pointee: Type): Place {
 
 /** Only the host can tell how memory is laid out, so the rest is as C++ would have it. */
 export function hasHostLayout(pointer: Value): boolean {
-  const { space } = pointer.type as PointerType;
+  const space = spaceOf(pointer);
   return space !== "private" && space !== "workgroup";
 }
 

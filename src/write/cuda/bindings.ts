@@ -1,9 +1,12 @@
 /** The kernel's parameters, and the declarations of its globals. */
+
+import { isAtomic } from "../../ir/access.js";
 import { zeroOf } from "../../ir/constants.js";
 import { type Global, type Module, rootOf, type Value } from "../../ir/module.js";
 import { OPS } from "../../ir/ops/table.js";
 import { walk } from "../../ir/rewrite.js";
 import { alignUp, type Type, u64 } from "../../ir/types.js";
+import { findUsage } from "../text/c-family/usage.js";
 import type { Definitions } from "../text/definitions.js";
 import { atom, type Expression } from "../text/expression.js";
 import type { Names } from "../text/names.js";
@@ -46,7 +49,8 @@ interface Buffer {
 export class Bindings {
   private readonly globals = new Map<Global, string>();
   private readonly buffers = new Map<Global, Buffer>();
-  private readonly written = new Set<Global>();
+  /** The buffers that it writes. */
+  private readonly written: ReadonlySet<Value>;
   /** The workgroup arrays that tensor cores and copies reach, 16 bytes at a time. */
   private readonly addressed = new Set<Value>();
   /** Whether anything orders this invocation's accesses with another's. */
@@ -59,10 +63,16 @@ export class Bindings {
     private readonly types: Types,
     private readonly definitions: Definitions,
   ) {
-    const used = this.findUses(module);
+    const usage = findUsage(module);
+    this.written = new Set(usage.globals.filter((g) => g.binding && usage.written.has(g)));
+    walk(module.entry.region, (instruction) => {
+      const { op, args } = instruction;
+      if (op === "warp.address") this.addressed.add(rootOf(args[0]!));
+      this.synchronizes ||= isAtomic(instruction) || op === "fence" || OPS[op].effect === "barrier";
+    });
     const indices = new Map(face.buffers.map((b, index) => [`${b.set}.${b.binding}`, index]));
     const byIndex: Buffer[] = [];
-    for (const global of module.globals.filter((found) => used.has(found))) {
+    for (const global of usage.globals) {
       this.globals.set(global, names.claim(global.name, fallbackName(global)));
       if (!global.binding) continue;
       const index = indices.get(`${global.binding.set}.${global.binding.binding}`)!;
@@ -138,19 +148,6 @@ export class Bindings {
       prologue.push(dynamic ? `${type}& ${name} = *(${type}*)(hd_shared + ${offset});` : fixed);
     }
     return dynamic ? end : 0;
-  }
-
-  private findUses({ entry }: Module): Set<Global> {
-    const used = new Set<Global>();
-    walk(entry.region, ({ op, args }) => {
-      for (const arg of args) if (arg.kind === "global") used.add(arg);
-      if (op === "warp.address") this.addressed.add(rootOf(args[0]!));
-      const atomic = op.startsWith("atomic.");
-      this.synchronizes ||= atomic || op === "fence" || OPS[op].effect === "barrier";
-      const root = atomic || op === "store" ? rootOf(args[0]!) : undefined;
-      if (root?.kind === "global" && root.binding) this.written.add(root);
-    });
-    return used;
   }
 
   /**

@@ -1,8 +1,8 @@
 /** `print`, through the device's `printf`. */
 import { f16 } from "../../ir/types.js";
+import { refuse } from "../refuse.js";
 import { printArguments, showAsC } from "../text/c-family/printf.js";
 import { call } from "../text/expression.js";
-import { refuse } from "../text/spellings.js";
 import type { CudaSpelling } from "./context.js";
 import { halfToFloat } from "./half.js";
 

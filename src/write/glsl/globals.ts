@@ -1,7 +1,7 @@
 /** The declarations above `main`. */
-import { type Constant, zeroOf } from "../../ir/constants.js";
+import { type Constant, scalarConstant, zeroOf } from "../../ir/constants.js";
 import type { Global, Override } from "../../ir/module.js";
-import { alignUp, leavesOf, type StructType } from "../../ir/types.js";
+import { alignUp, f32, leavesOf, type StructType } from "../../ir/types.js";
 import { capitalized } from "../text/names.js";
 import { memberLines } from "../text/sections.js";
 import type { GlslDialect } from "./dialect.js";
@@ -14,7 +14,12 @@ export interface BlockPlan {
 
 export function declareOverride(dialect: GlslDialect, override: Override): string {
   const declared = dialect.declarator(override.type, dialect.nameOf(override));
-  const { text } = dialect.constant(override.value);
+  const { type, value } = override.value;
+  // The functions that make an infinite f16 or f64 from its bits give no constant expression.
+  const viaFloat = type.family === "float" && type !== f32 && !Number.isFinite(value);
+  const { text } = viaFloat
+    ? dialect.cast(type, dialect.constant(scalarConstant(f32, value)))
+    : dialect.constant(override.value);
   return `layout(constant_id = ${override.specId}) const ${declared} = ${text};`;
 }
 

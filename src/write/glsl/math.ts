@@ -9,20 +9,13 @@ import {
   type ScalarType,
   withLanes,
 } from "../../ir/types.js";
+import { refuse } from "../refuse.js";
 import { comparison, operator } from "../text/c-family/operators.js";
 import type { OpEntry } from "../text/dialect.js";
 import { atom, type Comparison, call, type Expression, infix } from "../text/expression.js";
 import { plain } from "../text/literals.js";
 import { capitalized } from "../text/names.js";
-import {
-  floatOr,
-  isPlainBitField,
-  named,
-  operandLane,
-  refuse,
-  vectorOr,
-  when,
-} from "../text/spellings.js";
+import { floatOr, isPlainBitField, named, operandLane, vectorOr, when } from "../text/spellings.js";
 import type { GlslDialect, GlslSpelling } from "./dialect.js";
 
 const PARAMETERS = ["a", "b", "c"].map(atom);

@@ -14,11 +14,11 @@ const KEYWORDS = words(`
 /** A variable may hide a function, so only those that the writer calls matter. */
 const FUNCTIONS = words(`
   abs acos acosh all any asin asinh atan atanh barrier bitCount bitfieldExtract bitfieldInsert
-  bitfieldReverse ceil clamp cos cosh cross determinant distance dot equal exp exp2 faceforward
-  findLSB findMSB floor fma fract frexp greaterThan greaterThanEqual groupMemoryBarrier
-  imulExtended inverse inversesqrt isinf isnan ldexp length lessThan lessThanEqual log log2 max min
-  mix normalize not notEqual outerProduct pow reflect refract roundEven sign sin sinh sqrt step tan
-  tanh transpose trunc umulExtended`);
+  bitfieldReverse ceil clamp controlBarrier cos cosh cross determinant distance dot equal exp
+  exp2 faceforward findLSB findMSB floor fma fract frexp greaterThan greaterThanEqual
+  groupMemoryBarrier imulExtended inverse inversesqrt isinf isnan ldexp length lessThan
+  lessThanEqual log log2 max min mix normalize not notEqual outerProduct pow reflect refract
+  roundEven sign sin sinh sqrt step tan tanh transpose trunc umulExtended`);
 
 const FAMILIES = [
   /^(gl|GL|spirv)_/,

@@ -1,7 +1,7 @@
 /** The spellings of SIMD-group matrices. `useSimdgroupMatrices` has left only tiles of 8 x 8. */
-import type { Instruction } from "../../ir/module.js";
+import { type Instruction, spaceOf } from "../../ir/module.js";
 import { arrayAt } from "../../ir/ops/cooperative.js";
-import type { CooperativeType, PointerType } from "../../ir/types.js";
+import type { CooperativeType } from "../../ir/types.js";
 import * as places from "../text/c-family/places.js";
 import { addressOf } from "../text/c-family/pointers.js";
 import type { Operands, OpMap } from "../text/dialect.js";
@@ -33,7 +33,7 @@ function accessOf(operands: Operands, instruction: Instruction, dialect: MslDial
   const { args, attributes } = instruction;
   const stores = instruction.op === "cooperative.store";
   const { component } = (stores ? args[3]! : instruction.result).type as CooperativeType;
-  const space = (args[0]!.type as PointerType).space === "storage" ? "device" : "threadgroup";
+  const space = spaceOf(args[0]!) === "storage" ? "device" : "threadgroup";
   const pointer = `${stores ? "" : "const "}${space} ${dialect.typeName(component)}*`;
   const first = addressOf(places.element(operands, instruction, dialect));
   const stride = inComponents(operands[2], arrayAt(args[0]!.type).stride, component.size);

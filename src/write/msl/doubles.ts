@@ -13,8 +13,9 @@ import {
   type Type,
   u64,
 } from "../../ir/types.js";
+import { refuse } from "../refuse.js";
 import { atom, call, type Expression } from "../text/expression.js";
-import { operandLane, refuse } from "../text/spellings.js";
+import { operandLane } from "../text/spellings.js";
 import type { MslDialect } from "./dialect.js";
 import { type DoubleFunction, doubleFunction, isDoubleFunction } from "./double-library.js";
 

@@ -2,27 +2,43 @@
 import { ordersMemory } from "../../ir/attributes.js";
 import { definitionOf, type Global, type Instruction, type Value } from "../../ir/module.js";
 import { pointeeOf, u32 } from "../../ir/types.js";
+import { refuse } from "../refuse.js";
 import * as places from "../text/c-family/places.js";
-import { addressOf, clampToCount, dereference, type Place } from "../text/c-family/pointers.js";
+import {
+  addressOf,
+  clampToCount,
+  dereference,
+  isVolatile,
+  type Place,
+} from "../text/c-family/pointers.js";
 import { atom, call, type Expression, postfix, prefix, subscript } from "../text/expression.js";
 import { plain } from "../text/literals.js";
-import { refuse } from "../text/spellings.js";
 import { isPacked, type MslDialect, type MslSpelling } from "./dialect.js";
 
 const RELAXED = atom("memory_order_relaxed");
 
-export const element: MslSpelling = (operands, instruction, dialect): Place => {
-  const [pointer, value] = instruction.args as [Value, Value];
-  if (pointeeOf(pointer.type).kind !== "buffers") {
-    return places.element(operands, instruction, dialect);
-  }
-  const [table, spelled] = operands;
-  let bufferIndex = plain(value, spelled);
-  if (!instruction.attributes.unchecked) {
-    const count = dialect.parameters.hidden(pointer as Global, "bufferCount");
-    bufferIndex = clampToCount(dialect.cast(u32, spelled), count);
+export const element: MslSpelling = (operands, instruction, dialect) => {
+  const [pointer] = instruction.args as [Value];
+  const type = pointeeOf(pointer.type);
+  if (type.kind === "buffers") return bufferOf(operands, instruction, dialect);
+  const isNativeMatrix = type.kind === "matrix" && !dialect.isWrapped(type);
+  const spell = isNativeMatrix && isVolatile(pointer) ? volatileColumn : places.element;
+  return spell(operands, instruction, dialect);
+};
+
+const bufferOf: MslSpelling = ([table, index], { args, attributes }, dialect): Place => {
+  let bufferIndex = plain(args[1]!, index);
+  if (!attributes.unchecked) {
+    const count = dialect.parameters.hidden(args[0] as Global, "bufferCount");
+    bufferIndex = clampToCount(dialect.cast(u32, index), count);
   }
   return { ...dereference(postfix(subscript(table, bufferIndex), ".buffer")), bufferIndex };
+};
+
+/** A matrix is a class, whose subscript need not take a volatile object. */
+const volatileColumn: MslSpelling = ([matrix, index], { args, result }, dialect) => {
+  const cast = `(${dialect.qualifiers(args[0]!)} ${dialect.typeName(pointeeOf(result.type))}*)`;
+  return subscript(prefix(cast, addressOf(matrix)), plain(args[1]!, index));
 };
 
 export const extract: MslSpelling = (operands, instruction, dialect) => {

@@ -109,7 +109,8 @@ export class OpenClDialect extends KernelDialect {
     if (Number.isNaN(value) && !isStatic) {
       return atom(`as_${name}(${hex}${type === f64 ? "ul" : "u"})`);
     }
-    const single = atom(Number.isNaN(value) ? "NAN" : `${value < 0 ? "-" : ""}INFINITY`);
+    // Clang's `NAN` is no constant expression.
+    const single = atom(Number.isNaN(value) ? "(0.0f / 0.0f)" : `${value < 0 ? "-" : ""}INFINITY`);
     return type === f64 ? this.cast(type, single) : single;
   }
 

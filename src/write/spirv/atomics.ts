@@ -1,13 +1,13 @@
 /** Atomics, fences and barriers. */
 import type { MemoryClass, Order } from "../../ir/attributes.js";
-import type { Instruction, Value } from "../../ir/module.js";
+import { type Instruction, spaceOf, type Value } from "../../ir/module.js";
 import { pointeeOf, type ScalarType } from "../../ir/types.js";
 import { MemorySemantics, Op } from "../../spirv/enums.generated.js";
 import type { Id } from "./assembler.js";
 import type { Context, Spelling } from "./context.js";
 import type { VulkanFeature } from "./features.js";
 import { isVolatile, scopeId } from "./memory.js";
-import { address, spaceOf } from "./paths.js";
+import { address } from "./paths.js";
 
 const ORDER_BITS: Readonly<Record<Order, number>> = {
   relaxed: 0,

@@ -1,15 +1,8 @@
 /** A pointer is not written where it is made: each access spells its whole path. */
 import { InternalError } from "../../ir/error.js";
-import { definitionOf, type Instruction, type Value } from "../../ir/module.js";
+import { definitionOf, type Instruction, spaceOf, type Value } from "../../ir/module.js";
 import { arrayAt } from "../../ir/ops/cooperative.js";
-import {
-  i32,
-  type PointerType,
-  pointeeOf,
-  type ScalarType,
-  type Space,
-  u32,
-} from "../../ir/types.js";
+import { i32, pointeeOf, type ScalarType, type Space, u32 } from "../../ir/types.js";
 import { Capability, Decoration, Op, StorageClass } from "../../spirv/enums.generated.js";
 import type { Id } from "./assembler.js";
 import type { Context } from "./context.js";
@@ -24,10 +17,6 @@ interface Path {
   /** Set where it leads to a whole block, whose type is that buffer's own. */
   pointee?: Id | undefined;
   nonUniform?: boolean;
-}
-
-export function spaceOf(pointer: Value): Space {
-  return (pointer.type as PointerType).space;
 }
 
 function pathOf(c: Context, pointer: Value): Path {

@@ -22,6 +22,7 @@ const SPELLINGS: Readonly<
   ...INVOCATION_SPELLINGS,
   ...COOPERATIVE_SPELLINGS,
 
+  collective: "expand",
   addSaturate: "expand",
   copySign: "expand",
   radians: "expand",
@@ -59,5 +60,5 @@ export function spellingOf(instruction: Instruction, offered: Offered): Spelling
 
 export function needsExpanding(instruction: Instruction, offered: Offered): boolean {
   const entry = SPELLINGS[instruction.op];
-  return typeof entry === "string" ? entry === "expand" : !spellingOf(instruction, offered);
+  return typeof entry === "object" ? !spellingOf(instruction, offered) : entry === "expand";
 }

@@ -6,10 +6,10 @@
  * to, such as `tile[i].x`, and it is spelled afresh at each use.
  */
 import type { Constant } from "../../ir/constants.js";
-import { InternalError } from "../../ir/error.js";
 import type { Global, Instruction, Override } from "../../ir/module.js";
 import type { ControlOpName, OpName, OptionalOpName } from "../../ir/ops/table.js";
 import type { Type } from "../../ir/types.js";
+import { refuse } from "../refuse.js";
 import type { Expression } from "./expression.js";
 import type { Names } from "./names.js";
 
@@ -108,7 +108,8 @@ export function spellWith<Context>(
   const entry: OpEntry<Context> | undefined = ops[instruction.op as SpelledOpName];
   const spell = typeof entry === "object" ? entry.spell : entry;
   if (typeof spell !== "function") {
-    throw new InternalError(`${instruction.op} should have been lowered before printing`);
+    // IR text can hold an op that only the lowering for another target makes.
+    refuse(instruction, `this target has no way to say ${instruction.op}`);
   }
   return spell(operands as Operands, instruction, context);
 }

@@ -1,5 +1,6 @@
 /** Decides which values are written inside the expression that uses them. */
 
+import { isPathStep } from "../../ir/access.js";
 import { type Instruction, Local, type Region, rootOf, type Value } from "../../ir/module.js";
 import { OPS } from "../../ir/ops/table.js";
 import { walk } from "../../ir/rewrite.js";
@@ -71,7 +72,7 @@ export function planNesting(body: Region, dialect: Pick<Dialect, "placement">): 
   function visit(region: Region): void {
     for (const [position, instruction] of region.body.entries()) {
       const placement = dialect.placement(instruction);
-      if (placement === "inPlace" || isPathStep(instruction, placement)) {
+      if (placement === "inPlace" || isStep(instruction, placement)) {
         inPlace.set(instruction, true);
         nested.set(instruction, true);
         continue;
@@ -97,9 +98,9 @@ export function planNesting(body: Region, dialect: Pick<Dialect, "placement">): 
   return { nested, uses };
 }
 
-function isPathStep({ op, results }: Instruction, placement: Placement | undefined): boolean {
-  if (op === "extract") return !results[0]!.name && placement !== "named";
-  return op === "element" || op === "member";
+function isStep(instruction: Instruction, placement: Placement | undefined): boolean {
+  if (instruction.op === "extract") return !instruction.result.name && placement !== "named";
+  return isPathStep(instruction);
 }
 
 function mustHappen(load: Instruction): boolean {

@@ -1,5 +1,4 @@
 /** The makings of an op map, for any text target. */
-import { HeddleError } from "../../ir/error.js";
 import type { Instruction } from "../../ir/module.js";
 import { OPS } from "../../ir/ops/table.js";
 import { isFloat, laneType, type ScalarType, type Type } from "../../ir/types.js";
@@ -69,10 +68,6 @@ export function vectorOr<C>(vector: Spelling<C>, other: Spelling<C>): Spelling<C
     const spell = instruction.args[0]!.type.kind === "vector" ? vector : other;
     return spell(operands, instruction, context);
   };
-}
-
-export function refuse({ location }: Instruction, reason: string, hint?: string): never {
-  throw new HeddleError("unsupported", reason, { location, hint });
 }
 
 /** A lane of a vector, which remembers the vector so that lanes can join in a swizzle. */

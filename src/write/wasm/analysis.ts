@@ -7,10 +7,11 @@ import {
   type Instruction,
   type Region,
   rootOf,
+  spaceOf,
   type Value,
 } from "../../ir/module.js";
 import { OPS } from "../../ir/ops/table.js";
-import { isIndexed, type PointerType, pointeeOf, type ScalarType } from "../../ir/types.js";
+import { isIndexed, pointeeOf, type ScalarType } from "../../ir/types.js";
 import { range } from "./code.js";
 import { type Flow, FlowSurvey } from "./flows.js";
 import {
@@ -221,7 +222,7 @@ export class Analysis {
 
 function isConstantMemory(pointer: Value): boolean {
   const root = rootOf(pointer);
-  const { space } = root.type as PointerType;
+  const space = spaceOf(root);
   if (space === "uniform" || space === "push") return true;
   return root.kind === "global" && root.access === "read" && !root.coherent && !root.volatile;
 }

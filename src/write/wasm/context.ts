@@ -1,6 +1,6 @@
 /** What the code for an instruction may call on. */
-
-import type { Value } from "../../ir/module.js";
+import type { Instruction, Value } from "../../ir/module.js";
+import { refuse } from "../refuse.js";
 import type { Addresses } from "./addresses.js";
 import type { Analysis } from "./analysis.js";
 import type { Code } from "./code.js";
@@ -17,4 +17,9 @@ export interface Context {
   readonly firstLane: Code;
   readonly groupId: readonly Code[];
   readonly prints: PrintFormat[];
+}
+
+/** IR text can hold an op that only the lowering for another target makes. */
+export function refuseOp(instruction: Instruction): never {
+  return refuse(instruction, `the cpu device has no way to run ${instruction.op}`);
 }

@@ -1,10 +1,12 @@
 /** Everything but control flow. */
+
+import { isAtomic } from "../../ir/access.js";
 import type { Instruction, Value } from "../../ir/module.js";
 import { OPS } from "../../ir/ops/table.js";
 import { type IndexedType, pointeeOf, type ScalarType, u32 } from "../../ir/types.js";
 import { atomic } from "./atomics.js";
 import { op, range } from "./code.js";
-import type { Context } from "./context.js";
+import { type Context, refuseOp } from "./context.js";
 import { type Lanes, scalar } from "./gang.js";
 import { lanewise } from "./lanewise.js";
 import { components, isPacked, leafRange, pack } from "./leaves.js";
@@ -55,7 +57,7 @@ export function compute(context: Context, instruction: Instruction): readonly La
       print(gang, values, context.prints, instruction);
       return [];
   }
-  if (name.startsWith("atomic.")) {
+  if (isAtomic(instruction)) {
     const type = pointeeOf(first.type) as ScalarType;
     const operands = args.slice(1).map((arg) => values.one(arg));
     const isUsed = context.uses.has(result);
@@ -63,7 +65,8 @@ export function compute(context: Context, instruction: Instruction): readonly La
     return old ? [old] : [];
   }
   if (OPS[name].effect === "convergent") return subgroupOp(context, instruction);
-  return lanewise(context, instruction);
+  const isLanewise = OPS[name].lanewise || name === "select" || name === "bitcast";
+  return isLanewise ? lanewise(context, instruction) : refuseOp(instruction);
 }
 
 function composite({ gang, values }: Context, instruction: Instruction): readonly Lanes[] {

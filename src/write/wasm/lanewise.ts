@@ -1,13 +1,11 @@
 /** Chooses how to compute an op that works on each lane by itself. */
-
-import { InternalError } from "../../ir/error.js";
 import type { Instruction, Value } from "../../ir/module.js";
 import { OPS, type OpName } from "../../ir/ops/table.js";
 import { f32, f64, i32, laneType, type ScalarType, u32 } from "../../ir/types.js";
 import { TRANSCENDENTALS } from "../op-families.js";
 import { apply, COMPARISONS, extremum } from "./arithmetic.js";
 import { int, long, op } from "./code.js";
-import type { Context } from "./context.js";
+import { type Context, refuseOp } from "./context.js";
 import { bitcast, convert } from "./conversions.js";
 import { type Gang, isUniform, type Lanes, laneZero, literal, scalar } from "./gang.js";
 import { byLane, retype, select } from "./primitives.js";
@@ -81,7 +79,7 @@ function computeLeaf(gang: Gang, instruction: Instruction, operands: Lanes[]): L
   }
   if (callsHost(name)) return callHost(gang, name, operands);
   if (isWritten(name, first.type)) return apply(gang, name, first, ...operands.slice(1));
-  throw new InternalError(`${name} must be lowered before it is written as WebAssembly`);
+  return refuseOp(instruction);
 }
 
 function callHost(gang: Gang, name: string, operands: Lanes[]): Lanes {

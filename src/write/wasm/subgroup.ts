@@ -1,13 +1,12 @@
 /** Subgroup ops. A kernel that has any runs in gangs that are exactly its subgroups. */
 import type { Combiner } from "../../ir/attributes.js";
 import type { ScalarConstant } from "../../ir/constants.js";
-import { InternalError } from "../../ir/error.js";
 import type { Instruction } from "../../ir/module.js";
 import { identityOf } from "../../ir/ops/subgroup.js";
 import { bool, u32 } from "../../ir/types.js";
 import { apply } from "./arithmetic.js";
 import { type Code, long, op, range, shuffle } from "./code.js";
-import type { Context } from "./context.js";
+import { type Context, refuseOp } from "./context.js";
 import {
   anyLane,
   fromConstant,
@@ -21,8 +20,9 @@ import { select } from "./primitives.js";
 
 export function subgroupOp(
   { gang, values, analysis }: Context,
-  { op: name, args, attributes }: Instruction,
+  instruction: Instruction,
 ): readonly Lanes[] {
+  const { op: name, args, attributes } = instruction;
   const leaves = values.get(args[0]!);
   const combine = attributes.combine!;
   switch (name) {
@@ -46,7 +46,7 @@ export function subgroupOp(
       return leaves.map((leaf) => permute(gang, leaf, source));
     }
     default:
-      throw new InternalError(`${name} must be lowered before it is written as WebAssembly`);
+      return refuseOp(instruction);
   }
 }
 

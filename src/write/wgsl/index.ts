@@ -1,5 +1,8 @@
 /** Writes WGSL. The module must be lowered as `compile/wgsl.ts` does. */
+
+import { isAtomic } from "../../ir/access.js";
 import { zeroOf } from "../../ir/constants.js";
+import { HeddleError } from "../../ir/error.js";
 import type { Global, Instruction, Module, Override, Value } from "../../ir/module.js";
 import { walk } from "../../ir/rewrite.js";
 import {
@@ -66,7 +69,7 @@ function dialectFor(context: Context): Dialect {
     constant: (value) => spellConstant(context, value),
     global: (value) => atom(context.nameOf(value)),
     spell: (instruction, operands) => spellWith(WGSL_OPS, instruction, operands, context),
-    discard: ({ text }, { op }) => (op.startsWith("atomic.") ? text : `_ = ${text}`),
+    discard: ({ text }, instruction) => (isAtomic(instruction) ? text : `_ = ${text}`),
   };
 }
 
@@ -99,6 +102,11 @@ function declareGlobal(
 }
 
 function declareOverride(context: Context, override: Override): string {
+  if (!hasLiteral(override.value)) {
+    const reason = `in WGSL the default of "${override.name || override.specId}" cannot be infinite, a NaN or -0`;
+    const hint = "give the spec constant another value, or build it in";
+    throw new HeddleError("unsupported", reason, { hint });
+  }
   const declared = `${context.nameOf(override)}: ${context.types.name(override.type)}`;
   const value = spellConstant(context, override.value).text;
   return `@id(${override.specId}) override ${declared} = ${value};`;

@@ -84,6 +84,15 @@ describe.skipIf(lacks("nvrtc", "cxx"))("the cuda driver, on a mock of libcuda", 
     expect([...(await reading)]).toEqual([5]);
   });
 
+  it("lets a read and a wait finish after closing", async () => {
+    const memory = driver.allocate(1, Uint8Array.of(5));
+    mock.set(3, 0, 0);
+    const [reading, waiting] = [driver.read(memory, 0, 1), driver.finish()];
+    driver.close();
+    expect([...(await reading)]).toEqual([5]);
+    await waiting;
+  });
+
   it("packs addresses, sizes, tables and push constants, and times the launch", async () => {
     const module = parseModule(KERNEL);
     const request = { module, reflection: reflect(module), bufferCounts: [1, 2] };

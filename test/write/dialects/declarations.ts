@@ -71,9 +71,8 @@ function copier(seed: number): [Module, words: number] {
 const HOSTILE_NAMES =
   `main kernel device local global half float4 vec3 mat2 min fmin barrier gl_Position __x hd_min
   NAN FLT_MAX size_t input sample texture2d uint16_t subgroupAdd atomic_add as_type as_uint M_PI f16 f64 array
-  constant thread é 1st a-b */ round mod noise1 cosh rotate erf fast shared buffer unroll result`.split(
-    /\s+/,
-  );
+  constant thread é 1st a-b */ round mod noise1 cosh rotate erf fast shared buffer unroll result
+  controlBarrier`.split(/\s+/);
 
 function withNames(names: readonly string[]): Module {
   const sheet = new Sheet(4);
@@ -92,7 +91,7 @@ function withNames(names: readonly string[]): Module {
     };
     sheet.module.globals.push(shared);
     b.store(b.member(shared, 0), value);
-    b.emit("barrier", [], { execution: "workgroup", scope: "workgroup", memory: "workgroup" });
+    b.emit("barrier", [], { execution: "workgroup", scope: "workgroup", memory: "all" });
     value = Object.assign(b.min(b.load(b.member(shared, 0)), value), { name });
   }
   sheet.output(b.convert(b.convert(value, f16), f64));
@@ -100,7 +99,7 @@ function withNames(names: readonly string[]): Module {
   return sheet.module;
 }
 
-export const SCALED = [
+const SCALED = [
   "%x: u32 = mul %i, @gain\nstore %out, %x",
   "override @gain: u32 id(7) default(1) value(3)",
 ] as const;
@@ -154,6 +153,26 @@ export function itDeclares(
       }`;
     const module = kernelModule(body, "global @few: ptr<workgroup, array<u32, 4>>");
     expect(check([compile(module).code])).toEqual([undefined]);
+  });
+
+  it("compiles infinities and NaNs in tables and spec constants, and a coherent matrix", () => {
+    const body = `
+      %cell: ptr<private, f32> = element @table, %i
+      %x: f32 = load %cell
+      %y: f32 = convert @half
+      %z: f32 = convert @double
+      %column: vec2<f32> = construct %y, %z
+      %first: ptr<storage, vec2<f32>> = element @matrix, %i
+      store %first, %column
+      %bits: u32 = bitcast %x
+      store %out, %bits`;
+    const declarations = `
+      global @table: ptr<private, array<f32, 2>> read = array<f32, 2>(inf, nan)
+      global @matrix: ptr<storage, mat2x2<f32>> binding(0, 1) coherent
+      override @half: f16 id(0) default(inf)
+      override @double: f64 id(1) default(nan)`;
+    const { code } = compile(kernelModule(body, declarations), { keepSpec: true });
+    expect(check([code])).toEqual([undefined]);
   });
 
   it("builds in a spec constant unless asked to keep it", () => {

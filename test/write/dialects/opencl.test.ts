@@ -2,9 +2,16 @@ import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { compileOpenCl } from "../../../src/compile/opencl.js";
 import { Device } from "../../../src/devices/device.js";
 import { f32 } from "../../../src/ir/types.js";
+import {
+  elementwise,
+  operations,
+  product,
+  runCase,
+  shapeOf,
+} from "../../conformance/cooperative-cases.js";
 import { Sheet } from "../../conformance/harness.js";
 import { kernelModule } from "../../support/ir.js";
-import { lacks } from "../../support/needs.js";
+import { isLong, lacks } from "../../support/needs.js";
 import { checkOpenCl, OpenClDriver } from "../../support/opencl.js";
 import { randomProgram } from "../../support/random-program.js";
 import { itDeclares, secondCell } from "./declarations.js";
@@ -31,6 +38,13 @@ describe.skipIf(lacks("pocl", "clang"))("OpenCL C on PoCL", () => {
     const sums = sheet.output(sheet.b.op("subgroup.inclusiveScan", [value], { combine: "add" }));
     await sheet.run(device, 4);
     expect(sheet.read(sums).flat()).toEqual([0, 1, 3, 6, 4, 9, 15, 22]);
+  });
+
+  it("emulates cooperative matrices", async () => {
+    const tile = { side: 4, lanes: 4 };
+    const multiply = product({ ...shapeOf(5, 3, 7, "f16", "f32"), subgroupSize: 4 }, ["buffer"]);
+    const rest = isLong ? [...operations({ side: 8, lanes: 8 }), elementwise(tile)] : [];
+    for (const example of [multiply, ...rest]) await runCase(device, example);
   });
 
   it("uses the Khronos extensions for subgroups elsewhere", () => {

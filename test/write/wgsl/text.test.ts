@@ -114,6 +114,12 @@ describe("what WGSL would reject as it evaluates constants", () => {
     await accepted(`${body}\nstore %out, %r`, declarations, { keepSpec: true });
   });
 
+  test.each(["inf", "nan", "-0"])("a live spec constant of %s is refused", (value) => {
+    const declaration = `override @k: f32 id(0) default(${value})`;
+    const module = kernelModule("%r: u32 = bitcast @k\nstore %out, %r", declaration);
+    expect(() => compileWgsl(module, { keepSpec: true })).toThrow(/default of "k" cannot be/);
+  });
+
   test("a loop with no way out", async () => {
     await accepted(
       "loop {\n%0: u32 = atomic.add %out, %i [scope device, order relaxed]\n}\nunreachable",

@@ -1,4 +1,6 @@
 /** What the dialects for GLSL, OpenCL C and MSL have in common. */
+
+import { isAtomic } from "../../../ir/access.js";
 import { type Constant, constantPart, type ScalarConstant, zeroOf } from "../../../ir/constants.js";
 import type { Global, Instruction, Module, Override } from "../../../ir/module.js";
 import { partCount, type StructType, type Type } from "../../../ir/types.js";
@@ -21,8 +23,8 @@ export function placementInC(instruction: Instruction): Placement | undefined {
 }
 
 /** Compilers warn of an unused value, but not of an atomic's. */
-export function discardInC({ text }: Expression, { op }: Instruction): string {
-  return op.startsWith("atomic.") ? text : `(void)(${text})`;
+export function discardInC({ text }: Expression, instruction: Instruction): string {
+  return isAtomic(instruction) ? text : `(void)(${text})`;
 }
 
 export abstract class CFamilyDialect implements Dialect, Casts {

@@ -12,13 +12,13 @@ import {
   type Module,
   type Override,
   rootOf,
+  spaceOf,
   type Value,
 } from "../../../ir/module.js";
 import { walk } from "../../../ir/rewrite.js";
 import {
   type ArrayType,
   type MatrixType,
-  type PointerType,
   type ScalarName,
   type ScalarType,
   type Space,
@@ -178,7 +178,7 @@ export abstract class KernelDialect extends CFamilyDialect {
   /** The qualifiers of what a pointer points to. */
   qualifiers(pointer: Value): string {
     const root = rootOf(pointer);
-    const { space } = root.type as PointerType;
+    const space = spaceOf(root);
     if (root.kind !== "global") return this.spaces.private;
     if (space === "private") return "constant";
     const keyword = this.spaces[space];

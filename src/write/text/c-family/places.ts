@@ -1,12 +1,6 @@
 /** Access paths in OpenCL C and MSL. `fitLayouts` has seen to it that types say where things lie. */
-import { type Global, rootOf, type Value } from "../../../ir/module.js";
-import {
-  type PointerType,
-  pointeeOf,
-  type StructType,
-  u32,
-  type VectorType,
-} from "../../../ir/types.js";
+import { type Global, rootOf, spaceOf, type Value } from "../../../ir/module.js";
+import { pointeeOf, type StructType, u32, type VectorType } from "../../../ir/types.js";
 import type { Spelling } from "../dialect.js";
 import { assignment, atom, prefix, subscript } from "../expression.js";
 import { plain } from "../literals.js";
@@ -49,7 +43,7 @@ export const element: Shared = ([base, spelled], { args }, dialect): Place => {
 
 export const store: Shared = ([place, value], { args }) => {
   // A store to a named lane rewrites the whole vector, which would race with the other lanes'.
-  const isShared = (args[0]!.type as PointerType).space !== "private";
+  const isShared = spaceOf(args[0]!) !== "private";
   return assignment((isShared && (place as Place).alone) || place, value);
 };
 

@@ -1,4 +1,6 @@
 /** What a kernel's body does with the things that are declared outside it. */
+
+import { isAtomic } from "../../../ir/access.js";
 import { ordersMemory } from "../../../ir/attributes.js";
 import { type Global, type Module, type Override, rootOf, type Value } from "../../../ir/module.js";
 import { walk } from "../../../ir/rewrite.js";
@@ -19,11 +21,12 @@ export interface Usage {
 export function findUsage(module: Module): Usage {
   const [used, written, atomic] = [new Set<Value>(), new Set<Value>(), new Set<Value>()];
   let [precise, fencesDevice] = [false, false];
-  walk(module.entry.region, ({ op, args, attributes }) => {
+  walk(module.entry.region, (instruction) => {
+    const { op, args, attributes } = instruction;
     for (const arg of args) if (arg.kind === "global" || arg.kind === "override") used.add(arg);
-    const isAtomic = op.startsWith("atomic.");
-    if (isAtomic) atomic.add(rootOf(args[0]!));
-    if (isAtomic || op === "store" || op === "cooperative.store") written.add(rootOf(args[0]!));
+    if (isAtomic(instruction)) atomic.add(rootOf(args[0]!));
+    const stores = op === "store" || op === "cooperative.store";
+    if (stores || isAtomic(instruction)) written.add(rootOf(args[0]!));
     const { scope, memory } = attributes;
     precise ||= Boolean(attributes.precise);
     fencesDevice ||= op === "fence" && scope === "device" && ordersMemory(memory, "storage");
