@@ -2,10 +2,13 @@ import { describe, expect, test } from "vitest";
 import { Device } from "../../src/devices/device.js";
 import { openSim } from "../../src/devices/sim/index.js";
 import { open, sort } from "../../src/index.js";
+import { withCall } from "../../src/library/common/call.js";
 import { forceProfile } from "../../src/library/common/profile.js";
+import { sumChunks } from "../../src/library/device/radix/sum-chunks.js";
 import { describeDevices } from "../support/devices.js";
 import { sampleOf } from "../support/needs.js";
 import { expectSorted, KEY_TYPES, makeKeys, PATTERNS } from "./sort-support.js";
+import { expectSame, randomWords } from "./support.js";
 
 const RADIX = { algorithm: "radix" } as const;
 
@@ -149,3 +152,19 @@ test("sorts rows, whether a workgroup takes one or a part of one", async () => {
     await expectSorted(device, "argsort", keys, { ...RADIX, type: "f16", rowLength });
   }
 }, 30_000);
+
+test.each([1, 9, 64, 65, 300])("sums the counts of %i chunks", async (chunksPerRun) => {
+  const device = await open("sim", { subgroupSize: 8 });
+  const given = randomWords(256 * chunksPerRun);
+  const tallies = { counts: device.buffer(given), totals: device.buffer(256, { type: "u32" }) };
+  const chunking = { args: { runCount: 1, chunksPerRun } };
+  await withCall("test", device, (call) => sumChunks(call, chunking, tallies));
+  const totals = new Uint32Array(256);
+  const starts = given.map((count, at) => {
+    const row = Math.floor(at / chunksPerRun);
+    totals[row] += count;
+    return totals[row] - count;
+  });
+  expectSame(await tallies.counts.read(), starts);
+  expectSame(await tallies.totals.read(), totals);
+});

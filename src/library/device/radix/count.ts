@@ -1,13 +1,7 @@
-/** Kernels that count digits: in each chunk for one pass, or in the whole array for every pass. */
-import type { DeviceBuffer } from "../../../devices/buffer.js";
 import { kernel, read, readWrite, u32 } from "../../../kernel/language/index.js";
-import type { Call } from "../../common/call.js";
-import { groupIndex } from "../../common/extent.js";
 import { cached } from "../../common/kernel-cache.js";
 import { type KeyOrder, keyCodec } from "../../common/keys.js";
-import { smallWorkgroup } from "../../tuning/radix.js";
-import { rank, workgroupScan } from "../../workgroup/scan.js";
-import { type Chunking, chunkArgs, ownChunk, type RunKind } from "./chunks.js";
+import { chunkArgs, ownChunk, type RunKind } from "./chunks.js";
 import { DIGITS, type Digit, digitOf, forEachSortKey } from "./digits.js";
 
 export interface CountShape {
@@ -66,49 +60,6 @@ export const countKernel = /* @__PURE__ */ cached((shape: CountShape & { filter?
     },
   ),
 );
-
-/** Scans each row of `counts` over its chunks, in place, and writes `totals[run][digit]`. */
-const sumChunksKernel = /* @__PURE__ */ cached(
-  (shape: { readonly threads: number; readonly subgroupSize: number }) =>
-    kernel(
-      {
-        name: "radix_sum_chunks",
-        workgroupSize: shape.threads,
-        subgroupSize: shape.subgroupSize,
-        args: { counts: readWrite(u32), totals: readWrite(u32), rowCount: u32, chunksPerRun: u32 },
-        uses: { groupIndex, rank, workgroupScan, ITEMS: 8 },
-        unchecked: true,
-      },
-      (t, { counts, totals, rowCount, chunksPerRun }, uses) => {
-        const row = uses.groupIndex();
-        if (row >= rowCount) return;
-        const end = (row + 1) * chunksPerRun;
-        let before = t.u32(0);
-        for (const first of t.range(row * chunksPerRun, end, t.localCount * uses.ITEMS)) {
-          const places = t.range(uses.ITEMS).map((item) => first + uses.rank() * uses.ITEMS + item);
-          const own = places.map((at) => (at < end ? counts[at]! : t.u32(0)));
-          const { exclusive, total } = uses.workgroupScan(own.reduce((sum, count) => sum + count));
-          let running = before + exclusive;
-          for (const item of t.range(uses.ITEMS)) {
-            if (places[item]! < end) counts[places[item]!] = running;
-            running += own[item]!;
-          }
-          before += total;
-        }
-        if (t.localIndex === 0) totals[row] = before;
-      },
-    ),
-);
-
-export function sumChunks(
-  call: Call,
-  { args }: Chunking,
-  tallies: { readonly counts: DeviceBuffer; readonly totals: DeviceBuffer },
-): Promise<void> {
-  const rows = { rowCount: args.runCount * DIGITS, chunksPerRun: args.chunksPerRun };
-  const summer = sumChunksKernel(smallWorkgroup(call.profile));
-  return call.run(summer, { ...tallies, ...rows }, rows.rowCount);
-}
 
 export interface HistogramShape extends CountShape {
   readonly digits: readonly Digit[];

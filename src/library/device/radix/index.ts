@@ -1,4 +1,5 @@
 /** A stable radix sort, from the lowest digit up. */
+
 import type { DeviceBuffer } from "../../../devices/buffer.js";
 import { fillWords } from "../../common/fill.js";
 import { wordTypeOf } from "../../common/keys.js";
@@ -6,11 +7,12 @@ import { typeNamed } from "../../common/types.js";
 import { type RadixTuning, radixTuning } from "../../tuning/radix.js";
 import type { SortJob } from "../sorting/job.js";
 import { type Chunking, cutIntoChunks } from "./chunks.js";
-import { countKernel, histogramKernel, sumChunks } from "./count.js";
+import { countKernel, histogramKernel } from "./count.js";
 import { DIGIT_BITS, DIGITS, type Digit } from "./digits.js";
 import { oneSweepKernel, STAGE } from "./one-sweep.js";
 import type { Cargo } from "./pass.js";
 import { scatterKernel, serialScatterKernel } from "./scatter.js";
+import { sumChunks } from "./sum-chunks.js";
 
 /** A chunk or a tile has a word for each digit, which must stay small beside its keys. */
 const LEAST_CHUNK_BYTES = 8192;

@@ -1,4 +1,5 @@
 /** Finds each row's `k`th key digit by digit, from the highest, and gathers the keys up to it. */
+
 import type { DeviceBuffer } from "../../../devices/buffer.js";
 import { bool, kernel, read, readWrite, u32 } from "../../../kernel/language/index.js";
 import { groupIndex } from "../../common/extent.js";
@@ -9,8 +10,9 @@ import { radixTuning, smallWorkgroup } from "../../tuning/radix.js";
 import { rank, workgroupScan } from "../../workgroup/scan.js";
 import type { SortJob } from "../sorting/job.js";
 import { chunkArgs, cutIntoChunks, ownChunk } from "./chunks.js";
-import { countKernel, sumChunks } from "./count.js";
+import { countKernel } from "./count.js";
 import { DIGIT_BITS, DIGITS, forOwnDigits, mapOwnDigits, startsOfDigits } from "./digits.js";
+import { sumChunks } from "./sum-chunks.js";
 
 /** Of whole arrays or rows, with no `count`. */
 export interface Selection
