@@ -9,6 +9,9 @@ export function versionWord(major: number, minor: number): number {
   return (major << 16) | (minor << 8);
 }
 
+/** glslang's number among the tools that generate SPIR-V. */
+export const GLSLANG_TOOL = 8;
+
 const encoder = new TextEncoder();
 
 /** A literal string: UTF-8, ended by a zero byte and padded to whole words. */
@@ -38,6 +41,7 @@ export class WordStream {
 export interface Header {
   /** See `versionWord`. */
   readonly version: number;
+  /** The tool's number in the upper half, and its own version in the lower. */
   readonly generator: number;
   /** One more than the greatest id. */
   readonly bound: number;

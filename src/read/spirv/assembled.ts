@@ -1,5 +1,10 @@
 import type { Location } from "../../ir/location.js";
-import { encodeModule, MAX_INSTRUCTION_WORDS, WordStream } from "../../spirv/encode.js";
+import {
+  encodeModule,
+  type Header,
+  MAX_INSTRUCTION_WORDS,
+  WordStream,
+} from "../../spirv/encode.js";
 import { invalid } from "../common/errors.js";
 import type { SpirvInput } from "./input.js";
 
@@ -24,9 +29,9 @@ export class AssembledModule {
     this.locations.push(location);
   }
 
-  finish(version: number, bound: number, idNames?: ReadonlyMap<number, string>): SpirvInput {
+  finish(header: Header, idNames?: ReadonlyMap<number, string>): SpirvInput {
     const { locations, start } = this;
-    const words = encodeModule({ version, generator: 0, bound }, [this.stream]);
+    const words = encodeModule(header, [this.stream]);
     return { words, locate: (index) => locations[index] ?? start, idNames };
   }
 }

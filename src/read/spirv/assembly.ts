@@ -1,6 +1,6 @@
 /** Assembles the standard text form, which spirv-dis prints and spirv-as takes. */
 import type { Location, Source } from "../../ir/location.js";
-import { stringWords, versionWord } from "../../spirv/encode.js";
+import { GLSLANG_TOOL, stringWords, versionWord } from "../../spirv/encode.js";
 import { Op } from "../../spirv/enums.generated.js";
 import {
   describeOpcode,
@@ -37,12 +37,15 @@ const KIND_DESCRIPTIONS: Readonly<Record<string, string>> = {
 /** `text` starts on line `firstLine` of the source. */
 export function assemble(source: Source, text: string, firstLine = 1): SpirvInput {
   const [, minor = "6"] = /^[ \t]*; Version: 1\.(\d)/m.exec(text) ?? [];
-  const assembler = new Assembler(tokenize(source, text, firstLine), {
-    source,
-    line: firstLine,
-    column: 1,
-  });
-  return assembler.run(versionWord(1, Number(minor)));
+  const start = { source, line: firstLine, column: 1 };
+  const assembler = new Assembler(tokenize(source, text, firstLine), start);
+  return assembler.run(versionWord(1, Number(minor)), generatorOf(text));
+}
+
+/** Only glslang's matters, since its version decides what a barrier means. */
+function generatorOf(text: string): number {
+  const [, version] = /^[ \t]*; Generator: Khronos Glslang [\w ]*; (\d{1,4})/m.exec(text) ?? [];
+  return version === undefined ? 0 : (GLSLANG_TOOL << 16) | Number(version);
 }
 
 interface PartialInstruction {
@@ -77,12 +80,12 @@ class Assembler {
     }
   }
 
-  run(version: number): SpirvInput {
+  run(version: number, generator: number): SpirvInput {
     while (this.at < this.tokens.length) {
       if (isImmediate(this.tokens[this.at]!)) this.rawInstruction();
       else this.instruction();
     }
-    return this.output.finish(version, this.bound, this.idNames);
+    return this.output.finish({ version, generator, bound: this.bound }, this.idNames);
   }
 
   private atInstructionEnd(): boolean {

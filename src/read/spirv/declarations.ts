@@ -39,6 +39,12 @@ export interface DeclaredConstant {
 }
 
 const SCALAR_TYPES: ReadonlySet<number> = new Set([Op.TypeBool, Op.TypeInt, Op.TypeFloat]);
+const PLAIN_CONSTANTS: ReadonlySet<number> = new Set([
+  Op.Constant,
+  Op.ConstantTrue,
+  Op.ConstantFalse,
+  Op.ConstantNull,
+]);
 const SCALAR_SPEC_CONSTANTS: ReadonlySet<number> = new Set([
   Op.SpecConstantTrue,
   Op.SpecConstantFalse,
@@ -175,8 +181,7 @@ export class Declarations {
 
   private literal(instruction: Instruction): DeclaredConstant {
     const { opcode } = instruction;
-    const plain = [Op.Constant, Op.ConstantTrue, Op.ConstantFalse, Op.ConstantNull] as number[];
-    if (plain.includes(opcode) || SCALAR_SPEC_CONSTANTS.has(opcode)) {
+    if (PLAIN_CONSTANTS.has(opcode) || SCALAR_SPEC_CONSTANTS.has(opcode)) {
       const type = this.type(instruction.type);
       const isNull = opcode === Op.ConstantNull;
       return { type, value: isNull ? zeroOf(type.ir) : scalarLiteral(instruction, type.ir) };

@@ -1,6 +1,12 @@
 /** What each id stands for inside one function. */
 import { Builder } from "../../ir/builder.js";
-import type { Instruction as IrInstruction, Region, Value } from "../../ir/module.js";
+import {
+  emptyRegion,
+  type Instruction as IrInstruction,
+  Local,
+  type Region,
+  type Value,
+} from "../../ir/module.js";
 import type { Instruction } from "../../spirv/decode.js";
 import { builtInValue } from "./built-ins.js";
 import type { Declarations } from "./declarations.js";
@@ -32,11 +38,11 @@ export class Values {
     private readonly module: Declarations,
     private readonly workgroupSize: readonly number[],
   ) {
-    this.prologue = new CountingBuilder({ parameters: [], body: [] }, module);
+    this.prologue = new CountingBuilder(emptyRegion(), module);
   }
 
   set(id: number, operand: Operand): void {
-    if (operand.value.kind === "local") operand.value.name ??= this.module.sections.nameOf(id);
+    if (operand.value instanceof Local) operand.value.name ??= this.module.sections.nameOf(id);
     this.known.set(id, operand);
   }
 
@@ -49,8 +55,8 @@ export class Values {
       this.set(id, { type: variable.type, value: this.pointerTo(variable) });
     } else if (module.hasConstant(id)) {
       const { type, value, override, recipe } = module.constant(id);
-      if (!recipe) return { type, value: override ?? value };
-      this.computeFromOverrides(id);
+      if (recipe) this.computeFromOverrides(id);
+      else this.known.set(id, { type, value: override ?? value });
     } else {
       throw module.missing("a value", id);
     }

@@ -1,7 +1,15 @@
 /** The module's global variables, and which of them the kernel keeps. */
+import { isPathStep } from "../../ir/access.js";
 import { type Constant, zeroOf } from "../../ir/constants.js";
 import { InvalidIr } from "../../ir/invalid.js";
-import { type Access, type Func, type Global, rootOf, type Value } from "../../ir/module.js";
+import {
+  type Access,
+  type Func,
+  type Global,
+  rootOf,
+  spaceOf,
+  type Value,
+} from "../../ir/module.js";
 import { walk } from "../../ir/rewrite.js";
 import { arrayOf, bool, leavesOf, type PointerType, pointerTo, u32 } from "../../ir/types.js";
 import type { Instruction } from "../../spirv/decode.js";
@@ -78,7 +86,7 @@ export class Variables {
 
   /** Notes what an access through `pointer` asks of the memory behind it. */
   qualify(pointer: Value, qualifier: Qualifier): void {
-    if ((pointer.type as PointerType).space !== "storage") return;
+    if (spaceOf(pointer) !== "storage") return;
     const root = rootOf(pointer);
     if (root.kind === "global") (root as OpenGlobal)[qualifier] = true;
     else this.everywhere.add(qualifier);
@@ -97,11 +105,10 @@ export class Variables {
       return !other || canShareBinding(global, other);
     });
     if (this.sharedBytes) kept.push(this.sharedBytes);
-    const changed = possiblyWritten(functions);
+    markConstantTables(kept, functions);
     for (const global of kept as OpenGlobal[]) {
-      const { space } = global.type;
-      if (space === "private" && global.initializer && !changed.has(global)) global.access = "read";
-      if (space === "storage") for (const qualifier of this.everywhere) global[qualifier] = true;
+      if (global.type.space !== "storage") continue;
+      for (const qualifier of this.everywhere) global[qualifier] = true;
     }
     return kept;
   }
@@ -176,13 +183,21 @@ function isPlainData({ type }: Global): boolean {
   return [...leavesOf(type.pointee)].every((leaf) => leaf.kind === "scalar" && leaf !== bool);
 }
 
+/** Private memory that keeps its initial value becomes read-only. */
+function markConstantTables(globals: readonly OpenGlobal[], functions: readonly Func[]): void {
+  const filled = globals.filter(({ type, initializer }) => type.space === "private" && initializer);
+  if (filled.length === 0) return;
+  const changed = possiblyWritten(functions);
+  for (const global of filled) if (!changed.has(global)) global.access = "read";
+}
+
 /** The roots of the pointers that are used for anything but loading. */
 function possiblyWritten(functions: readonly Func[]): Set<Value> {
   const roots = new Set<Value>();
   for (const { region } of functions) {
-    walk(region, ({ op, args }) => {
-      if (op === "load" || op === "element" || op === "member") return;
-      for (const arg of args) if (arg.type.kind === "pointer") roots.add(rootOf(arg));
+    walk(region, (instruction) => {
+      if (instruction.op === "load" || isPathStep(instruction)) return;
+      for (const arg of instruction.args) if (arg.type.kind === "pointer") roots.add(rootOf(arg));
     });
   }
   return roots;

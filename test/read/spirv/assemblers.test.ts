@@ -94,7 +94,7 @@ describe.skipIf(lacks("spirvTools"))("glslang's disassembly, against its binary"
       flags,
     );
     const [module] = assembleGlslang(textSource("a.txt", listing), listing);
-    expect(body(module.words)).toEqual(body(words));
+    expect(module.words).toEqual(words);
   });
 });
 

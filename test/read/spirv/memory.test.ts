@@ -74,6 +74,15 @@ it("keeps scopes and semantics", () => {
   ]);
 });
 
+it.each([
+  [2, "workgroup"],
+  [3, "none"],
+])("knows what a bare barrier from glslang's generator %i orders", (version, memory) => {
+  const header = `; Generator: Khronos Glslang Reference Front End; ${version}\n`;
+  const module = read(header + assembly({ body: "OpControlBarrier %u2 %u1 %u0" }));
+  expect(instructionsOf(module, "barrier")[0]!.attributes.memory).toBe(memory);
+});
+
 it("takes qualifiers from decoration groups and from the Vulkan memory model's accesses", () => {
   const decorations = `OpDecorate %group Restrict
     OpDecorate %group NonWritable

@@ -4,6 +4,7 @@ import { type Scope, WORKGROUP_BARRIER } from "../../../ir/attributes.js";
 import type { Value } from "../../../ir/module.js";
 import type { OpName } from "../../../ir/ops/table.js";
 import { type PointerType, pointeeOf, pointerTo, withSign } from "../../../ir/types.js";
+import { GLSLANG_TOOL } from "../../../spirv/encode.js";
 import { Op, Scope as SpirvScope } from "../../../spirv/enums.generated.js";
 import { unsupported } from "../../common/errors.js";
 import {
@@ -14,9 +15,6 @@ import {
 } from "../../common/memory-semantics.js";
 import { describeValue, wrongType } from "../errors.js";
 import type { Operation, Translator, Translators } from "../operation.js";
-
-/** Its number among the generators of SPIR-V. */
-const GLSLANG = 8;
 
 function scopeAt(it: Operation, at: number): Scope {
   const scope = scopeNumbered(it.constant(at));
@@ -86,7 +84,7 @@ function memoryBarrier(it: Operation, first: number): void {
 /** Before its generator version 3, glslang gave GLSL's `barrier()` no memory semantics. */
 function isEarlyGlslBarrier(it: Operation): boolean {
   const { generator } = it.module.sections;
-  return generator >>> 16 === GLSLANG && (generator & 0xffff) < 3 && it.constant(2) === 0;
+  return generator >>> 16 === GLSLANG_TOOL && (generator & 0xffff) < 3 && it.constant(2) === 0;
 }
 
 function controlBarrier(it: Operation): void {
