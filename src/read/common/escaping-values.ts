@@ -8,19 +8,25 @@ import { Builder } from "../../ir/builder.js";
 import { emptyRegion, type Instruction, Local, type Region, type Value } from "../../ir/module.js";
 import { SlotMap } from "../../ir/slots.js";
 
+/** A region, and whether the walk is still inside it. */
+interface Home {
+  readonly region: Region;
+  isOpen: boolean;
+}
+
 /** `top` is a function's region, in which every definition comes before its uses. */
 export function carryEscapingValues(top: Region): void {
   const variables = new Builder(emptyRegion());
   const slots = new Map<Local, Value>();
-  const homes = new SlotMap<Local, Region>();
-  const open = new Set<Region>();
+  const homes = new SlotMap<Local, Home>();
 
-  function visible(b: Builder, value: Value): Value {
-    if (!(value instanceof Local) || !value.definition) return value;
-    return open.has(homes.get(value)!) ? value : carried(b, value, value.definition);
+  function hasEscaped(value: Value): value is Local {
+    return value instanceof Local && value.definition !== undefined && !homes.get(value)?.isOpen;
   }
 
-  function carried(b: Builder, value: Local, definition: Instruction): Value {
+  function visible(b: Builder, value: Value): Value {
+    if (!hasEscaped(value)) return value;
+    const definition = value.definition!;
     const { op, args, attributes, location } = definition;
     // A path is followed again, as a pointer kept in a variable would pin its root in memory.
     if (isPathStep(definition)) {
@@ -34,21 +40,27 @@ export function carryEscapingValues(top: Region): void {
     return b.load(slots.get(value)!);
   }
 
+  /** Mends the instruction's operands, and gives what must then run before it. */
+  function loadsFor(instruction: Instruction): Instruction[] {
+    const b = new Builder(emptyRegion(), instruction.location);
+    instruction.args = instruction.args.map((arg) => visible(b, arg));
+    return b.region.body;
+  }
+
   function addLoads(region: Region): void {
-    open.add(region);
-    const b = new Builder(region);
-    for (const instruction of region.body.splice(0)) {
-      const start = region.body.length;
-      b.location = instruction.location;
-      const { args } = instruction;
-      for (let index = 0; index < args.length; index++) args[index] = visible(b, args[index]!);
-      region.body.push(instruction);
-      for (let index = start; index < region.body.length; index++) {
-        for (const result of region.body[index]!.results) homes.set(result, region);
-      }
-      for (const inner of instruction.regions) addLoads(inner);
+    const home = { region, isOpen: true };
+    const body: Instruction[] = [];
+    const keep = (instruction: Instruction): void => {
+      body.push(instruction);
+      for (const result of instruction.results) homes.set(result, home);
+    };
+    for (const instruction of region.body) {
+      if (instruction.args.some(hasEscaped)) loadsFor(instruction).forEach(keep);
+      keep(instruction);
+      instruction.regions.forEach(addLoads);
     }
-    open.delete(region);
+    region.body = body;
+    home.isOpen = false;
   }
 
   function addStores(region: Region): void {
@@ -63,8 +75,6 @@ export function carryEscapingValues(top: Region): void {
   }
 
   addLoads(top);
-  for (const region of new Set([...slots.keys()].map((value) => homes.get(value)!))) {
-    addStores(region);
-  }
+  new Set([...slots.keys()].map((value) => homes.get(value)!.region)).forEach(addStores);
   top.body = variables.region.body.concat(top.body);
 }

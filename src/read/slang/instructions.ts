@@ -63,7 +63,10 @@ function arithmetic(op: OpName, arity = 2, attributes = NO_ATTRIBUTES): Row {
 
 function comparison(op: OpName): Row {
   const build = (it: Operation): Value => {
-    const typed = it.args.find(({ text }) => !/^-?\d+$/.test(text)) ?? it.args[0]!;
+    const unlike = (pattern: RegExp): Term | undefined =>
+      it.args.find(({ text }) => !pattern.test(text));
+    // A literal takes the other operand's type, and a whole number that of a fraction.
+    const typed = unlike(/^-?\d/) ?? unlike(/^-?\d+$/) ?? it.args[0]!;
     const shape = withLanes(it.type, laneType(it.value(typed).type));
     return it.b.op(op, operandsLike(it, it.args, shape));
   };
