@@ -157,6 +157,7 @@ describe("a kernel that would never finish compiling", () => {
 describe("a mistake in the options", () => {
   const cyclic = { self: {} };
   cyclic.self = cyclic;
+  const deep = Array.from({ length: 20_000 }).reduce((next) => ({ next }), {});
   test.each([
     [{}, "workgroupSize must be"],
     [{ workgroupSize: [8, 0] }, "workgroupSize must be"],
@@ -168,6 +169,7 @@ describe("a mistake in the options", () => {
     [{ workgroupSize: 1, args: { n: struct({ on: bool }) } }, "cannot hold a bool"],
     [{ workgroupSize: 1, uses: { a: { b: new Map() } } }, "`uses.a.b` is a Map"],
     [{ workgroupSize: 1, uses: { cyclic } }, "contains itself"],
+    [{ workgroupSize: 1, uses: { deep } }, "nested over"],
     [{ workgroupSize: 1, uses: { f: refuse.bind(null) } }, "bound function"],
     [undefined, "expects an object"],
   ])("is explained (%#)", (options, advice) => {

@@ -107,28 +107,39 @@ function snapshotFunction(value: object, name: string): Staged {
   return lazyFunction(name, textOf(value), []);
 }
 
-/** `seen` keeps shared values shared, and holds undefined for those still being copied. */
-function snapshot(value: unknown, path: string, seen: Map<unknown, Staged>): Staged {
+/** The state of one snapshot. */
+interface Copying {
+  /** Keeps shared values shared. */
+  readonly copies: Map<object, Staged>;
+  /** Those still being copied. */
+  readonly open: Set<object>;
+}
+
+const MAX_DEPTH = 1000;
+
+function snapshot(value: unknown, path: string, copying: Copying): Staged {
   if (typeof value === "symbol") throw refusal(path, "is a symbol");
   if (value === null || (typeof value !== "object" && typeof value !== "function")) {
     return value as Primitive;
   }
-  if (seen.has(value) && seen.get(value) === undefined) throw refusal(path, "contains itself");
-  if (!seen.has(value)) {
-    seen.set(value, undefined);
-    seen.set(value, snapshotObject(value, path, seen));
+  const { copies, open } = copying;
+  if (open.has(value)) throw refusal(path, "contains itself");
+  if (open.size > MAX_DEPTH) throw refusal("", `is nested over ${MAX_DEPTH} deep`);
+  if (!copies.has(value)) {
+    open.add(value);
+    copies.set(value, snapshotObject(value, path, copying));
+    open.delete(value);
   }
-  return seen.get(value);
+  return copies.get(value);
 }
 
-function snapshotObject(value: object, path: string, seen: Map<unknown, Staged>): Staged {
+function snapshotObject(value: object, path: string, copying: Copying): Staged {
   const type = typeBehind(value);
   if (type) return TypeValue.of(type);
   if (typeof value === "function") return snapshotFunction(value, path);
   if (Array.isArray(value)) {
-    return frozen(
-      new List(Array.from(value, (item, at) => snapshot(item, `${path}[${at}]`, seen))),
-    );
+    const items = Array.from(value, (item, at) => snapshot(item, `${path}[${at}]`, copying));
+    return frozen(new List(items));
   }
   const tag = Object.prototype.toString.call(value).slice(8, -1);
   if (ArrayBuffer.isView(value) && tag in ELEMENT_TYPES) {
@@ -141,7 +152,7 @@ function snapshotObject(value: object, path: string, seen: Map<unknown, Staged>)
     throw refusal(path, `is a ${value.constructor.name || "class instance"}`);
   }
   const entries = Object.entries(value).map(([key, part]) => {
-    return [key, snapshot(part, path === "" ? key : `${path}.${key}`, seen)] as const;
+    return [key, snapshot(part, path === "" ? key : `${path}.${key}`, copying)] as const;
   });
   return frozen(new Dictionary(entries));
 }
@@ -153,7 +164,7 @@ function refusal(path: string, problem: string): HeddleError {
 }
 
 export function snapshotUses(uses: object): Staged {
-  const copy = snapshot(uses, "", new Map());
+  const copy = snapshot(uses, "", { copies: new Map(), open: new Set() });
   if (!(copy instanceof Dictionary)) throw refusal("", "is not a plain object");
   copy.listName = "uses";
   return copy;

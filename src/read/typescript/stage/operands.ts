@@ -3,7 +3,7 @@ import { isFloat, isInt, laneType, type Type, u32, withLanes } from "../../../ir
 import { mapChoice, toValue } from "./coerce.js";
 import { expected, mistake, nameOf, natively } from "./mistakes.js";
 import type { Stage } from "./stage.js";
-import { Choice, isNumeric, isPrimitive, Runtime, type Staged } from "./values.js";
+import { Choice, isNumeric, isPrimitive, isRuntime, Runtime, type Staged } from "./values.js";
 
 /** Computes on operands with no run-time values among them, for every option of any choices. */
 export function onKnown(
@@ -33,7 +33,7 @@ export function callKnown(stage: Stage, native: unknown, args: readonly Staged[]
 
 /** Gives operands the one type of the run-time values among them. Scalars fill a vector's lanes. */
 export function unify(stage: Stage, operands: readonly Staged[], asBitPattern = false): Value[] {
-  const types = operands.flatMap((operand) => (operand instanceof Runtime ? [operand.type] : []));
+  const types = operands.filter(isRuntime).map(({ type }) => type);
   const type = types.find(({ kind }) => kind !== "scalar") ?? types[0];
   if (!type) throw untyped(operands[0]);
   if (type.kind === "cooperative") {

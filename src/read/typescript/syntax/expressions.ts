@@ -159,12 +159,17 @@ function template({ quasis, expressions }: TemplateLiteral, scope: Scope): Stage
 }
 
 function evaluateAll(nodes: readonly (AnyNode | null)[], scope: Scope): Staged[] {
-  return nodes.flatMap((node): Staged[] => {
-    if (node?.type !== "SpreadElement") return [node ? evaluate(node, scope) : ABSENT];
-    const value = evaluate(node.argument, scope);
-    scope.at(node);
-    return elementsOf(scope.stage, value);
-  });
+  const values: Staged[] = [];
+  for (const node of nodes) {
+    if (node?.type === "SpreadElement") {
+      const spread = evaluate(node.argument, scope);
+      scope.at(node);
+      for (const element of elementsOf(scope.stage, spread)) values.push(element);
+    } else {
+      values.push(node ? evaluate(node, scope) : ABSENT);
+    }
+  }
+  return values;
 }
 
 function objectLiteral({ properties }: ObjectExpression, scope: Scope): Staged {

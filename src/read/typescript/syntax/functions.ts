@@ -1,6 +1,8 @@
 /** A call stages the function's body in place, so each is specialised to its arguments. */
+
 import type { Function as FunctionNode } from "acorn";
 import { HeddleError } from "../../../ir/error.js";
+import { remember } from "../../common/remember.js";
 import { unsupported } from "../stage/mistakes.js";
 import type { Stage } from "../stage/stage.js";
 import { Callable, type Staged } from "../stage/values.js";
@@ -14,15 +16,19 @@ const MAX_CALL_DEPTH = 200;
 
 const localNames = new WeakMap<FunctionNode, readonly string[]>();
 
+function localNamesOf(node: FunctionNode): readonly string[] {
+  return remember(localNames, node, () => [
+    ...node.params.flatMap(namesIn),
+    ...varNamesIn(node.body),
+  ]);
+}
+
 function stageBody(node: FunctionNode, scope: Scope, args: readonly Staged[]): Staged {
   if (node.async || node.generator) {
     scope.at(node);
     throw unsupported("an async or generator function");
   }
-  if (!localNames.has(node)) {
-    localNames.set(node, [...node.params.flatMap(namesIn), ...varNamesIn(node.body)]);
-  }
-  for (const name of localNames.get(node)!) scope.declare(name, false, undefined);
+  for (const name of localNamesOf(node)) scope.declare(name, false, undefined);
   bindElements(node.params, args, scope, true);
   if (node.body.type === "BlockStatement") executeAll(node.body.body, scope);
   else if (scope.frame.end) return evaluate(node.body, scope);

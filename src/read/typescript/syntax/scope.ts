@@ -1,6 +1,8 @@
 /** Names, and the declarations that JavaScript hoists. */
-import type { AnyNode, Node, Pattern } from "acorn";
+
+import type { AnyNode, Node, Pattern, VariableDeclaration } from "acorn";
 import type { Location } from "../../../ir/location.js";
+import { remember } from "../../common/remember.js";
 import type { Join } from "../stage/flow.js";
 import type { Stage } from "../stage/stage.js";
 import { ABSENT, Cell, type Staged } from "../stage/values.js";
@@ -67,11 +69,17 @@ export class Scope {
   declareLexical(statements: readonly AnyNode[]): void {
     for (const statement of statements) {
       if (statement.type !== "VariableDeclaration" || statement.kind === "var") continue;
-      for (const name of statement.declarations.flatMap(({ id }) => namesIn(id))) {
-        this.declare(name, statement.kind === "const", ABSENT);
-      }
+      const constant = statement.kind === "const";
+      for (const name of declaredBy(statement)) this.declare(name, constant, ABSENT);
     }
   }
+}
+
+/** An unrolled loop meets the same declarations many times. */
+const declaredNames = new WeakMap<VariableDeclaration, string[]>();
+
+function declaredBy(node: VariableDeclaration): string[] {
+  return remember(declaredNames, node, () => node.declarations.flatMap(({ id }) => namesIn(id)));
 }
 
 export function namesIn(pattern: Pattern | null): string[] {
@@ -97,7 +105,7 @@ export function namesIn(pattern: Pattern | null): string[] {
 export function varNamesIn(node: AnyNode | null | undefined): string[] {
   switch (node?.type) {
     case "VariableDeclaration":
-      return node.kind === "var" ? node.declarations.flatMap(({ id }) => namesIn(id)) : [];
+      return node.kind === "var" ? declaredBy(node) : [];
     case "BlockStatement":
       return node.body.flatMap(varNamesIn);
     case "IfStatement":
