@@ -39,6 +39,16 @@ describeGpus((getDevice) => {
     expectSameBits(top.indices, order.slice(0, 100_000), "topK");
   }, 120_000);
 
+  test("is stable in long rows", async () => {
+    const rowLength = 2 ** 18 + 5;
+    const keys = randomWords(33 * rowLength).map((word) => word & 0x81030701);
+    const order = await argsort(getDevice(), keys, { rowLength });
+    for (let start = 0; start < keys.length; start += rowLength) {
+      const rowOf = (array) => array.subarray(start, start + rowLength);
+      expect(firstOutOfOrder(rowOf(keys), rowOf(order))).toBe(-1);
+    }
+  }, 120_000);
+
   test("moves wide values with wide keys, up to a count on the device", async () => {
     const [device, count] = [getDevice(), 3_000_001];
     const keys = makeKeys("i64", count + 50_000);

@@ -14,6 +14,8 @@ import type { Cargo } from "./pass.js";
 import { scatterKernel, serialScatterKernel } from "./scatter.js";
 import { sumChunks } from "./sum-chunks.js";
 
+export const MOST_RADIX_KEYS = STAGE;
+
 /** A chunk or a tile has a word for each digit, which must stay small beside its keys. */
 const LEAST_CHUNK_BYTES = 8192;
 
@@ -156,7 +158,11 @@ function canSweep({ runs, call: { profile } }: SortJob): boolean {
 
 export function radix(job: SortJob): Promise<void> {
   const { call, extent, keys, values } = job;
-  call.checkLimit(`the radix sort is given ${extent.capacity} keys`, extent.capacity, STAGE);
+  call.checkLimit(
+    `the radix sort is given ${extent.capacity} keys`,
+    extent.capacity,
+    MOST_RADIX_KEYS,
+  );
   const sweeps = canSweep(job);
   const load = { keyBytes: typeNamed(keys.type).bytes, hasValues: values !== undefined, sweeps };
   const tuning = radixTuning(call, load);

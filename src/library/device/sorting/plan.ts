@@ -1,9 +1,14 @@
 /** Chooses the algorithm for a sort. */
 import { typeNamed } from "../../common/types.js";
-import { LEAST_CPU_RADIX_RUN, MERGES_UP_TO, WIDE_ROWS_UP_TO } from "../../tuning/crossovers.js";
+import {
+  LEAST_CPU_RADIX_RUN,
+  MERGES_UP_TO,
+  RADIX_ROWS,
+  WIDE_ROWS_UP_TO,
+} from "../../tuning/crossovers.js";
 import { hotsort, itemBytesOf, shapeOf } from "../hotsort/index.js";
 import { mergepath } from "../mergepath/index.js";
-import { radix } from "../radix/index.js";
+import { MOST_RADIX_KEYS, radix } from "../radix/index.js";
 import { longestRun, type SortAlgorithm, type SortJob } from "./job.js";
 import type { SortAlgorithmName } from "./options.js";
 
@@ -27,6 +32,13 @@ function suitsHotsort(job: SortJob): boolean {
   return runs.kind === "rows" || runs.segmentCount * padded <= 2 * extent.capacity;
 }
 
+function suitsRadix({ runs, keys, extent: { capacity } }: SortJob): boolean {
+  const { bytes } = typeNamed(keys.type);
+  if (runs.kind === "whole") return capacity > MERGES_UP_TO[bytes]!;
+  if (runs.kind === "segments" || bytes > 4 || capacity > MOST_RADIX_KEYS) return false;
+  return runs.rowLength >= RADIX_ROWS.leastLength && capacity >= RADIX_ROWS.leastKeys;
+}
+
 function choose(job: SortJob): Exclude<SortAlgorithmName, "auto"> {
   if (job.bits) return "radix";
   if (job.before) return "mergepath";
@@ -34,8 +46,7 @@ function choose(job: SortJob): Exclude<SortAlgorithmName, "auto"> {
   const isCpu = job.call.profile.family === "cpu";
   if (isCpu && (isWhole || meanRun(job) >= LEAST_CPU_RADIX_RUN)) return "radix";
   if (suitsHotsort(job)) return "hotsort";
-  const isLarge = longestRun(job) > MERGES_UP_TO[typeNamed(job.keys.type).bytes]!;
-  return isWhole && isLarge ? "radix" : "mergepath";
+  return suitsRadix(job) ? "radix" : "mergepath";
 }
 
 export async function queueSort(
