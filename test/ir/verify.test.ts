@@ -15,6 +15,7 @@ test.each([
   ["if %i {\n}", "", /expected \(bool\), not \(u32\)/],
   ["switch %i {\ncase 1 {}\ncase 1 {}\ndefault {}\n}", "", /two cases for 1/],
   ["barrier [scope device]", "", /needs the attribute "execution"/],
+  ["barrier [execution device, scope device, memory all]", "", /cannot wait for other workgroups/],
   ["%x: u32 = add %i, %i [unchecked]", "", /takes no attribute "unchecked"/],
   ["store @r, %i", "global @r: ptr<storage, u32> binding(0, 1) read", /"r" is read-only/],
   ["", "global @b: ptr<storage, bool> binding(0, 1)", /cannot hold bool in storage/],

@@ -72,6 +72,11 @@ function castSignature(operands: readonly Type[], _: Attributes, declared?: Type
   throw new InvalidIr(`${typeName(from)} cannot become ${typeName(to)}`);
 }
 
+function barrierSignature(operands: readonly Type[], { execution }: Attributes): undefined {
+  checkOperands(operands, []);
+  if (execution === "device") throw new InvalidIr("it cannot wait for other workgroups");
+}
+
 function atomicCell(description: string, accepts: (cell: ScalarType) => boolean): Constraint {
   return constraint(`a storage or workgroup pointer to ${description}`, (type) => {
     if (type.kind !== "pointer" || type.pointee.kind !== "scalar") return false;
@@ -138,5 +143,9 @@ export const MEMORY_OPS = defineOps({
    * a fence that both acquires and releases. Every invocation of the workgroup must reach the same
    * workgroup barrier on the same iteration; the checker reports those that do not.
    */
-  barrier: { signature: takes([]), effect: "barrier", required: ["execution", "scope", "memory"] },
+  barrier: {
+    signature: barrierSignature,
+    effect: "barrier",
+    required: ["execution", "scope", "memory"],
+  },
 });

@@ -99,7 +99,6 @@ function fence(c: Context, { attributes: { scope, order, memory } }: Instruction
 }
 
 function barrier(c: Context, { attributes: { execution, scope, memory } }: Instruction): undefined {
-  if (execution === "device") c.out.refuse("Vulkan has no barrier across workgroups");
   const bits = c.types.word(semantics("acquireRelease", MEMORY_BITS[memory!]));
   c.out.code.emit(Op.ControlBarrier, [scopeId(c, execution!), scopeId(c, scope!), bits]);
 }
