@@ -4,6 +4,7 @@
  */
 import { f16round } from "@petamoriken/float16";
 import type { Builder } from "../builder.js";
+import { fractionBits } from "../float-format.js";
 import type { Value } from "../module.js";
 import { maxOf, normalizer, type Scalar } from "../scalar.js";
 import { f32, i32, intType, laneType, type ScalarType, type Type, withLanes } from "../types.js";
@@ -45,8 +46,6 @@ function predicate(holds: (x: number) => boolean, expand: Expansion): OpRow {
   return lanewise(takes([FLOATS], boolLanes), { evaluate, expand });
 }
 
-const FRACTION_BITS: Readonly<Record<number, number>> = { 16: 10, 32: 23, 64: 52 };
-
 function patternOf(b: Builder, x: Value): Value {
   return b.bitcast(x, withLanes(x.type, intType(laneType(x.type).bits, false)));
 }
@@ -57,7 +56,7 @@ function magnitudeMask(type: Type): bigint {
 }
 
 function infinityPattern(type: Type): bigint {
-  const fraction = BigInt(FRACTION_BITS[laneType(type).bits]!);
+  const fraction = BigInt(fractionBits(laneType(type)));
   return (magnitudeMask(type) >> fraction) << fraction;
 }
 

@@ -101,7 +101,9 @@ export class Tokens {
     BLANK.lastIndex = this.offset;
     BLANK.test(this.text);
     const start = BLANK.lastIndex;
-    const place = { source: this.source, line: this.line, column: start - this.lineStart + 1 };
+    const { source, line } = this;
+    const column = start - this.lineStart + 1;
+    const place = { source, line, column };
     if (start >= this.text.length) return { kind: "end", text: "", location: place };
     for (const [kind, pattern] of PATTERNS) {
       pattern.lastIndex = start;
@@ -109,7 +111,7 @@ export class Tokens {
       this.offset = pattern.lastIndex;
       if (kind === "newline") [this.line, this.lineStart] = [this.line + 1, this.offset];
       const text = this.text.slice(start, this.offset);
-      return { kind, text, location: { ...place, length: text.length } };
+      return { kind, text, location: { source, line, column, length: text.length } };
     }
     throw new InvalidIr(`unexpected character ${JSON.stringify(this.text[start])}`, place);
   }
