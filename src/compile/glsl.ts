@@ -12,6 +12,7 @@ import { expandOps } from "../passes/lower/expand.js";
 import { guardBoundsWith } from "../passes/lower/guards/guard-bounds.js";
 import { emulateFloatAtomics } from "../passes/lower/memory/float-atomics.js";
 import { zeroWorkgroupMemory } from "../passes/lower/memory/zero-workgroup.js";
+import { keepRoundings } from "../passes/lower/numbers/keep-roundings.js";
 import { scalarize } from "../passes/lower/scalarize.js";
 import { runPasses } from "../passes/pass.js";
 import { countBitsInWords } from "../passes/spirv/bit-counts.js";
@@ -77,6 +78,7 @@ export function compileGlsl(module: Module, options: GlslOptions = {}): Output<s
       scalarize(needsScalars),
       simplifyBitcasts,
     ]),
+    keepRoundings,
     branchOnMatrices,
     keepCasesTogether,
     flattenExits,

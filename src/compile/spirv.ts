@@ -13,6 +13,7 @@ import { defineEdgeCases } from "../passes/lower/guards/edge-cases.js";
 import { guardBoundsWith } from "../passes/lower/guards/guard-bounds.js";
 import { emulateFloatAtomics } from "../passes/lower/memory/float-atomics.js";
 import { zeroWorkgroupMemory } from "../passes/lower/memory/zero-workgroup.js";
+import { keepRoundings } from "../passes/lower/numbers/keep-roundings.js";
 import { resolvePointers } from "../passes/lower/pointers/resolve-pointers.js";
 import { cleanUp, optimizeWith } from "../passes/optimize.js";
 import { type Pass, runPasses } from "../passes/pass.js";
@@ -111,6 +112,7 @@ function passes(
     // Guards and folding may have made ops that SPIR-V lacks.
     expand,
     saturateByCarry,
+    keepRoundings,
     branchOnMatrices,
     keepCasesTogether,
     flattenExits,

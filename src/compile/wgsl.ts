@@ -26,6 +26,7 @@ import { accessAsWords } from "../passes/lower/memory/access-as-words.js";
 import { emulateFloatAtomics } from "../passes/lower/memory/float-atomics.js";
 import { holdsNarrowScalars } from "../passes/lower/memory/word-memory.js";
 import { zeroWorkgroupMemory } from "../passes/lower/memory/zero-workgroup.js";
+import { keepRoundings } from "../passes/lower/numbers/keep-roundings.js";
 import { splitInt64 } from "../passes/lower/numbers/split-int64.js";
 import { widenNarrowTypes } from "../passes/lower/numbers/widen-narrow.js";
 import { resolvePointers } from "../passes/lower/pointers/resolve-pointers.js";
@@ -160,6 +161,7 @@ export function compileWgsl(module: Module, options: WgslOptions = {}): Compiled
     emulateMatrices(subgroupSizeFor(module, options)),
     ...optimizeWith(options),
     tidyAfter(lowerings, tidying),
+    keepRoundings,
     keepCasesTogether,
     ...flattening,
     makeBarriersUniform(uniformLoads, [dce, mem2reg, ...tidying, ...flattening]),

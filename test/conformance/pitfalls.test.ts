@@ -43,6 +43,32 @@ describeDevices((getDevice) => {
     expect([...(await run(body, [3, 8, 3, 0]))]).toEqual([8, 3, 3, 0]);
   });
 
+  it("rounds a float that is narrowed and then widened again (Mesa)", async ({ skip }) => {
+    if (!getDevice().info.features.includes("f16")) skip("it has no f16");
+    const body = `
+      %half: f16 = convert %a
+      %plain: f32 = convert %half
+      store %at_a, %plain
+      %pair: vec2<f32> = construct %a, %b
+      %halves: vec2<f16> = convert %pair
+      %second: f16 = extract %halves [index 1]
+      %lane: f32 = convert %second
+      store %at_b, %lane
+      %kept: f16 = convert %c
+      store @cell, %kept
+      %found: f16 = load @cell
+      %stored: f32 = convert %found
+      store %at_c, %stored
+      %nearly: f16 = convert %d
+      %whole: i32 = convert %nearly
+      %counted: f32 = convert %whole
+      store %at_d, %counted`;
+    const given = new Uint32Array(Float32Array.of(1.0001, 3000.7, -1.0001, 2.9999).buffer);
+    const options = { type: "f32", declarations: "global @cell: ptr<workgroup, f16>" };
+    const { buffer } = await run(body, given, options);
+    expect([...new Float32Array(buffer)]).toEqual([1, 3000, -1, 3]);
+  });
+
   it("returns the old value from a strong compare-exchange (SPIRV-Cross#575)", async () => {
     const body = `
       %first: u32 = atomic.compareExchange %at_a, %b, %c [scope device, order relaxed]
