@@ -1,12 +1,12 @@
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, describe, expect, it, vi } from "vitest";
+import { afterAll, describe, expect, it } from "vitest";
 import { projectRoot } from "../../scripts/tools.js";
 import { parseScript } from "../../src/cli/amber/index.js";
 import { ScriptError, Skip } from "../../src/cli/amber/script.js";
-import { main } from "../../src/cli/main.js";
 import { compile, load } from "../../src/index.js";
+import { runCommand } from "../support/command.js";
 import { checkMutants } from "../support/mutate-text.js";
 
 const root = mkdtempSync(join(tmpdir(), "heddle-amber-"));
@@ -19,13 +19,14 @@ async function run(scripts: (string | Uint8Array)[], ...options: string[]) {
     writeFileSync(join(folder, `${at}.amber`), script);
     return join(folder, `${at}.amber`);
   });
-  const lines: string[] = [];
-  const spies = (["log", "error"] as const).map((name) => {
-    return vi.spyOn(console, name).mockImplementation((line) => lines.push(line));
-  });
-  const status = await main(["test", ...files, "--device", "sim", ...options]);
-  for (const spy of spies) spy.mockRestore();
-  return { status, text: lines.join("\n").replaceAll(`${folder}/`, "") };
+  const { status, out, error } = await runCommand([
+    "test",
+    ...files,
+    "--device",
+    "sim",
+    ...options,
+  ]);
+  return { status, text: (out + error).trimEnd().replaceAll(`${folder}/`, "") };
 }
 
 const PASSED = { status: 0, text: "PASS 0.amber\n1 passed, 0 failed, 0 skipped" };
@@ -173,6 +174,11 @@ BUFFER b DATA_TYPE item STD140 SIZE 2 SERIES_FROM 1 INC_BY 1`;
       );
       expect(await run([text])).toEqual(PASSED);
     }
+  });
+
+  it("refuses a word among the bytes of hex", async () => {
+    const { text } = await run([script("SPIRV-HEX\n03 02 123\nEND", "", "", "")]);
+    expect(text).toContain('0.amber:3:7: expected a number in hex, not "123"');
   });
 
   it("takes WGSL", async () => {
