@@ -52,7 +52,8 @@ export function scan(text: string, offset: number): { kind: TokenKind; text: str
     if (match === undefined) continue;
     return { kind, text: kind === "number" ? (HEX_BEFORE_SIGN.exec(match)?.[0] ?? match) : match };
   }
-  const rest = text[offset] === '"' ? matchAt(REST_OF_LINE, text, offset)! : text[offset]!;
+  const character = String.fromCodePoint(text.codePointAt(offset)!);
+  const rest = character === '"' ? matchAt(REST_OF_LINE, text, offset)! : character;
   return { kind: "other", text: rest };
 }
 

@@ -15,7 +15,6 @@ const SIZE_LAYOUT = AXES.flatMap((axis) => [axis, `${axis}_id`]);
 /** SPIR-V's execution modes that ask for nothing beyond what the IR means anyway. */
 const HARMLESS_MODES = new Set<number>([
   ExecutionMode.SubgroupUniformControlFlowKHR,
-
   ExecutionMode.SignedZeroInfNanPreserve,
   ExecutionMode.RoundingModeRTE,
   ExecutionMode.MaximallyReconvergesKHR,

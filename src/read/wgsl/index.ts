@@ -24,14 +24,14 @@ import { checkAssertion, EndlessLoop, lowerConstant } from "./statements.js";
 import type { Declaration, FunctionDeclaration, Program } from "./syntax.js";
 import { lowerType } from "./type-expressions.js";
 
-export interface WgslReadOptions {
+interface WgslReadOptions {
   readonly name?: string | undefined;
   /** The default is "main", or else the first. */
   readonly entry?: string | undefined;
   readonly spec?: SpecValues | undefined;
 }
 
-export interface WgslModule {
+interface WgslModule {
   readonly module: Module;
   readonly entryPoints: readonly string[];
   /**

@@ -40,7 +40,7 @@ const CONTINUE = 8;
 export class EndlessLoop extends HeddleError {}
 
 /** Where the jumps of a statement lead. */
-export interface Surroundings {
+interface Surroundings {
   readonly result: Type | undefined;
   readonly breakTarget?: Instruction | undefined;
   /** Each `continue` so far, which gets its target when the loop's body is done. */

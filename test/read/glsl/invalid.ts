@@ -26,6 +26,7 @@ export const INVALID: [code: string, reason: string][] = [
   ["int x = 09;", "not a number"],
   ["int x = 1 @ 2;", 'not "@"'],
   ["int x = \u200b1;", "not the character U+200B"],
+  ["int x = 😀;", 'not "😀"'],
   ["if (1) return;", "must be a bool"],
   ["bool b = true && 1;", "must be a bool"],
   ["vec2(1) + vec3(1);", "cannot take vec2 and vec3"],

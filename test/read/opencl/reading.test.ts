@@ -74,6 +74,12 @@ it.each(["__kernel void", "kernel void", "void kernel"])("knows the language by 
   expect(load(`${words} k() {}`).name).toBe("k");
 });
 
+it("counts only the gotos that overlap toward the limit on nesting", () => {
+  const skips = Array.from({ length: 300 }, (_, at) => `if (g[0]) goto l${at}; g[1]++; l${at}:;`);
+  const { body } = read(inKernel(skips.join("\n"))).module.entry.region;
+  expect(body.filter(({ op }) => op === "block")).toHaveLength(300);
+});
+
 it("keeps each barrier's fence flags", () => {
   const flags = [
     "0",

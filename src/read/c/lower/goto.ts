@@ -50,6 +50,18 @@ function crosses(first: Span, second: Span): boolean {
   return first.start < second.start && second.start < first.end && first.end < second.end;
 }
 
+/** Groups the spans so that no two groups overlap. They are in the order of the code. */
+function overlapping(spans: readonly Span[]): Span[][] {
+  const groups: Span[][] = [];
+  let end = 0;
+  for (const span of spans.toSorted((a, b) => a.start - b.start)) {
+    if (span.start >= end) groups.push([]);
+    groups.at(-1)!.push(span);
+    end = Math.max(end, span.end);
+  }
+  return groups;
+}
+
 /** Widens spans until none cross: a loop may end later, and a block start earlier. */
 function nest(spans: Span[]): Span[] {
   checkLimit("regionDepth", spans.length);
@@ -69,7 +81,7 @@ function nest(spans: Span[]): Span[] {
 }
 
 export function lowerLabelled(front: FrontEnd, statements: readonly Statement[]): void {
-  const spans = nest(spansOf(statements));
+  const spans = overlapping(spansOf(statements)).flatMap(nest);
   const { b } = front;
   const { labels } = front.current!;
   let at = 0;

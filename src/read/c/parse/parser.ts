@@ -137,7 +137,7 @@ export class Parser {
     const { kind, text } = this.token;
     let found = kind === "end" ? "the end of the text" : `"${text.slice(0, 40)}"`;
     if (/^\p{C}$/u.test(text)) {
-      found = `the character U+${text.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}`;
+      found = `the character U+${text.codePointAt(0)!.toString(16).toUpperCase().padStart(4, "0")}`;
     }
     return invalid(`expected ${wanted}, not ${found}`, at.location);
   }

@@ -21,7 +21,7 @@ export type Arguments = readonly [Value, Value, Value, Value, ...Value[]];
 
 /** Gives the result, if there is one, or a list of it and then of each `out` parameter. */
 // biome-ignore lint/suspicious/noConfusingVoidType: a function without a result returns nothing
-export type Emit = (b: FoldingBuilder, args: Arguments) => Value | (Value | undefined)[] | void;
+type Emit = (b: FoldingBuilder, args: Arguments) => Value | (Value | undefined)[] | void;
 
 export interface Generic {
   readonly lanes: (lane: ScalarType) => boolean;
