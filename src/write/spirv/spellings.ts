@@ -22,7 +22,6 @@ const SPELLINGS: Readonly<
   ...INVOCATION_SPELLINGS,
   ...COOPERATIVE_SPELLINGS,
 
-  collective: "expand",
   addSaturate: "expand",
   copySign: "expand",
   radians: "expand",
