@@ -38,6 +38,7 @@ describe("a mistake with cooperative matrices or copies", () => {
     ["t.async.copy(tile, 0, x, 0)", "cannot copy f16 to an array of u32"],
     ["t.async.copy(tile, 0, w, 0, { count: 3 })", "moves 4, 8 or 16 bytes"],
     ["t.async.copy(y, 0, y, 0)", "a workgroup array to copy to"],
+    ["t.async.wait(2 ** 53)", "a compile-time integer"],
     ["t.async.wait(i)", "a compile-time integer"],
   ])("is refused in %s", (body, reason) => {
     const error = { line: LINE, reason: expect.stringContaining(reason) };

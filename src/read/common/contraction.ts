@@ -1,8 +1,7 @@
 /** Keeps multiplications from fusing with additions, where a source asks for that. */
 import type { Builder } from "../../ir/builder.js";
 import type { Instruction, Region, Value } from "../../ir/module.js";
-import type { Operands } from "../../ir/ops/row.js";
-import { OPS, type OpName } from "../../ir/ops/table.js";
+import { expandOnce, OPS, type OpName } from "../../ir/ops/table.js";
 import { rewrite } from "../../ir/rewrite.js";
 import { isFloat, isInt } from "../../ir/types.js";
 
@@ -30,12 +29,9 @@ export function forbidContraction(region: Region): void {
 }
 
 function keepApart(instruction: Instruction, b: Builder): Value | undefined {
-  const { op, args, attributes } = instruction;
-  const row = OPS[op];
-  if (CONTRACTIBLE.has(op) && !isInt(instruction.result.type)) {
-    return row.expand!(b, args as unknown as Operands, instruction);
-  }
-  if (row.optional?.includes("precise") && isFloat(instruction.result.type)) {
+  const { op, attributes } = instruction;
+  if (CONTRACTIBLE.has(op) && !isInt(instruction.result.type)) return expandOnce(b, instruction);
+  if (OPS[op].optional?.includes("precise") && isFloat(instruction.result.type)) {
     instruction.attributes = { ...attributes, precise: true };
   }
   return undefined;

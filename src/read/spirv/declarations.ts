@@ -60,6 +60,14 @@ const COMPUTED_BY: Readonly<Record<number, number>> = {
   [Op.SpecConstantCompositeReplicateEXT]: Op.CompositeConstructReplicateEXT,
 };
 
+/** The instruction that an OpSpecConstantOp wraps. */
+function operationIn(instruction: Instruction): Instruction {
+  const [opcode, ...operands] = instruction.operands as [number, ...number[]];
+  const isAllowed = isPure(opcode) && signatureOf(opcode)?.hasResult && opcode !== Op.CopyLogical;
+  if (!isAllowed) throw unsupported(`${describeOpcode(opcode)} in OpSpecConstantOp`);
+  return { ...instruction, opcode, operands };
+}
+
 export class Declarations {
   readonly annotations: Annotations;
   readonly variables: Variables;
@@ -155,7 +163,7 @@ export class Declarations {
   }
 
   private declare(instruction: Instruction): void {
-    const { opcode, id, operands } = instruction;
+    const { opcode, id } = instruction;
     if (opcode === Op.TypeVoid || opcode === Op.TypeFunction) return;
     const declared = declareType(instruction, this);
     if (declared) {
@@ -163,15 +171,7 @@ export class Declarations {
     } else if (opcode === Op.Variable) {
       this.variables.declare(instruction);
     } else if (opcode === Op.SpecConstantOp) {
-      const [operation, ...rest] = operands as number[];
-      if (
-        !isPure(operation!) ||
-        !signatureOf(operation!)?.hasResult ||
-        operation === Op.CopyLogical
-      ) {
-        throw unsupported(`${describeOpcode(operation!)} in OpSpecConstantOp`);
-      }
-      this.constants.set(id, this.compute({ ...instruction, opcode: operation!, operands: rest }));
+      this.constants.set(id, this.compute(operationIn(instruction)));
     } else if (opcode in COMPUTED_BY) {
       this.constants.set(id, this.compute({ ...instruction, opcode: COMPUTED_BY[opcode]! }));
     } else {

@@ -1,4 +1,4 @@
-/** Functions of numbers and vectors. Given only plain numbers, they give a plain number. */
+/** Functions of numbers and vectors. Given only plain numbers, most give a plain number. */
 
 import type { Constant } from "../../../ir/constants.js";
 import { evaluateOp } from "../../../ir/evaluate.js";

@@ -138,6 +138,6 @@ export function negate(b: Builder, condition: boolean | Runtime): boolean | Runt
 }
 
 export function knownInteger(value: Staged, what: string): number {
-  if (typeof value === "number" && Number.isInteger(value)) return value;
+  if (typeof value === "number" && Number.isSafeInteger(value)) return value;
   throw expected(`a compile-time integer for ${what}`, value);
 }

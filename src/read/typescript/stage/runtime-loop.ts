@@ -68,11 +68,8 @@ class Trial implements OpenLoop {
       return onEntry;
     }
     const { type, value: initial } = onEntry;
-    const parameter = new Local(
-      type,
-      undefined,
-      initial.kind === "local" ? initial.name : undefined,
-    );
+    const name = initial.kind === "local" ? initial.name : undefined;
+    const parameter = new Local(type, undefined, name);
     const value = new Runtime(parameter, this.start);
     const shape: Shape = { kind: "typed", type };
     this.heads.set(cell, { value, shape, parameters: [parameter], initial: [initial] });

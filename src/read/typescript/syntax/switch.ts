@@ -14,10 +14,8 @@ export function switchStatement(node: SwitchStatement, outer: Scope): undefined 
   const { flow } = outer.stage;
   const selector = evaluate(node.discriminant, outer);
   const scope = outer.inner();
-  hoist(
-    node.cases.flatMap(({ consequent }) => consequent),
-    scope,
-  );
+  const statements = node.cases.flatMap(({ consequent }) => consequent);
+  hoist(statements, scope);
   if (attempt(flow, () => asOneSwitch(node, selector, scope))) return;
   flow.block((end) => {
     return within({ labels: [], implicit: true, end }, scope, () => {
@@ -47,7 +45,8 @@ function armsOf(cases: readonly SwitchCase[], type: ScalarType, scope: Scope): A
   const seen = new Set<number | bigint>();
   const { body } = scope.stage.b.region;
   const emitted = body.length;
-  let [values, isDefault]: [Arm["values"], boolean] = [[], false];
+  let values: Arm["values"] = [];
+  let isDefault = false;
   for (const { test, consequent } of cases) {
     if (test) {
       const label = evaluate(test, scope);
@@ -61,7 +60,8 @@ function armsOf(cases: readonly SwitchCase[], type: ScalarType, scope: Scope): A
     if (consequent.length === 0 && !last) continue;
     if (!last && !alwaysLeaves(consequent.at(-1))) return undefined;
     arms.push({ values, body: consequent, isDefault });
-    [values, isDefault] = [[], false];
+    values = [];
+    isDefault = false;
   }
   return arms;
 }
@@ -74,14 +74,11 @@ function asOneSwitch(node: SwitchStatement, selector: Staged, scope: Scope): boo
   const listed = arms.filter(({ isDefault, values }) => !isDefault && values.length > 0);
   const fallback = arms.find(({ isDefault }) => isDefault);
   scope.at(node.discriminant);
-  scope.stage.flow.switch(
-    value,
-    listed.map(({ values }) => values),
-    (index, end) => {
-      const body = (listed[index] ?? fallback)?.body ?? [];
-      return within({ labels: [], implicit: true, end }, scope, () => executeInOrder(body, scope));
-    },
-  );
+  const cases = listed.map(({ values }) => values);
+  scope.stage.flow.switch(value, cases, (index, end) => {
+    const body = (listed[index] ?? fallback)?.body ?? [];
+    return within({ labels: [], implicit: true, end }, scope, () => executeInOrder(body, scope));
+  });
   return true;
 }
 
