@@ -16,6 +16,8 @@ export const LIMITS = {
   valueScalars: 65_536,
 } as const;
 
+export const SUBGROUP_SIZES: readonly number[] = [1, 2, 4, 8, 16, 32, 64, 128];
+
 const DESCRIPTIONS: Record<keyof typeof LIMITS, string> = {
   inputBytes: "the input is too large: the limit in bytes is",
   regionDepth: "control flow is nested too deeply: the limit is",

@@ -1,12 +1,10 @@
 /** The verifier's rules for all that lies outside function bodies. */
 import { zeroOf } from "./constants.js";
 import { InvalidIr } from "./invalid.js";
-import { checkLimit } from "./limits.js";
+import { checkLimit, SUBGROUP_SIZES } from "./limits.js";
 import { allFunctions, type Func, type Global, type Module } from "./module.js";
 import { walk } from "./rewrite.js";
 import { bool, bufferContents, isSized, leavesOf, typeName } from "./types.js";
-
-export const SUBGROUP_SIZES: readonly number[] = [1, 2, 4, 8, 16, 32, 64, 128];
 
 export function verifyDeclarations(module: Module): void {
   const { entry, workgroupSize, subgroupSize } = module;

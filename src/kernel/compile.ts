@@ -10,7 +10,7 @@ import {
 import type { WgslReflection } from "../compile/wgsl-reflection.js";
 import { cloneModule } from "../ir/clone.js";
 import { HeddleError } from "../ir/error.js";
-import { SUBGROUP_SIZES } from "../ir/verify-declarations.js";
+import { SUBGROUP_SIZES } from "../ir/limits.js";
 import { checkKernel, type Kernel } from "./kernel.js";
 
 export interface CompileOptions<To extends Target = Target> {

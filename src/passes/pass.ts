@@ -2,7 +2,7 @@ import { InternalError } from "../ir/error.js";
 import { InvalidIr } from "../ir/invalid.js";
 import type { Module } from "../ir/module.js";
 import type { Property } from "../ir/properties.js";
-import { verify, verifyProperties } from "../ir/verify.js";
+import { verifier } from "./verifier.node.js";
 
 /** Changes a module in place. It throws a `HeddleError` for input that it cannot handle. */
 export interface Pass {
@@ -12,9 +12,6 @@ export interface Pass {
   run(module: Module): void;
 }
 
-/** Verifying after every pass doubles the time to compile, so only tests and bug hunts do. */
-const verifying = Boolean(globalThis.process?.env.HEDDLE_VERIFY);
-
 /** `needed` is what must hold at the end, as for a writer: no later pass may have undone it. */
 export function runPasses(
   module: Module,
@@ -23,20 +20,20 @@ export function runPasses(
 ): void {
   for (const [index, pass] of passes.entries()) {
     // The rest of the module was verified after the pass before.
-    const verifyInput = index === 0 ? verify : verifyProperties;
-    if (verifying) blaming(`before ${pass.name}`, () => verifyInput(module, pass.requires));
-    blaming(`in ${pass.name}`, () => pass.run(module));
-    if (verifying) blaming(`after ${pass.name}`, () => verify(module, pass.establishes));
+    const verifyInput = index === 0 ? verifier?.verify : verifier?.verifyProperties;
+    blaming("before", pass.name, () => verifyInput?.(module, pass.requires));
+    blaming("in", pass.name, () => pass.run(module));
+    blaming("after", pass.name, () => verifier?.verify(module, pass.establishes));
   }
-  if (verifying) blaming("after the last pass", () => verifyProperties(module, needed));
+  blaming("after", "the last pass", () => verifier?.verifyProperties(module, needed));
 }
 
 /** The reader's output was valid, so invalid IR from here on is Heddle's fault. */
-function blaming(when: string, action: () => void): void {
+function blaming(when: "before" | "in" | "after", name: string, action: () => void): void {
   try {
     action();
   } catch (error) {
     if (!(error instanceof InvalidIr)) throw error;
-    throw new InternalError(`invalid IR ${when}: ${error.message}`, { cause: error });
+    throw new InternalError(`invalid IR ${when} ${name}: ${error.message}`, { cause: error });
   }
 }

@@ -1,5 +1,5 @@
 import { HeddleError } from "../../ir/error.js";
-import { SUBGROUP_SIZES } from "../../ir/verify-declarations.js";
+import { SUBGROUP_SIZES } from "../../ir/limits.js";
 import type { DeviceInfo, Dispatch, Driver, PipelineRequest } from "../driver.js";
 import { hostInfo } from "../host/info.js";
 import { allocating } from "./memory.js";

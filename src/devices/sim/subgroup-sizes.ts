@@ -1,5 +1,5 @@
 import { HeddleError } from "../../ir/error.js";
-import { SUBGROUP_SIZES } from "../../ir/verify-declarations.js";
+import { SUBGROUP_SIZES } from "../../ir/limits.js";
 
 export const USUAL_SUBGROUP_SIZE = 32;
 

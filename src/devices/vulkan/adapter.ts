@@ -2,7 +2,7 @@
 
 import type { CooperativeShape, Feature } from "../../compile/reflection.js";
 import { HeddleError } from "../../ir/error.js";
-import { SUBGROUP_SIZES } from "../../ir/verify-declarations.js";
+import { SUBGROUP_SIZES } from "../../ir/limits.js";
 import type { DeviceInfo, Dimensions } from "../driver.js";
 import { VK } from "./api.generated.js";
 import { type Commands, check, describeVersion } from "./api.js";

@@ -2,7 +2,7 @@
 /** Gets a `GPUDevice`, and says what it can do. */
 import type { WgslTarget } from "../../compile/wgsl.js";
 import { HeddleError } from "../../ir/error.js";
-import { SUBGROUP_SIZES } from "../../ir/verify-declarations.js";
+import { SUBGROUP_SIZES } from "../../ir/limits.js";
 import type { DeviceInfo } from "../driver.js";
 
 export interface Implementation {

@@ -7,6 +7,7 @@ import { type Attributes, type Combiner, UNCHECKED } from "../attributes.js";
 import type { Builder } from "../builder.js";
 import { type Constant, constant } from "../constants.js";
 import { InvalidIr } from "../invalid.js";
+import { SUBGROUP_SIZES } from "../limits.js";
 import type { Value } from "../module.js";
 import { maxOf, minOf } from "../scalar.js";
 import { bool, isFloat, laneType, type Type, u32 } from "../types.js";
@@ -38,7 +39,7 @@ function agreed(signature: Signature, details: Partial<OpRow> = {}): OpRow {
 }
 
 function checkCluster(cluster: number | undefined): void {
-  if (cluster === undefined || [1, 2, 4, 8, 16, 32, 64, 128].includes(cluster)) return;
+  if (cluster === undefined || SUBGROUP_SIZES.includes(cluster)) return;
   throw new InvalidIr(`a cluster of ${cluster} lanes is not a power of two up to 128`);
 }
 

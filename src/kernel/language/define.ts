@@ -1,5 +1,5 @@
 import { HeddleError } from "../../ir/error.js";
-import { SUBGROUP_SIZES } from "../../ir/verify-declarations.js";
+import { SUBGROUP_SIZES } from "../../ir/limits.js";
 import { registerDeviceFunction, textOf } from "../../read/typescript/host-values.js";
 import { readTypeScript } from "../../read/typescript/read.js";
 import { Kernel } from "../kernel.js";

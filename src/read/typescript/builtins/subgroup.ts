@@ -1,10 +1,10 @@
 /** Ops among the lanes of a subgroup. Those that move values take arrays and objects of them too. */
 
 import { type Attributes, COMBINERS } from "../../../ir/attributes.js";
+import { SUBGROUP_SIZES } from "../../../ir/limits.js";
 import type { Value } from "../../../ir/module.js";
 import type { OpName } from "../../../ir/ops/table.js";
 import { bool } from "../../../ir/types.js";
-import { SUBGROUP_SIZES } from "../../../ir/verify-declarations.js";
 import { toValue, truthOf } from "../stage/coerce.js";
 import { mapLeaves } from "../stage/containers.js";
 import { toCount, typed } from "../stage/operands.js";
