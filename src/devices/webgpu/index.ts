@@ -33,7 +33,7 @@ export async function openWebGpu(options: WebGpuOptions = {}): Promise<Driver> {
   return new WebGpuDriver(device, { ...targetOf(device, gpu), zeroesWorkgroupMemory }, false);
 }
 
-class WebGpuDriver implements Driver<WebGpuMemory, WebGpuPipeline> {
+export class WebGpuDriver implements Driver<WebGpuMemory, WebGpuPipeline> {
   readonly info: DeviceInfo;
   private readonly errors: Errors;
   private readonly queue: Queue;
