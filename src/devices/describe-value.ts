@@ -1,3 +1,5 @@
+import { HeddleError } from "../ir/error.js";
+
 /** Says in an error message what was given. */
 export function describeValue(value: unknown): string {
   if (typeof value === "string") return JSON.stringify(value.slice(0, 40));
@@ -8,4 +10,10 @@ export function describeValue(value: unknown): string {
   const kind = value.constructor?.name ?? "Object";
   if (kind === "Object") return "an object";
   return `${/^[AEIO]/.test(kind) ? "an" : "a"} ${kind}`;
+}
+
+/** For a caller without types. `what` starts the message. */
+export function checkIsObject(what: string, value: unknown): void {
+  if (typeof value === "object" && value !== null) return;
+  throw new HeddleError("argument", `${what} must be an object, not ${describeValue(value)}`);
 }

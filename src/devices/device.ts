@@ -8,7 +8,7 @@ import {
 } from "../kernel/kernel.js";
 import { Binder } from "./arguments.js";
 import { DeviceBuffer } from "./buffer.js";
-import { describeValue } from "./describe-value.js";
+import { checkIsObject, describeValue } from "./describe-value.js";
 import type { DeviceInfo, DeviceName, Driver } from "./driver.js";
 import {
   ARRAY_TYPES,
@@ -59,7 +59,9 @@ export class Device {
   ): DeviceBuffer<ArrayOf<Type>>;
   buffer<T extends TypedArray>(data: T, options?: { readonly type?: undefined }): DeviceBuffer<T>;
   buffer(data: ArrayBuffer): DeviceBuffer<Uint8Array>;
-  buffer(data: unknown, { type }: { readonly type?: ElementType | undefined } = {}): DeviceBuffer {
+  buffer(data: unknown, options: { readonly type?: ElementType | undefined } = {}): DeviceBuffer {
+    checkIsObject("a buffer's options", options);
+    const { type } = options;
     if (type !== undefined) checkElementType(type);
     if (type && Number.isSafeInteger(data) && (data as number) >= 0) {
       const bytes = (data as number) * ARRAY_TYPES[type].BYTES_PER_ELEMENT;
@@ -102,6 +104,7 @@ export class Device {
   async run<Args>(kernel: Kernel<Args>, args: NoInfer<Args>, launch: Launch = {}): Promise<void> {
     const { driver } = this.#memories;
     checkKernel(kernel);
+    checkIsObject("a launch", launch);
     const resolved = kernel.resolveLaunch?.(args as KernelArguments, launch);
     if (resolved) {
       const { subgroupSize, signal, encoder } = launch;
@@ -115,8 +118,7 @@ export class Device {
     if (encoder && !driver.wrap) {
       throw new HeddleError("unsupported", `the ${this.name} device takes no command encoder`);
     }
-    if (signal) this.#checkAbortable();
-    signal?.throwIfAborted();
+    if (signal) this.#checkSignal(signal);
     const pipeline = this.#pipeline(kernel, prepared, launch, buffers);
     if (!groups.includes(0)) driver.dispatch(pipeline, { buffers, push, groups, encoder });
     if (signal) await this.#finishUnless(signal);
@@ -129,6 +131,9 @@ export class Device {
 
   /** Resolves to the milliseconds that the enclosed work took, by the device's own clock. */
   async time(work: () => unknown): Promise<number> {
+    if (typeof work !== "function") {
+      throw new HeddleError("argument", `time takes a function, not ${describeValue(work)}`);
+    }
     const stop = this.#memories.driver.startTimer();
     try {
       await work();
@@ -195,6 +200,15 @@ export class Device {
   #checkAbortable(): void {
     if (this.#memories.driver.abort) return;
     throw new HeddleError("unsupported", `the ${this.name} device cannot abort a kernel`);
+  }
+
+  #checkSignal(signal: AbortSignal): void {
+    this.#checkAbortable();
+    if (typeof signal.throwIfAborted !== "function") {
+      const reason = `signal takes an AbortSignal, not ${describeValue(signal)}`;
+      throw new HeddleError("argument", reason);
+    }
+    signal.throwIfAborted();
   }
 
   async #finishUnless(signal: AbortSignal): Promise<void> {

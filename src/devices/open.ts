@@ -1,5 +1,6 @@
 import type { Finding } from "../check/finding.js";
 import { HeddleError } from "../ir/error.js";
+import { checkIsObject, describeValue } from "./describe-value.js";
 import { Device } from "./device.js";
 import type { DeviceInfo, DeviceName, Driver } from "./driver.js";
 import { openNative } from "./native.node.js";
@@ -49,7 +50,12 @@ const NAMES = Object.keys(DRIVERS) as DeviceName[];
 export async function open(name?: DeviceName, options: OpenOptions = {}): Promise<Device> {
   if (name !== undefined && !NAMES.includes(name)) {
     const hint = `the devices are ${NAMES.join(", ")}`;
-    throw new HeddleError("argument", `there is no device "${name}"`, { hint });
+    throw new HeddleError("argument", `there is no device ${describeValue(name)}`, { hint });
+  }
+  checkIsObject("the options", options);
+  if (options.adapter !== undefined && typeof options.adapter !== "string") {
+    const reason = `adapter takes a string, not ${describeValue(options.adapter)}`;
+    throw new HeddleError("argument", reason);
   }
   const chosen = name ?? (options.device && "webgpu") ?? (options.check ? "sim" : undefined);
   if (options.check && chosen !== "sim") {

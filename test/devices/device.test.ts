@@ -136,6 +136,8 @@ describe("before a driver sees a launch", async () => {
   });
 
   test.each([
+    [null, /a launch must be an object, not null/],
+    [{ groups: 1, signal: {} }, /takes an AbortSignal, not an object/],
     [{}, /either groups or threads/],
     [{ groups: 1, threads: 1 }, /either groups or threads/],
     [{ groups: 1, workgroupSize: 8 }, /workgroup size is 4 x 1 x 1, not 8/],
@@ -153,6 +155,15 @@ describe("before a driver sees a launch", async () => {
     const kernel = load(kernelText("%x: u32 = load @r\nstore %out, %x", declared));
     const both = device.buffer(64, { type: "u32" });
     await expect(device.run(kernel, { o: both, r: both }, ONE)).rejects.toThrow(/restrict/);
+  });
+
+  test.each([
+    [() => device.buffer(input(), "f32" as never), /options must be an object, not "f32"/],
+    [() => device.time(Promise.resolve() as never), /takes a function, not a Promise/],
+    [() => open("cpu", null as never), /options must be an object, not null/],
+    [() => open("vulkan", { adapter: 0 as never }), /adapter takes a string, not 0/],
+  ])("a value of the wrong kind is refused: case %#", async (call, message) => {
+    await expect(async () => call()).rejects.toThrow(message);
   });
 
   test("a buffer converts nothing", () => {

@@ -9,11 +9,11 @@ import { browserFiles } from "../../../scripts/build/playground.js";
 import { projectRoot } from "../../../scripts/tools.js";
 import { CHROMIUM, ISOLATION } from "../../support/browser.js";
 import { lacks } from "../../support/needs.js";
-import { sumOfIds } from "./launch.js";
+import { sumOfIds } from "../launch.js";
 
 const PAGE_SCRIPT = `
   import { openCpu } from "./src/devices/cpu/index.ts";
-  import { ENDLESS, SUM_IDS, ir, run, start } from "./test/devices/cpu/launch.ts";
+  import { ENDLESS, SUM_IDS, ir, run, start } from "./test/devices/launch.ts";
 
   globalThis.exercise = async () => {
     const driver = await openCpu({ workers: 2 });

@@ -1,7 +1,7 @@
 import { reflect } from "../../../src/compile/reflect.js";
 import type { Driver } from "../../../src/devices/driver.js";
 import type { Module } from "../../../src/ir/module.js";
-import { run } from "./launch.js";
+import { run } from "../launch.js";
 
 /** Runs one workgroup of any kernel over small numbers, and gives the buffers' words afterwards. */
 export async function runBlindly(driver: Driver, module: Module) {

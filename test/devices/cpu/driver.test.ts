@@ -194,7 +194,7 @@ describe("the process", () => {
   function outputOf(script: string) {
     const source = `
       import { openCpu } from "./src/devices/cpu/index.ts";
-      import { ENDLESS, SUM_IDS, ir, start } from "./test/devices/cpu/launch.ts";
+      import { ENDLESS, SUM_IDS, ir, start } from "./test/devices/launch.ts";
       const driver = await openCpu();
       const data = driver.allocate(4);
       const show = () => driver.read(data, 0, 4).then((bytes) => new Uint32Array(bytes.buffer)[0]);

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll } from "vitest";
 import { type CpuDriver, type CpuOptions, openCpu } from "../../../src/devices/cpu/index.js";
 
-export * from "./launch.js";
+export * from "../launch.js";
 
 /** A driver for the enclosing suite. */
 export function useCpu(options?: CpuOptions) {

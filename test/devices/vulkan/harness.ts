@@ -2,9 +2,10 @@ import { afterAll, beforeAll, describe } from "vitest";
 import { reflect } from "../../../src/compile/reflect.js";
 import { openVulkan, type VulkanDriver } from "../../../src/devices/vulkan/index.js";
 import type { Module } from "../../../src/ir/module.js";
-import { VERSION_LINE } from "../../../src/ir/text/names.js";
-import { parseModule } from "../../../src/ir/text/parse.js";
 import { lacks } from "../../support/needs.js";
+import { bytesOf } from "../launch.js";
+
+export { bytesOf, ir } from "../launch.js";
 
 export const LAVAPIPE = { adapter: "llvmpipe", validate: true };
 
@@ -24,14 +25,6 @@ export function onEachAdapter(suite: (driver: () => VulkanDriver) => void) {
       suite(() => driver);
     });
   }
-}
-
-export function ir(text: string) {
-  return parseModule(`${VERSION_LINE}\n${text}`);
-}
-
-export function bytesOf({ buffer, byteOffset, byteLength }: ArrayBufferView) {
-  return new Uint8Array(buffer, byteOffset, byteLength);
 }
 
 export function pipelineOf(driver: VulkanDriver, module: Module, subgroupSize?: number) {

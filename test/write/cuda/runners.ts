@@ -7,7 +7,7 @@ import type { Module } from "../../../src/ir/module.js";
 import { lacks } from "../../support/needs.js";
 import { runOnHost } from "./host.js";
 
-export interface Launch {
+interface Launch {
   readonly module: Module;
   /** In order of binding. They change in place. */
   readonly buffers: readonly ArrayBufferView[];

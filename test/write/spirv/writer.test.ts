@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { describe, expect, it } from "vitest";
 import { compileSpirv, type SpirvOptions } from "../../../src/compile/spirv.js";
-import { ir } from "../../devices/vulkan/harness.js";
+import { ir } from "../../devices/launch.js";
 import { lacks } from "../../support/needs.js";
 import { complaints } from "./validator.js";
 

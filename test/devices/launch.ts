@@ -1,10 +1,10 @@
 /** Runs IR on any driver. It is also bundled for the browser, so it imports nothing of Node's. */
-import { reflect } from "../../../src/compile/reflect.js";
-import type { Driver } from "../../../src/devices/driver.js";
-import { cloneModule } from "../../../src/ir/clone.js";
-import type { Module } from "../../../src/ir/module.js";
-import { VERSION_LINE } from "../../../src/ir/text/names.js";
-import { parseModule } from "../../../src/ir/text/parse.js";
+import { reflect } from "../../src/compile/reflect.js";
+import type { Driver } from "../../src/devices/driver.js";
+import { cloneModule } from "../../src/ir/clone.js";
+import type { Module } from "../../src/ir/module.js";
+import { VERSION_LINE } from "../../src/ir/text/names.js";
+import { parseModule } from "../../src/ir/text/parse.js";
 
 export function ir(text: string) {
   return parseModule(`${VERSION_LINE}\n${text}`);
