@@ -285,6 +285,14 @@ describe("the faults that other projects shipped", () => {
     expect(kindsOf(await checkWgsl(64, body("storageBarrier")))).toEqual([]);
   });
 
+  it.each([
+    ["error", "if (i === 0) { x[0] = 1; x[0] = 2; } if (i === 16) x[0] = 2;"],
+    ["error", "if (l === 0) { tile[0] = 1; tile[0] = 2; } if (l === 9) tile[0] = 2;"],
+    ["note", "if (l === 0) tile[0] = 1; t.barrier(); tile[0] = 2;"],
+  ])("storing a cell's value again is an %s in %s", async (severity, body) => {
+    expect((await checkBody(body)).findings).toMatchObject([{ kind: "race", severity }]);
+  });
+
   it("many invocations store one value, and WGSL's workgroup memory starts as zeros", async () => {
     const { findings } = await checkWgsl(32, "o[0] = tile[1] + 1u;");
     expect(findings).toMatchObject([

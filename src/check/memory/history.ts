@@ -12,6 +12,8 @@ import type { Timeline } from "./timeline.js";
 
 /** The kinds of access. */
 export const [READ, WRITE, ATOMIC_READ, ATOMIC_WRITE] = [0, 1, 2, 3];
+/** The plain stores of the value before the present one. */
+export const OVERWRITTEN = 4;
 
 /** An access is two words: its time, which is never 0, and who made it at which site. */
 const INVOCATION_BITS = 11;
@@ -92,6 +94,11 @@ export class Witnesses {
     return false;
   }
 
+  /** Takes over another kind's two accesses to a cell. */
+  copy(cell: number, { slots }: Witnesses): void {
+    for (let at = cell * 4, end = at + 4; at < end; at++) this.slots[at] = slots[at]!;
+  }
+
   forgetOverflow(cell: number): void {
     if (this.heads) this.heads[cell] = 0;
   }
@@ -140,7 +147,7 @@ export class History {
   /** A cell has `1 << shift` bytes: a word, until some access is narrower. */
   shift = 2;
   /** By kind. */
-  readonly witnesses: (Witnesses | undefined)[] = [undefined, undefined, undefined, undefined];
+  readonly witnesses: (Witnesses | undefined)[] = Array(OVERWRITTEN + 1).fill(undefined);
   /** What the plain stores have left. Memory itself lags, as a subgroup stores all at once. */
   readonly stored: DataView;
 

@@ -19,6 +19,7 @@ import {
   ATOMIC_WRITE,
   type History,
   invocationOf,
+  OVERWRITTEN,
   READ,
   type Suspect,
   siteOf,
@@ -198,6 +199,10 @@ class Site {
           if (kind === WRITE && earlier !== own) earlier.forgetOverflow(cell);
         }
         if (ordering.crossedGroups && this.mayBeCached) this.reportCaching();
+        if (kind === WRITE && own.slots[cell * 4] !== 0) {
+          if (!this.isSameValue) history.of(OVERWRITTEN).copy(cell, own);
+          else if (this.twin) hasRaced ||= this.racesWithOverwritten(history, cell, ordering);
+        }
         own.add(cell, who, ordering);
       }
     }
@@ -205,6 +210,17 @@ class Site {
     if (!hasRaced) this.report("same-value", ...this.twin);
     this.twin = undefined;
   }
+
+  /** Storing the present value again is harmless only after the stores of the one before it. */
+  private racesWithOverwritten(history: History, cell: number, ordering: Ordering): boolean {
+    const overwritten = history.witnesses[OVERWRITTEN];
+    return Boolean(overwritten?.search(cell, this.invocation, ordering, this.reportUnordered));
+  }
+
+  private readonly reportUnordered: Suspect = (time, who) => {
+    this.report("unordered", time, who);
+    return true;
+  };
 
   private readonly suspect: Suspect = (time, who) => {
     const other = this.context.sites[siteOf(who)]!;
