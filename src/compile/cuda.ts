@@ -4,10 +4,10 @@ import { HeddleError } from "../ir/error.js";
 import type { Module } from "../ir/module.js";
 import { ASYNC_OPS, TENSOR_CORE_OPS } from "../ir/ops/cooperative.js";
 import { someInstruction } from "../ir/rewrite.js";
+import { laneCount } from "../ir/types.js";
 import { deriveIds } from "../passes/cuda/derive-ids.js";
 import { mergeLaneLoads } from "../passes/cuda/merge-lane-loads.js";
 import { signIndices } from "../passes/cuda/sign-indices.js";
-import { splitBitcasts } from "../passes/cuda/split-bitcasts.js";
 import { useAsyncCopies, useTensorCores } from "../passes/cuda/tensor-cores.js";
 import { voteOnWords } from "../passes/cuda/vote-on-words.js";
 import { useWarpOps, WARP_SIZE } from "../passes/cuda/warp-ops.js";
@@ -21,6 +21,7 @@ import { guardBounds } from "../passes/lower/guards/guard-bounds.js";
 import { splitAccesses } from "../passes/lower/memory/split-accesses.js";
 import { zeroWorkgroupMemory } from "../passes/lower/memory/zero-workgroup.js";
 import { promoteHalves } from "../passes/lower/numbers/promote-halves.js";
+import { scalarizeBitcasts } from "../passes/lower/numbers/scalarize-bitcasts.js";
 import { resolvePointers } from "../passes/lower/pointers/resolve-pointers.js";
 import { scalarize } from "../passes/lower/scalarize.js";
 import { fixSubgroupSize } from "../passes/lower/subgroups/fix-subgroup-size.js";
@@ -50,7 +51,7 @@ export interface CudaOptions {
 const reduceToSpelled: readonly Pass[] = [
   expandOps(needsExpanding),
   scalarize(() => true),
-  splitBitcasts,
+  scalarizeBitcasts(({ args, result }) => laneCount(args[0]!.type) === laneCount(result.type)),
   promoteHalves(needsPromoting),
 ];
 

@@ -2,7 +2,6 @@
 
 import type { Instruction, Module } from "../ir/module.js";
 import { OPS } from "../ir/ops/table.js";
-import { scalarizeBitcasts } from "../passes/cpu/bitcasts.js";
 import { idsFromLocalIndex } from "../passes/cpu/ids.js";
 import { useWordIndices } from "../passes/cpu/indices.js";
 import { copyLargeValues } from "../passes/cpu/large-values.js";
@@ -10,6 +9,7 @@ import { expandMath, isMathFunction } from "../passes/cpu/math.js";
 import { copyAtOnce } from "../passes/lower/cooperative/copies.js";
 import { emulateMatrices } from "../passes/lower/cooperative/emulate.js";
 import { expandOps } from "../passes/lower/expand.js";
+import { scalarizeBitcasts } from "../passes/lower/numbers/scalarize-bitcasts.js";
 import { resolvePointers } from "../passes/lower/pointers/resolve-pointers.js";
 import { scalarize } from "../passes/lower/scalarize.js";
 import { cleanUp, optimize } from "../passes/optimize.js";

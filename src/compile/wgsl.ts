@@ -35,7 +35,7 @@ import { narrowSubgroups } from "../passes/lower/subgroups/narrow-subgroups.js";
 import { mem2reg } from "../passes/mem2reg.js";
 import { cleanUp, optimizeWith } from "../passes/optimize.js";
 import { type Pass, runPasses } from "../passes/pass.js";
-import { ArgumentBlock, readLengths } from "../passes/wgsl/argument-block.js";
+import { ArgumentBlock } from "../passes/wgsl/argument-block.js";
 import {
   accessAtomically,
   findAtomics,
@@ -45,7 +45,9 @@ import {
 import { combineInMemory } from "../passes/wgsl/combine-in-memory.js";
 import { foldGrid } from "../passes/wgsl/fold-grid.js";
 import { hideConstants } from "../passes/wgsl/hide-constants.js";
+import { openEndlessLoops } from "../passes/wgsl/open-loops.js";
 import { orderMemory } from "../passes/wgsl/order-memory.js";
+import { readLengths } from "../passes/wgsl/read-lengths.js";
 import { refuseUnsupported } from "../passes/wgsl/refuse.js";
 import {
   buildMissingScans,
@@ -53,7 +55,7 @@ import {
   exchangeBoolsAsWords,
 } from "../passes/wgsl/subgroups.js";
 import { tidyAfter } from "../passes/wgsl/tidy.js";
-import { makeBarriersUniform, openEndlessLoops } from "../passes/wgsl/uniform-barriers.js";
+import { makeBarriersUniform } from "../passes/wgsl/uniform-barriers.js";
 import { mergeViews } from "../passes/wgsl/views.js";
 import {
   layoutOf,

@@ -52,6 +52,10 @@ export function replace(old: Local, value: Value): void {
   if (value instanceof Local) value.name ??= old.name;
 }
 
+export function replaceAll(olds: readonly Local[], values: readonly Value[]): void {
+  for (let at = 0; at < olds.length; at++) replace(olds[at]!, values[at]!);
+}
+
 export function resolve(value: Value): Value {
   let current = value;
   while (current instanceof Local && current.replacement) current = current.replacement;
@@ -98,9 +102,7 @@ export function rewrite(region: Region, visit: Rewriter, revisit = false): void 
       for (let at = 0; at < regions.length; at++) rewrite(regions[at]!, visit, revisit);
       continue;
     }
-    const values = "kind" in outcome ? [outcome] : outcome;
-    const { results } = instruction;
-    for (let at = 0; at < results.length; at++) replace(results[at]!, values[at]!);
+    replaceAll(instruction.results, "kind" in outcome ? [outcome] : outcome);
     if (b.terminated) pending.length = 0;
     while (revisit && region.body.length > start) pending.push(region.body.pop()!);
   }

@@ -12,7 +12,7 @@ import {
   type Value,
 } from "../../ir/module.js";
 import type { OpName } from "../../ir/ops/table.js";
-import { replace, resolve } from "../../ir/rewrite.js";
+import { replace, replaceAll, resolve } from "../../ir/rewrite.js";
 import { SlotMap } from "../../ir/slots.js";
 import { familyOf } from "../../ir/types.js";
 
@@ -155,8 +155,7 @@ export class ControlFolder {
     const last = body.pop()!;
     for (const instruction of body) this.reveal(instruction, b);
     if (last.target !== construct) b.append(last);
-    else
-      for (const [index, result] of construct.results.entries()) replace(result, last.args[index]!);
+    else replaceAll(construct.results, last.args);
   }
 
   private reveal(instruction: Instruction, b: Builder): void {

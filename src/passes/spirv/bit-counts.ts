@@ -26,10 +26,8 @@ const lower: Rewriter = ({ op, args }, b) => {
   const words = wordsOf(b, args[0]!);
   if (op === "popcount") {
     const counts = words.map((word) => b.op("popcount", [word]));
-    return b.convert(
-      counts.reduce((sum, count) => b.add(sum, count)),
-      type,
-    );
+    const total = counts.reduce((sum, count) => b.add(sum, count));
+    return b.convert(total, type);
   }
   if (op === "ctz") {
     const count = countZeros(b, words, (word) => b.op("findLsb", [word]));

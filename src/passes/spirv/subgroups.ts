@@ -2,7 +2,7 @@ import { fitClusters } from "../lower/subgroups/fit-clusters.js";
 import { type NarrowingOptions, narrowSubgroups } from "../lower/subgroups/narrow-subgroups.js";
 import type { Pass } from "../pass.js";
 
-/** Readies subgroups for Vulkan, in SPIR-V or in GLSL. With either size unknown, they stay as they are. */
+/** Readies subgroups for Vulkan, in SPIR-V or in GLSL, if both sizes are known. */
 export function fitSubgroups(
   native: number | undefined,
   wanted: number | undefined,

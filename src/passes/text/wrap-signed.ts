@@ -33,14 +33,11 @@ export const wrapSigned: Pass = {
   requires: [INLINED],
   establishes: [SIGNED_WRAPPED],
   run({ entry }: Module): void {
-    rewriteWhere(
-      entry.region,
-      findOverflows(entry.region),
-      ({ op, args, attributes, result }, b) => {
-        const operands = args.map((arg) => unsigned(b, arg));
-        return b.bitcast(b.op(op, operands, attributes), result.type);
-      },
-    );
+    const overflows = findOverflows(entry.region);
+    rewriteWhere(entry.region, overflows, ({ op, args, attributes, result }, b) => {
+      const operands = args.map((arg) => unsigned(b, arg));
+      return b.bitcast(b.op(op, operands, attributes), result.type);
+    });
   },
 };
 

@@ -1,28 +1,11 @@
 /** Gathers the push constants, and the values that lowerings need from the host, in one block. */
 
 import { isPathStep } from "../../ir/access.js";
-import { Builder } from "../../ir/builder.js";
-import {
-  emptyRegion,
-  type Global,
-  type Instruction,
-  type Module,
-  rootOf,
-  spaceOf,
-  type Value,
-} from "../../ir/module.js";
+import type { Builder } from "../../ir/builder.js";
+import { type Global, type Module, spaceOf, type Value } from "../../ir/module.js";
 import { INLINED } from "../../ir/properties.js";
-import { rewrite, rewriteWhere } from "../../ir/rewrite.js";
-import {
-  type ArrayType,
-  alignUp,
-  pointeeOf,
-  pointerTo,
-  structOf,
-  type Type,
-  u32,
-} from "../../ir/types.js";
-import { offsetAlong, pathOf } from "../lower/memory/offsets.js";
+import { rewrite } from "../../ir/rewrite.js";
+import { alignUp, pointerTo, structOf, type Type, u32 } from "../../ir/types.js";
 import { PLAIN_POINTERS } from "../lower/pointers/plain.js";
 import type { Pass } from "../pass.js";
 
@@ -105,27 +88,4 @@ export class ArgumentBlock<Meaning> {
       return moved ? b.op(op, args, attributes) : undefined;
     });
   }
-}
-
-/**
- * Works out `arrayLength` from a size that the host gives, since WebGPU binds only whole words. With
- * `always`, it does so even where rounding a size up to words cannot change the answer.
- */
-export function readLengths(
-  always: boolean,
-  byteLength: (b: Builder, buffer: Global) => Value,
-): Pass {
-  const run = (module: Module): void => {
-    const isLength = ({ op }: Instruction): boolean => op === "arrayLength";
-    rewriteWhere(module.entry.region, isLength, ({ args }, b) => {
-      const [array] = args as [Value];
-      const { stride } = pointeeOf(array.type) as ArrayType;
-      const scratch = new Builder(emptyRegion());
-      const { bytes: start } = offsetAlong(scratch, pathOf(array).steps);
-      if (!always && stride % 4 === 0 && start % 4 === 0) return undefined;
-      const size = byteLength(b, rootOf(array) as Global);
-      return b.div(start === 0 ? size : b.sub(b.max(size, start), start), stride);
-    });
-  };
-  return { name: "read-lengths", requires: [INLINED, PLAIN_POINTERS], run };
 }

@@ -1,12 +1,10 @@
 /** Makes every barrier uniform by WGSL's rules, which no directive can switch off. */
 
 import { WORKGROUP_BARRIER } from "../../ir/attributes.js";
-import { Builder } from "../../ir/builder.js";
-import { FALSE, undefOf } from "../../ir/constants.js";
+import type { Builder } from "../../ir/builder.js";
 import { InternalError } from "../../ir/error.js";
 import {
   definitionOf,
-  emptyRegion,
   type Global,
   type Instruction,
   type Module,
@@ -14,7 +12,7 @@ import {
   type Value,
 } from "../../ir/module.js";
 import { INLINED } from "../../ir/properties.js";
-import { prepend, rewrite, someInstruction, walk } from "../../ir/rewrite.js";
+import { rewrite, someInstruction } from "../../ir/rewrite.js";
 import { pointeeOf, type Type } from "../../ir/types.js";
 import { FLAT_EXITS } from "../lower/control/flatten-exits.js";
 import { addWorkgroupGlobal } from "../lower/globals.js";
@@ -77,22 +75,3 @@ function meet(b: Builder, pointer: Value): void {
   const memory = spaceOf(pointer) as "workgroup" | "storage";
   b.emit("barrier", [], { ...WORKGROUP_BARRIER, memory });
 }
-
-/** WGSL rejects a loop with no way out, so each gets one that is never taken. */
-export const openEndlessLoops: Pass = {
-  name: "open-endless-loops",
-  run(module: Module): void {
-    const endless = new Set<Instruction>();
-    walk(module.entry.region, (instruction) => {
-      if (instruction.op === "loop") endless.add(instruction);
-      else if (instruction.op === "exit") endless.delete(instruction.target!);
-    });
-    for (const loop of endless) {
-      const region = loop.regions[0]!;
-      const b = new Builder(emptyRegion(), loop.location);
-      const results = loop.results.map(({ type }) => undefOf(type));
-      b.if(FALSE, [], () => b.exit(loop, results));
-      prepend(region, b);
-    }
-  },
-};

@@ -26,7 +26,7 @@ import {
   type Value,
 } from "../../../ir/module.js";
 import { INLINED, type Property } from "../../../ir/properties.js";
-import { replace, resolve, resolveArgs } from "../../../ir/rewrite.js";
+import { replaceAll, resolve, resolveArgs } from "../../../ir/rewrite.js";
 import { SlotMap } from "../../../ir/slots.js";
 import type { Pass } from "../../pass.js";
 import {
@@ -124,11 +124,7 @@ class RegionFlattener {
       // Only at the very end: elsewhere an early return would spoil uniformity by WGSL's rules.
       if (!this.owner && this.pending.at(-1)!.op === "return") {
         for (const { region, instruction } of own.splice(0)) {
-          region.body[region.body.length - 1] = jumpLike(
-            this.pending[0]!,
-            [],
-            instruction.location,
-          );
+          region.body.splice(-1, 1, jumpLike(this.pending[0]!, [], instruction.location));
         }
       }
       if (own.every((jump) => jump.depth === 0)) {
@@ -193,9 +189,7 @@ class RegionFlattener {
   }
 
   private sinkRest(construct: Instruction, { region, instruction }: Jump): void {
-    construct.results.forEach((result, index) => {
-      replace(result, instruction.args[index]!);
-    });
+    replaceAll(construct.results, instruction.args);
     construct.results = [];
     region.body = region.body.slice(0, -1).concat(this.pending.reverse());
     this.pending = [new Instruction("unreachable", [], NO_ATTRIBUTES, undefined), construct];
@@ -234,10 +228,7 @@ class RegionFlattener {
       this.pending = [];
       return body;
     }
-    const { args } = body.pop()!;
-    block.results.forEach((result, index) => {
-      replace(result, args[index]!);
-    });
+    replaceAll(block.results, body.pop()!.args);
     return body;
   }
 

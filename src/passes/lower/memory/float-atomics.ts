@@ -63,10 +63,8 @@ function emulate(module: Module, chosen: (instruction: Instruction) => boolean):
     );
     maps.set(root, map);
     // Only workgroup memory has an initialiser here, and that is zero.
-    values.set(
-      root,
-      retypeGlobal(root as Global, map, ({ type }) => zeroOf(map(type))),
-    );
+    const renewed = retypeGlobal(root as Global, map, ({ type }) => zeroOf(map(type)));
+    values.set(root, renewed);
   }
   module.globals = module.globals.map((global) => (values.get(global) as Global) ?? global);
 

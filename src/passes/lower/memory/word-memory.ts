@@ -128,10 +128,8 @@ export class WordAccess {
       const key = this.aligned ? Math.floor((this.offset.bytes + at) / 4) : at;
       if (!loaded.has(key)) {
         const word = this.wordAt(at);
-        loaded.set(
-          key,
-          partly && this.contended ? b.op("atomic.load", [word], this.relaxed()) : b.load(word),
-        );
+        const atomic = partly && this.contended;
+        loaded.set(key, atomic ? b.op("atomic.load", [word], this.relaxed()) : b.load(word));
       }
       return loaded.get(key)!;
     };

@@ -105,10 +105,8 @@ function simplify(instruction: Instruction, b: Builder): Value | undefined {
   }
   if (op === "switch" && isLong(x.type)) selectOnCaseIndex(b, instruction);
   if (op === "subgroup.allEqual" && x.type.kind === "vector") {
-    return b
-      .parts(x)
-      .map((lane) => b.op(op, [lane]))
-      .reduce((all, next) => b.and(all, next));
+    const agreements = b.parts(x).map((lane) => b.op(op, [lane]));
+    return agreements.reduce((all, next) => b.and(all, next));
   }
   if (isSubgroupOp(instruction)) return attributes.combine && combineAcrossLanes(b, instruction);
   if (op === "div" || op === "rem") return divide(b, op, x, y);
@@ -131,7 +129,6 @@ function lower(b: Builder, instruction: Instruction, args: Value[]): Value | und
       args[1] = attributes.unchecked ? low : b.select(b.eq(high, 0), low, -1);
       return undefined;
     }
-
     default:
       return PAIR_OPS[op]?.(b, args as [Value, Value], laneType(from).signed);
   }

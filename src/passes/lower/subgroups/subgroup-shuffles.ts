@@ -66,7 +66,6 @@ function expand(b: Builder, instruction: Instruction, shape: SubgroupShape): Val
       instruction.attributes = { cluster };
       break;
     }
-    default:
   }
   const short = shape.size <= 32 ? expandOnOneWord(b, instruction, shape.size) : undefined;
   return short ?? expandOnce(b, instruction);
@@ -107,12 +106,8 @@ class Combination {
     // Flow that cannot be proved uniform usually is, and the dense form needs half the shuffles.
     const same = b.eq(sets.active(), sets.whole());
     const full = same.type.kind === "vector" ? b.op("all", [same]) : same;
-    return b.if(
-      full,
-      [this.value.type],
-      () => [this.dense(true)],
-      () => [this.sparse()],
-    )[0]!;
+    const [dense, sparse] = [(): Value[] => [this.dense(true)], (): Value[] => [this.sparse()]];
+    return b.if(full, [this.value.type], dense, sparse)[0]!;
   }
 
   /** The active lanes start at lane 0 and have no gaps. */

@@ -1,9 +1,9 @@
 /** Turns bitcasts of vectors into casts of scalars, with shifts where the lanes do not line up. */
-import type { Builder } from "../../ir/builder.js";
-import type { Instruction, Module, Value } from "../../ir/module.js";
-import { rewriteModule } from "../../ir/rewrite.js";
-import { intType, laneType, type ScalarType } from "../../ir/types.js";
-import type { Pass } from "../pass.js";
+import type { Builder } from "../../../ir/builder.js";
+import type { Instruction, Module, Value } from "../../../ir/module.js";
+import { rewriteModule } from "../../../ir/rewrite.js";
+import { intType, laneType, type ScalarType } from "../../../ir/types.js";
+import type { Pass } from "../../pass.js";
 
 /** Lane `index` of the result, out of the operand's `lanes`. */
 function regroup(b: Builder, lanes: Value[], to: ScalarType, index: number): Value {
