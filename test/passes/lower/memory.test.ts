@@ -288,9 +288,9 @@ describe("foldGrid", () => {
       %old: u32 = atomic.add %cell, %r ${RELAXED}`,
       { size: 2 },
     );
-    const whole = [5, 3, 2] as const;
-    const out = new Uint32Array(60);
-    const parts = splitLaunch(whole, [2, 2, 1]);
+    const whole = [5, 3, 3] as const;
+    const out = new Uint32Array(90);
+    const parts = splitLaunch(whole, 2);
     for (const { offset, groups } of parts) {
       const reading = (values: readonly number[]) => {
         return (b: Builder) => b.generate(vectorOf(u32, 3), (axis) => constant(u32, values[axis]!));
@@ -299,6 +299,6 @@ describe("foldGrid", () => {
       interpret(lowered(module, pass), { buffers: [out], groups });
     }
     expect(parts).toHaveLength(12);
-    expect([...out]).toEqual(run(module, { groups: whole, words: 60 }));
+    expect([...out]).toEqual(run(module, { groups: whole, words: 90 }));
   });
 });
