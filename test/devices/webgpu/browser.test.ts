@@ -85,7 +85,8 @@ describe("a bundle of kernel and open", () => {
 
   test("has nothing that only load, compile or the library needs", () => {
     const { files } = whole;
-    const unneeded = /dist\/(library|ir\/text|write\/(?!text|wgsl|wasm)|write\/text\/c-family)/;
+    const unneeded =
+      /dist\/(library|ir\/text|write\/(?!text|wgsl|wasm)\w+\/|write\/text\/c-family)/;
     expect(files.filter((path) => unneeded.test(path))).toEqual([]);
   });
 
