@@ -137,6 +137,13 @@ export const controlFlow = [
     },
   ),
   single(
+    "a test of range ends an unsigned loop",
+    { type: u32, x: [3], out: [4] },
+    (_, { x, out }) => {
+      for (let i = x[0]; 0 <= i && i < 9; i--) out[0]++;
+    },
+  ),
+  single(
     "a range ends where its counter would wrap",
     { type: i32, x: [255, 2e9], out: [128, 4, 2] },
     (t, { x, out }) => {

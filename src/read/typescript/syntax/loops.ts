@@ -44,14 +44,16 @@ function leaveUnlessAll(terms: readonly Term[], end: Join, scope: Scope): void {
   for (const term of terms) {
     if (!scope.stage.flow.reachable) return;
     const condition = holds(term, scope);
-    if (condition instanceof Runtime) checkCanFail(condition);
+    if (condition instanceof Runtime) checkCanFail(condition, terms.length === 1);
     scope.stage.flow.jumpUnless(condition, end);
   }
 }
 
 /** Counting an unsigned value down with `i >= 0` would hang the device. */
-function checkCanFail({ value }: Runtime): void {
-  const bound = definitionOf(value, "ge")?.args[1] ?? definitionOf(value, "le")?.args[0];
+function checkCanFail({ value }: Runtime, isAlone: boolean): void {
+  // `0 <= i && i < n` is a test of range, whose other half ends the loop.
+  const reversed = isAlone ? definitionOf(value, "le")?.args[0] : undefined;
+  const bound = definitionOf(value, "ge")?.args[1] ?? reversed;
   if (bound?.kind !== "scalar" || bound.type.signed || bound.bits !== 0n) return;
   throw mistake(
     `a ${bound.type.name} is always at least 0, so this never ends the loop`,
