@@ -1,10 +1,11 @@
 /** The checker at one subgroup size, from source text to verdict, against two other checkers. */
+
 import { execFileSync, spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { detectRaces } from "wgsl_reflect/wgsl_reflect.module.js";
+import { inTemporaryFolder } from "../../scripts/temporary.js";
 import { check, load } from "../../src/index.js";
 import { WORKLOADS, type Workload } from "../check/kernels.js";
 import type { Suite } from "../support/suite.js";
@@ -40,14 +41,13 @@ const wgslReflect: Contender = (workload, source, threads) => {
 };
 
 const oclgrind: Contender = ({ lengths, workgroupSize }, source, threads) => {
-  const cwd = mkdtempSync(join(tmpdir(), "heddle-"));
   const buffers = lengths(threads).map((length) => `<size=${length * 4} fill=1>`);
   const launch = ["k.cl", "run", `${threads} 1 1`, `${workgroupSize} 1 1`, ...buffers];
-  writeFileSync(join(cwd, "k.cl"), source);
-  writeFileSync(join(cwd, "k.sim"), `${launch.join("\n")}\n`);
-  const options = { cwd, encoding: "utf8" } as const;
-  const { status, stderr } = spawnSync("oclgrind-kernel", ["--data-races", "k.sim"], options);
-  rmSync(cwd, { recursive: true });
+  const { status, stderr } = inTemporaryFolder((cwd) => {
+    writeFileSync(join(cwd, "k.cl"), source);
+    writeFileSync(join(cwd, "k.sim"), `${launch.join("\n")}\n`);
+    return spawnSync("oclgrind-kernel", ["--data-races", "k.sim"], { cwd, encoding: "utf8" });
+  });
   if (status !== 0) throw new Error(stderr);
   return stderr.includes("data race");
 };

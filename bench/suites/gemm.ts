@@ -5,7 +5,7 @@ import {
   specOf,
   TILE_SETS,
   type TileSet,
-} from "../../test/support/reference-matmul.js";
+} from "../../test/support/reference/matmul.js";
 import { timeOnDevice } from "../cub/data.js";
 import { Cublas } from "../gemm/cublas.js";
 import { Product, type Size } from "../gemm/product.js";

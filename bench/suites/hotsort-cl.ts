@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { sharedRoot } from "../../scripts/tools.js";
 import { type Device, sort } from "../../src/index.js";
-import { Hotsort, hotsortKeys, RECIPES } from "../../test/support/reference-hotsort.js";
+import { Hotsort, hotsortKeys, RECIPES } from "../../test/support/reference/hotsort.js";
 import { isGpuOrCpu, onDevices } from "../support/devices.js";
 import type { Row, Suite } from "../support/suite.js";
 import { race } from "../support/timing.js";
@@ -23,8 +23,9 @@ async function* compare(device: Device, length: number): AsyncGenerator<Row> {
     const timed = contenders.map((run) => () => device.time(run));
     const [oursMs, peerMs] = await race(timed, device.name === "cpu" ? 3 : 15);
     for (const sorted of [await out.read(), await reference.finish()]) {
-      if (sorted.some((key, at) => key !== expected[at]))
+      if (sorted.some((key, at) => key !== expected[at])) {
         throw new Error(`${length} keys are not sorted on ${device.name}`);
+      }
     }
     const note = `${(length / peerMs / 1e3).toFixed(0)} M keys/s for hotsort.cl`;
     yield {

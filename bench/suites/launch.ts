@@ -39,8 +39,9 @@ async function* bandwidth(driver: Driver, device: Device): AsyncGenerator<Row> {
   const spare = device.buffer(LENGTH, { type: "f32" });
   const args = { a: 2, x, y };
   const copy = (): unknown => {
-    if (driver instanceof CudaDriver)
+    if (driver instanceof CudaDriver) {
       return driver.copy(x.memory as CudaMemory, 0, spare.memory as CudaMemory);
+    }
     return device.run(copyKernel, { from: x, to: spare }, { threads: LENGTH / 4 });
   };
   const work = [

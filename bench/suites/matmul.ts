@@ -11,7 +11,7 @@ import {
   specOf,
   TILE_SETS,
   type TileSet,
-} from "../../test/support/reference-matmul.js";
+} from "../../test/support/reference/matmul.js";
 import type { Row } from "../support/suite.js";
 import { race } from "../support/timing.js";
 

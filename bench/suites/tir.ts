@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { sharedRoot } from "../../scripts/tools.js";
 import { argsort, type Device, type Kernel, load } from "../../src/index.js";
-import { MERGE_TYPES, prepareMerges, stableOrder } from "../../test/support/reference-mergepath.js";
+import { MERGE_TYPES, prepareMerges, stableOrder } from "../../test/support/reference/mergepath.js";
 import { isGpuOrCpu, onDevices } from "../support/devices.js";
 import type { Row, Suite } from "../support/suite.js";
 import { race } from "../support/timing.js";

@@ -1,13 +1,13 @@
 /** How long SPIR-V takes to become WGSL once the code is warm: against naga, and against its size. */
 
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { translate } from "naga-wasm";
+import { inTemporaryFolder } from "../../scripts/temporary.js";
 import { projectRoot, toolPaths } from "../../scripts/tools.js";
-import { MATMUL_LOG } from "../../test/support/reference-matmul.js";
+import { MATMUL_LOG } from "../../test/support/reference/matmul.js";
 import type { Row, Suite } from "../support/suite.js";
 import { race, type Timer } from "../support/timing.js";
 
@@ -16,8 +16,7 @@ const [WARM_UP, ROUNDS] = [1000, 101];
 
 /** Runs each tool on what the one before it wrote. */
 function throughTools(name: string, input: string, ...commands: string[][]): Uint8Array {
-  const folder = mkdtempSync(join(tmpdir(), "heddle-"));
-  try {
+  return inTemporaryFolder((folder) => {
     let path = join(folder, name);
     writeFileSync(path, input);
     for (const [tool, ...flags] of commands) {
@@ -25,9 +24,7 @@ function throughTools(name: string, input: string, ...commands: string[][]): Uin
       path = `${path}.spv`;
     }
     return new Uint8Array(readFileSync(path));
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+  });
 }
 
 /** naga refuses spec constants, so they are frozen first, with 128 invocations to a workgroup. */

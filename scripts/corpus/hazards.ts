@@ -56,8 +56,9 @@ function forbid(
     const operands: Scalar[] = [];
     emitter.emit(({ words, lanes, count }): void => {
       for (let index = 0; index < count; index++) {
-        for (let at = 0; at < readers.length; at++)
+        for (let at = 0; at < readers.length; at++) {
           operands[at] = readers[at]!(words, lanes[index]!);
+        }
         if (rule(operands, instruction)) throw hazardAt(kind, instruction);
       }
     });

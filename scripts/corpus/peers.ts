@@ -1,10 +1,10 @@
 /** What other translators make of the same modules, judged as Heddle's output is. */
+
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { translate } from "naga-wasm";
 import { wgslComplaints } from "../../test/support/dawn.js";
+import { inTemporaryFolder } from "../temporary.js";
 import type { Subject } from "./subject.js";
 import { type Outcome, PASSED } from "./table.js";
 
@@ -30,9 +30,8 @@ export function crossToMsl(subject: Subject): Promise<Outcome> {
 }
 
 export function crossToGlsl(subject: Subject): Promise<Outcome> {
-  const folder = mkdtempSync(join(tmpdir(), "heddle-corpus-"));
-  const output = join(folder, "kernel.spv");
-  return attempt(() => {
+  const judge = (folder: string): void => {
+    const output = join(folder, "kernel.spv");
     const input = spirvCross(subject, ["--vulkan-semantics"]);
     const target = ["--target-env", "vulkan1.2"];
     const flags = ["--stdin", "-S", "comp", ...target, "-o", output];
@@ -40,7 +39,8 @@ export function crossToGlsl(subject: Subject): Promise<Outcome> {
     // It keeps the input's layouts, so it is allowed whatever the input was.
     const allowed = subject.module.validatorFlags.slice(2);
     execFileSync("spirv-val", [...target, ...allowed, output], { stdio: "pipe" });
-  }).finally(() => rmSync(folder, { recursive: true }));
+  };
+  return attempt(() => inTemporaryFolder(judge));
 }
 
 export function nagaToWgsl({ module }: Subject): Promise<Outcome> {

@@ -84,7 +84,7 @@ export const ROWS = {
 
 export type RowName = keyof typeof ROWS;
 export const CELLS = ["accepted", "runs", "peer"] as const;
-export type Cell = (typeof CELLS)[number];
+type Cell = (typeof CELLS)[number];
 
 /** One cell of the table. `original` is the run that every `runs` cell is compared with. */
 export type CheckName =

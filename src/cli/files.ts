@@ -62,8 +62,9 @@ export async function checkOutputs(source: string, outputs: readonly string[]): 
   for (const path of outputs) {
     const identity = await identityOf(path);
     if (identity === undefined) continue;
-    if (identity === sourceIdentity)
+    if (identity === sourceIdentity) {
       throw new UsageError(`writing ${path} would replace the kernel's source`);
+    }
     if (taken.has(identity)) throw new UsageError(`${path} is given for two outputs`);
     taken.add(identity);
   }

@@ -49,8 +49,9 @@ export function firstUseOf(module: Module, feature: Feature): Location | undefin
 function featuresOfType(type: Type): (Feature | undefined)[] {
   const held = type.kind === "pointer" ? type.pointee : type;
   const features = [...leavesOf(held)].flatMap((leaf): (Feature | undefined)[] => {
-    if (leaf.kind !== "cooperative")
+    if (leaf.kind !== "cooperative") {
       return leaf.kind === "scalar" ? [TYPE_FEATURES[leaf.name]] : [];
+    }
     return ["cooperative-matrices", "subgroups", TYPE_FEATURES[leaf.component.name]];
   });
   if (held.kind !== "buffers") return features;

@@ -71,8 +71,9 @@ export class Bindings {
           const { buffer, element } = this.slotOf(global);
           return group.some((slot) => slot.buffer === buffer && slot.element === element);
         });
-        for (const global of members)
+        for (const global of members) {
           moved.set(global, { ...global, binding: members[0]!.binding });
+        }
       }
       if (moved.size > 0) replaceGlobals(module, moved);
     };

@@ -367,8 +367,9 @@ export const scalarCount: (type: Type) => number = memoizeByType((type) => {
 
 /** Whether it can be a value: it is no array of buffers and ends in no runtime-sized array. */
 export function isSized(type: Type): boolean {
-  if (type.kind === "struct")
+  if (type.kind === "struct") {
     return type.members.length === 0 || isSized(type.members.at(-1)!.type);
+  }
   return type.kind === "array" ? type.length !== undefined : type.kind !== "buffers";
 }
 

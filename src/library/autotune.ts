@@ -185,8 +185,9 @@ class Tuning<Variant, Built> {
   private async sample(runner: Runner<Variant, Built>): Promise<void> {
     const repeats = Math.max(1, Math.min(Math.ceil(SAMPLE_MS / runner.ms), MOST_REPEATS));
     const ms = await this.device.time(async () => {
-      for (let done = 0; done < repeats; done++)
+      for (let done = 0; done < repeats; done++) {
         await this.options.run(runner.built, runner.variant);
+      }
     });
     runner.ms = Math.min(runner.ms, ms / repeats);
   }

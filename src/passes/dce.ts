@@ -85,8 +85,9 @@ class Liveness {
       else if (isEssential(instruction)) this.markInstruction(instruction);
       if (target) this.need(target, instruction);
       const receivers = receiversOf(instruction);
-      for (let at = 0; receivers && at < receivers.length; at++)
+      for (let at = 0; receivers && at < receivers.length; at++) {
         this.need(receivers[at]!, args[at]!);
+      }
       for (const inner of regions) this.survey(inner, instruction);
     }
   }

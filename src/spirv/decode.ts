@@ -95,8 +95,9 @@ function decodeHeader(words: Uint32Array, locate: Locator): Header {
   if (words[0] !== MAGIC) {
     throw new InvalidIr("this is not a SPIR-V binary: it lacks the magic number", locate(0));
   }
-  if (words.length < HEADER_WORDS)
+  if (words.length < HEADER_WORDS) {
     throw new InvalidIr("the module ends inside its header", locate(0));
+  }
   return { version: words[1]!, generator: words[2]!, bound: words[3]! };
 }
 

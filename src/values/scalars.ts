@@ -35,8 +35,9 @@ export function countScalars(layout: Layout, elements: number): number {
 
 /** The array that declares no length and so fills the rest of the buffer, if there is one. */
 export function openArrayOf(layout: Layout): { element: Layout; stride: number } | undefined {
-  if (layout.kind === "struct")
+  if (layout.kind === "struct") {
     return layout.members.map((member) => openArrayOf(member.layout)).find(Boolean);
+  }
   return layout.kind === "array" && layout.length === undefined ? layout : undefined;
 }
 

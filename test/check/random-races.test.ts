@@ -68,8 +68,9 @@ class Program {
       if (other.space !== space || this.known[id][space].has(other)) continue;
       if (space === "workgroup" && groupOf(other.id) !== groupOf(id)) continue;
       const overlaps = other.start < start + size && start < other.start + other.size;
-      if (overlaps && (kind === "write" || kind !== other.kind))
+      if (overlaps && (kind === "write" || kind !== other.kind)) {
         this.races.add(pairOf(line, other.line));
+      }
     }
     this.accesses.push(access);
     this.known[id][space].add(access);
@@ -131,8 +132,9 @@ class Program {
     const order = acquires ? "acquire" : "relaxed";
     const wait = `while (t.atomic.load(flags, ${flag}, { order: "${order}" }) === 0);`;
     this.add([receiver], wait, (ids) => {
-      for (const access of ids.length > 0 && acquires ? sent : [])
+      for (const access of ids.length > 0 && acquires ? sent : []) {
         this.known[receiver].storage.add(access);
+      }
     });
   }
 }

@@ -3,9 +3,9 @@ import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { check, type Finding, load, open } from "../../src/index.js";
 import { lacks, sharedPath } from "../support/needs.js";
-import { hotsortKernel, hotsortKeys } from "../support/reference-hotsort.js";
-import { loadMatmul, MATMUL_LOG, MatmulProblem, specOf } from "../support/reference-matmul.js";
-import { MERGE_TYPES, prepareMerges, stableOrder } from "../support/reference-mergepath.js";
+import { hotsortKernel, hotsortKeys } from "../support/reference/hotsort.js";
+import { loadMatmul, MATMUL_LOG, MatmulProblem, specOf } from "../support/reference/matmul.js";
+import { MERGE_TYPES, prepareMerges, stableOrder } from "../support/reference/mergepath.js";
 import { expectNone, kindsOf } from "./support.js";
 
 const textOf = (name) => readFileSync(sharedPath("kernels", name), "utf8");

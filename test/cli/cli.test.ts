@@ -141,8 +141,9 @@ test("modules and included files may be in UTF-16", async () => {
       'import { kernel } from "heddle"; export default kernel({ workgroupSize: 7, args: {} }, () => {});',
     ),
   ];
-  for (const source of sources)
+  for (const source of sources) {
     expect((await heddle("inspect", source)).out).toContain("7 x 1 x 1");
+  }
 });
 
 test("heddle inspect and heddle devices print text or JSON", async () => {

@@ -330,7 +330,7 @@ export function pipeline(paddingBytes = 16, tile = NVIDIA): Case {
 }
 
 /** What a checked kernel does here is not specified, but it must go on and keep to its arrays. */
-export function strays(tile: Tile): Case {
+function strays(tile: Tile): Case {
   const straying = kernel(
     { ...oneSubgroup(tile), args: { x: read(u32), spoilt: readWrite(f16), out: readWrite(u32) } },
     (t, { x, spoilt, out }, { side, size }) => {

@@ -75,8 +75,9 @@ function agrees(opCase: OpCase, found: Scalar, wanted: Scalar, second: Scalar): 
   if (!Number.isFinite(wanted)) return true;
   const error = Math.abs((found as number) - (wanted as number));
   // A quotient that is a little low leaves one whole divisor over.
-  if (op === "rem" || op === "mod")
+  if (op === "rem" || op === "mod") {
     return error === 0 || (wanted === 0 && error === Math.abs(second as number));
+  }
   return error <= tolerance(opCase, wanted as number);
 }
 
@@ -107,8 +108,9 @@ describeDevices((getDevice, name, isBrief) => {
         if (found.every((value, at) => Object.is(value, wanted[at]))) continue;
         const given = operands(row);
         if (isOpen(opCase, given, wanted, subgroupSize)) continue;
-        if (found.every((value, at) => agrees(opCase, value, wanted[at]!, given[1]?.[at] ?? 0)))
+        if (found.every((value, at) => agrees(opCase, value, wanted[at]!, given[1]?.[at] ?? 0))) {
           continue;
+        }
         const show = (scalars: Scalar[]) =>
           scalars.map((x) => (Object.is(x, -0) ? "-0" : x)).join(" ");
         return [

@@ -8,7 +8,7 @@ import { optimize } from "../../src/passes/optimize.js";
 import { runPasses } from "../../src/passes/pass.js";
 import { describeDevices } from "../support/devices.js";
 import { sampleOf, seedRange } from "../support/needs.js";
-import { type RandomOptions, randomProgram, simulate } from "../support/random-program.js";
+import { type RandomOptions, randomProgram, simulate } from "../support/random/program.js";
 import { runOn } from "./harness.js";
 
 const [FIRST, END] = seedRange(18);

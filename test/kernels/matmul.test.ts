@@ -10,7 +10,7 @@ import {
   type Shape,
   TILE_SETS,
   type TileSet,
-} from "../support/reference-matmul.js";
+} from "../support/reference/matmul.js";
 import { complaints } from "../write/spirv/validator.js";
 
 const TILES = Object.keys(TILE_SETS) as TileSet[];

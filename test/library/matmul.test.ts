@@ -40,8 +40,9 @@ describeDevices((getDevice, name, isBrief) => {
   it.each(isLong ? ALL_FORMS : FIRST_FORMS.slice(0, isBrief ? 2 : 4))(
     "multiplies $type, transposed $transposeA and $transposeB, aligned $aligned",
     async ({ aligned, ...form }) => {
-      for (const size of aligned ? ALIGNED : RAGGED)
+      for (const size of aligned ? ALIGNED : RAGGED) {
         await expectExact(getDevice(), { ...form, ...size });
+      }
     },
   );
 

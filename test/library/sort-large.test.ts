@@ -8,8 +8,9 @@ import { randomWords } from "./support.js";
 function firstOutOfOrder(keys, order: Uint32Array): number {
   for (let at = 1; at < order.length; at++) {
     const [earlier, later] = [order[at - 1], order[at]];
-    if (!(keys[earlier] < keys[later] || (keys[earlier] === keys[later] && earlier < later)))
+    if (!(keys[earlier] < keys[later] || (keys[earlier] === keys[later] && earlier < later))) {
       return at;
+    }
   }
   return -1;
 }

@@ -43,8 +43,9 @@ describe.skipIf(lacks("npm", "chromium"))("the playground", () => {
         "#outcome",
         label.includes("race") ? "1 finding" : /ms · WebAssembly SIMD/,
       );
-      if (label.includes("race"))
+      if (label.includes("race")) {
         await visitor.seesMarks(["15: sum += partial[i - distance];", "17: partial[i] = sum;"]);
+      }
       if (label.includes("GLSL")) expect((await visitor.cells())[0]).toBe(`${0xe220a8397b1dcdafn}`);
     }
     expect(await visitor.page.getAttribute("#results polyline", "points")).toMatch(

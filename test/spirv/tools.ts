@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { inTemporaryFolder } from "../../scripts/temporary.js";
 import { wordsOf } from "../../src/spirv/decode.js";
 import { sharedPath } from "../support/needs.js";
 
@@ -21,8 +21,7 @@ export function corpusFiles(folder: string) {
 
 /** What glslang makes of a compute shader: the binary, and its own disassembly of it. */
 export function glslang(source: string, flags: string[] = []) {
-  const cwd = mkdtempSync(join(tmpdir(), "heddle-"));
-  try {
+  return inTemporaryFolder((cwd) => {
     writeFileSync(join(cwd, "kernel.comp"), source);
     const args = ["-V", "-H", "--target-env", "vulkan1.2", ...flags, "kernel.comp"];
     const listing = execFileSync("glslangValidator", args, {
@@ -32,7 +31,5 @@ export function glslang(source: string, flags: string[] = []) {
     });
     const bytes = readFileSync(join(cwd, "comp.spv"));
     return { bytes, words: wordsOf(bytes), listing };
-  } finally {
-    rmSync(cwd, { recursive: true });
-  }
+  });
 }

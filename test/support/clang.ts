@@ -1,14 +1,14 @@
 /** Has clang check many files in one run. */
+
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { inTemporaryFolder } from "../../scripts/temporary.js";
 
 /** For each text, clang's errors, or undefined if it has none. */
 export function checkWithClang(flags: string[], texts: readonly string[]): (string | undefined)[] {
   if (texts.length === 0) return [];
-  const cwd = mkdtempSync(join(tmpdir(), "heddle-clang-"));
-  try {
+  return inTemporaryFolder((cwd) => {
     const files = texts.map((_, index) => `kernel${index}.in`);
     for (const [index, file] of files.entries()) writeFileSync(join(cwd, file), texts[index]!);
     const args = [
@@ -36,7 +36,5 @@ export function checkWithClang(flags: string[], texts: readonly string[]): (stri
     });
     if (status !== 0 && !errors.some(Boolean)) throw new Error(`clang failed: ${stderr}`);
     return errors;
-  } finally {
-    rmSync(cwd, { recursive: true });
-  }
+  });
 }

@@ -1,8 +1,9 @@
 /** Runs kernels as GLSL: through glslang and spirv-val, and then on lavapipe. */
+
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { inTemporaryFolder } from "../../scripts/temporary.js";
 import { toolPaths } from "../../scripts/tools.js";
 import { compileGlsl } from "../../src/compile/glsl.js";
 import type { PipelineRequest } from "../../src/devices/driver.js";
@@ -16,19 +17,16 @@ function run(tool: string, args: string[], input = ""): void {
 
 /** Throws what glslang or spirv-val says against the code. */
 export function glslToSpirv(code: string): Uint32Array {
-  const folder = mkdtempSync(join(tmpdir(), "heddle-glsl-"));
-  const output = join(folder, "kernel.spv");
-  const target = ["--target-env", "vulkan1.2"];
-  try {
+  return inTemporaryFolder((folder) => {
+    const output = join(folder, "kernel.spv");
+    const target = ["--target-env", "vulkan1.2"];
     const glslang = join(toolPaths.glslang, "glslangValidator");
     run(glslang, ["--stdin", "-S", "comp", "--quiet", ...target, "-o", output], code);
     const layout = code.includes("GL_EXT_scalar_block_layout");
     const flags = layout ? ["--uniform-buffer-standard-layout"] : [];
     run(join(toolPaths.spirvTools, "spirv-val"), [...target, ...flags, output]);
     return new Uint32Array(new Uint8Array(readFileSync(output)).buffer);
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+  });
 }
 
 export class GlslDriver extends VulkanDriver {

@@ -1,19 +1,11 @@
 /** Checks and runs MSL with clang, against the stand-in for Metal's library in `metal/`. */
+
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-} from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import koffi from "koffi";
+import { inTemporaryFolder } from "../../scripts/temporary.js";
 import { projectRoot } from "../../scripts/tools.js";
 import { compileMsl } from "../../src/compile/msl.js";
 import type { Reflection } from "../../src/compile/reflection.js";
@@ -190,8 +182,7 @@ export class MetalDriver extends HostDriver<Pipeline> {
     const [error] = checkMsl([code]);
     if (error) throw new Error(error);
     const { running, runtime } = prepared();
-    const folder = mkdtempSync(join(tmpdir(), "heddle-metal-"));
-    try {
+    return inTemporaryFolder((folder) => {
       const library = join(folder, "kernel.so");
       const source = withPositions(asCpp(code, constants)) + launcher(code, reflection);
       const link = ["-x", "none", runtime, "-shared", "-Wl,-Bsymbolic", "-o", library];
@@ -199,9 +190,7 @@ export class MetalDriver extends HostDriver<Pipeline> {
       const loaded = koffi.load(library);
       const launch = loaded.func("void stand_in_launch(void*, void*)");
       return { launch, fault: loaded.func("const char* stand_in_fault()"), reflection };
-    } finally {
-      rmSync(folder, { recursive: true });
-    }
+    });
   }
 
   dispatch(
@@ -214,11 +203,13 @@ export class MetalDriver extends HostDriver<Pipeline> {
       return memory;
     };
     const bound = reflection.parameters!.map((parameter) => {
-      if (parameter.kind === "push")
+      if (parameter.kind === "push") {
         return copyOf(Buffer.concat([push], Math.ceil(push.length / 16) * 16));
+      }
       const memories = buffers[parameter.buffer]!;
-      if (parameter.kind === "bufferCount")
+      if (parameter.kind === "bufferCount") {
         return copyOf(BigUint64Array.of(BigInt(memories.length)));
+      }
       if (parameter.kind === "byteLength") {
         return copyOf(BigUint64Array.from(memories, ({ bytes }) => BigInt(bytes.length)));
       }

@@ -82,8 +82,9 @@ function productSignature(operands: readonly Type[]): Type {
   if (left.kind === "matrix") {
     const row = vectorOf(left.element.element, left.length);
     if (right === row) return left.element;
-    if (right.kind === "matrix" && right.element === row)
+    if (right.kind === "matrix" && right.element === row) {
       return matrixOf(left.element, right.length);
+    }
   } else if (right.kind === "matrix" && left === right.element) {
     return vectorOf(right.element.element, right.length);
   }

@@ -30,8 +30,9 @@ function attributesText(attributes: Attributes): string[] {
       shown.push(`${name} ${value}`);
     }
   }
-  if (attributes.text)
+  if (attributes.text) {
     shown.push(`text ${attributes.text.map((t) => JSON.stringify(t)).join(" ")}`);
+  }
   return shown.length > 0 ? [`[${shown.join(", ")}]`] : [];
 }
 

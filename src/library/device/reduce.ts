@@ -80,8 +80,9 @@ export function reduce(
     const from = { buffer: input, type: typeNamed(input.type) };
     if (options.out !== undefined) {
       const out = call.output("out", options.out, input.type, 1);
-      if (out === input || out === extent.count)
+      if (out === input || out === extent.count) {
         throw call.error("out must be a buffer of its own");
+      }
       await reduceInto(call, combining, from, { ...from, buffer: out }, extent);
       return out;
     }

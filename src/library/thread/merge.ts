@@ -38,7 +38,7 @@ export type ThreadMerge = <K>(
 ) => Merged<K>;
 
 /** The search along one diagonal: the answer is the first index from `low` to `high` not `taken`. */
-export interface PathSearch {
+interface PathSearch {
   readonly low: number;
   readonly high: number;
   /** Whether `a`'s key of this index is among the first `diagonal` of the merge. */

@@ -174,8 +174,9 @@ class RangeWalk implements Ranges {
       guard?.op === "if" && repeats.length === 1 ? this.knownAt(guard, repeats[0]!) : [];
     parameters.forEach((counter, index) => {
       const step = repeats.length === 1 ? definitionOf(repeats[0]!.args[index]!) : undefined;
-      if (!isInt(counter.type) || step?.args[0] !== counter || step.args[1]?.kind !== "scalar")
+      if (!isInt(counter.type) || step?.args[0] !== counter || step.args[1]?.kind !== "scalar") {
         return;
+      }
       const [start, whole] = [this.of(loop.args[index]!), rangeOfType(counter.type)];
       const amount = Number(step.args[1].value) * (step.op === "sub" ? -1 : 1);
       if (step.op === "shr" || (step.op === "div" && amount > 0)) {
@@ -229,8 +230,9 @@ class RangeWalk implements Ranges {
       case "ctz":
         return spanning(0, laneType(first.type).bits);
       case "extract":
-        if (definitionOf(first, "localId"))
+        if (definitionOf(first, "localId")) {
           return spanning(0, workgroupSize[attributes.index!]! - 1);
+        }
         return first.type.kind === "vector" ? this.of(first) : undefined;
       case "construct":
         return union(args.map((arg) => this.of(arg)));

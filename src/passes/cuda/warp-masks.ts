@@ -134,8 +134,9 @@ class MaskPlacer {
     mask: Value,
     wanted: boolean[],
   ): (Value | undefined)[] {
-    if (construct.op === "block" || this.uniformBranches.has(construct))
+    if (construct.op === "block" || this.uniformBranches.has(construct)) {
       return wanted.map(() => mask);
+    }
     const selector = construct.args[0]!;
     const named = (value: Value): Value => Object.assign(value, { name: "lanes" });
     const ballot = (holds: Value): Value => named(b.op("warp.ballot", [mask, holds]));

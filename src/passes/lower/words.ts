@@ -41,8 +41,9 @@ export function fromWords(b: Builder, words: readonly Value[], type: Type): Valu
 
 /** Moves a value of any lane type with `move`, which takes one 32-bit scalar at a time. */
 export function moveAsWords(b: Builder, value: Value, move: (word: Value) => Value): Value {
-  if (laneType(value.type).bits !== 32)
+  if (laneType(value.type).bits !== 32) {
     return fromWords(b, toWords(b, value).map(move), value.type);
+  }
   const lanes = b.lanes(value).map(move);
   return b.fromLanes(value.type, (index) => lanes[index]!);
 }

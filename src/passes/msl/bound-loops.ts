@@ -93,8 +93,9 @@ function mustEnd(loop: Instruction, repeats: readonly Instruction[]): boolean {
 
 function stepOf(next: Value, counter: Value): bigint | undefined {
   const { op, args: [base, step] = [] } = definitionOf(next) ?? {};
-  if ((op !== "add" && op !== "sub") || base !== counter || step?.kind !== "scalar")
+  if ((op !== "add" && op !== "sub") || base !== counter || step?.kind !== "scalar") {
     return undefined;
+  }
   return op === "add" ? BigInt(step.value) : -BigInt(step.value);
 }
 

@@ -139,8 +139,9 @@ export class LayoutPlanner {
       const room = (inOrder[position + 1]?.[1].offset ?? slot.room) - offset;
       const plan = this.plan(part, { alignment: alignmentAt(offset, slot.alignment), room });
       if (!plan) return undefined;
-      if (!slot.outermost || !this.rules.outerOffsets)
+      if (!slot.outermost || !this.rules.outerOffsets) {
         this.pad(fields, end, offset, plan.alignment);
+      }
       members[index] = { index: fields.push({ name, type: plan.type, offset }) - 1, plan };
       end = offset + plan.size;
       alignment = Math.max(alignment, plan.alignment);

@@ -56,8 +56,9 @@ function foldIntoBarriers(region: Region): void {
   for (const instruction of region.body) {
     const { op, attributes, regions } = instruction;
     regions.forEach(foldIntoBarriers);
-    if (op === "fence" && (attributes.memory === "none" || attributes.order === "relaxed"))
+    if (op === "fence" && (attributes.memory === "none" || attributes.order === "relaxed")) {
       continue;
+    }
     while (attributes.execution === "workgroup" && isLocalFence(kept.at(-1))) {
       const [own, added] = [instruction.attributes.memory, kept.pop()!.attributes.memory];
       const memory = own === "none" || own === added ? added : "all";

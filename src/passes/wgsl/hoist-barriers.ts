@@ -123,8 +123,9 @@ class Hoister {
     const { b } = this;
     const slots = regions[0]!.parameters.map((parameter) => this.declare(parameter));
     b.if(this.isAt(TAKING_PART), [], () => {
-      for (const [index, slot] of slots.entries())
+      for (const [index, slot] of slots.entries()) {
         b.store(slot, this.fetch(args[index]!, new Map()));
+      }
     });
     b.loop([], [], (_, loop) => {
       this.region(regions[0]!);
@@ -163,8 +164,9 @@ class Hoister {
         b.location = instruction.location;
         if (instruction.op === "variable") this.hoistVariable(instruction);
         else this.place(instruction, guard);
-        for (const result of instruction.op === "variable" ? [] : instruction.results)
+        for (const result of instruction.op === "variable" ? [] : instruction.results) {
           this.keep(result);
+        }
       }
     });
   }

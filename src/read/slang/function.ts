@@ -95,8 +95,9 @@ export class FunctionTranslator implements BlockReader {
     const { globals } = this.context;
     const known = this.values.get(text) ?? literal(text, wanted) ?? globals.pointer(b, text);
     if (known) return known;
-    if (globals.buffers.has(text))
+    if (globals.buffers.has(text)) {
       throw invalid(`the variable ${text} can only be loaded`, location);
+    }
     const definition = globals.constants.get(text);
     if (!definition) throw invalid(`${text} is not defined here`, location);
     checkLimit("typeDepth", ++this.constantDepth, location);

@@ -113,8 +113,9 @@ function fromLanes(b: Builder, type: Type, lanes: readonly Value[]): Value {
 function construct(it: Operation): Value {
   const { b, type, args } = it;
   if (type.kind !== "matrix" && isAggregate(type)) {
-    if (args.length !== partCount(type))
+    if (args.length !== partCount(type)) {
       throw invalid(`${typeName(type)} has ${partCount(type)} parts`);
+    }
     return b.generate(type, (index) => it.value(args[index]!, partType(type, index)));
   }
   const values = args.map((term) => it.value(term, scalarOf(type)));
@@ -180,8 +181,9 @@ function swizzle({ b, args, type, value }: Operation): Value {
 function swizzleSet({ b, args, type, value }: Operation): Value {
   const [base, source, ...indices] = args;
   const lanes = source ? lanesOf(b, value(source, laneType(type))) : [];
-  if (lanes.length !== indices.length)
+  if (lanes.length !== indices.length) {
     throw invalid("swizzleSet takes an index for each component");
+  }
   return indices.reduce(
     (whole, index, at) => b.insert(whole, lanes[at]!, wholeNumber(index)),
     value(base!),

@@ -23,7 +23,7 @@ export interface Inst {
   readonly location: Location;
 }
 
-export interface Block {
+interface Block {
   readonly id: string;
   readonly body: readonly Inst[];
   readonly location: Location;

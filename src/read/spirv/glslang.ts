@@ -199,8 +199,9 @@ function operandWords(signature: Signature, tokens: readonly Token[]): number[] 
     }
     let value = wordOf(token, kind);
     // The names of a mask's bits stand side by side.
-    while (isMask(kind) && typeof tokens[at]?.value === "string")
+    while (isMask(kind) && typeof tokens[at]?.value === "string") {
       value |= wordOf(tokens[at++]!, kind);
+    }
     words.push(value >>> 0);
     expected.afterEnum(kind, value);
   }

@@ -76,8 +76,9 @@ export class Sections {
       const reason = "the module is cut short: it ends inside a function";
       throw new InvalidIr(reason, this.locate(instructions.at(-1)!));
     }
-    if (this.entryPoints.length === 0)
+    if (this.entryPoints.length === 0) {
       throw new InvalidIr("the module has no entry point", location);
+    }
     const absent = this.entryPoints.find(({ functionId }) => !this.definitions.has(functionId));
     if (absent && this.functions.size === 0) {
       const reason = `the module is cut short: it ends before the function of "${absent.name}"`;

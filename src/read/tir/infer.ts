@@ -168,8 +168,9 @@ class Inference {
       this.alike(args);
       return new Group(intrinsic.shape === "test" ? bool : u64);
     }
-    if ((intrinsic && intrinsic.shape !== "scale") || name === "atomic_add")
+    if ((intrinsic && intrinsic.shape !== "scale") || name === "atomic_add") {
       return this.alike(args);
+    }
     const [first = new Group(u32), second = first] = this.each(args);
     if (name === "reinterpret") return this.groupOf(call);
     if (name === "ramp") return first.join(second);

@@ -80,8 +80,9 @@ export class ExpressionLowering {
   alike(operands: Lanes, wanted?: Type): Value[] {
     const type = wanted ?? mostTyped(operands).type;
     return operands.map((operand) => {
-      if (operand.type === type || (isBare(operand) && type !== bool))
+      if (operand.type === type || (isBare(operand) && type !== bool)) {
         return this.convert(operand, type);
+      }
       const found = `${typeName(type)} and ${typeName(operand.type)}`;
       throw invalid(`the types ${found} do not match`, undefined, "check the parameters' types");
     });
@@ -124,8 +125,9 @@ export class ExpressionLowering {
       case "cast": {
         const { scalar, lanes } = expression.type;
         const values = this.lanes(first);
-        if (values.length !== lanes)
+        if (values.length !== lanes) {
           throw invalid(`cannot cast ${values.length} lanes to ${lanes}`);
+        }
         return values.map((value) => this.convert(value, scalar));
       }
       case "let":

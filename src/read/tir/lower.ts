@@ -247,8 +247,9 @@ class Lowering {
     const size = hostNumber(extent);
     if (size === undefined) throw unsupported(`an extent of ${tag} that is not a constant`);
     this.sizes[axis] ??= size;
-    if (size !== this.sizes[axis])
+    if (size !== this.sizes[axis]) {
       throw invalid(`${tag} already has the extent ${this.sizes[axis]}`);
+    }
   }
 
   /** As in TVM, the first extent of an axis decides the launch. */

@@ -127,8 +127,9 @@ class Parser extends ExpressionParser {
   private storeOrCall(): Statement {
     const left = this.expression();
     const { location } = left;
-    if (left.kind !== "load" || !this.accept("="))
+    if (left.kind !== "load" || !this.accept("=")) {
       return { kind: "evaluate", value: left, location };
+    }
     const value = this.expression();
     // In `a[i] = b[j] if p` the predicate may be the load's, but then the other lanes are undefined.
     const [own] = this.predicate();

@@ -186,8 +186,9 @@ describe("memory", () => {
 });
 
 it("refuses options that it cannot meet", async () => {
-  for (const workers of [-1, 1.5, 1e6])
+  for (const workers of [-1, 1.5, 1e6]) {
     await expect(openCpu({ workers })).rejects.toThrow(/workers must be/);
+  }
 });
 
 describe("the process", () => {

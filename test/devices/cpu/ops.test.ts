@@ -145,8 +145,9 @@ async function compare(type: types.Type, workgroupSize: number) {
     const stride = types.naturalStride(withLanes(type, pool));
     const view = new DataView(new ArrayBuffer(SAMPLES * stride));
     for (let index = 0; index < SAMPLES; index++) {
-      for (let at = 0; at < laneCount(type); at++)
+      for (let at = 0; at < laneCount(type); at++) {
         writeScalar(view, index * stride + at * pool.size, pool, valueAt(pool, index, at));
+      }
     }
     return view;
   });

@@ -147,17 +147,18 @@ export function tangle(seed: number): {
       return b.op(op, [b.bitcast(x, i32), op.startsWith("sh") ? y : b.bitcast(y, i32)]);
     };
     const test = (): Value => {
-      if (below(6) === 0)
+      if (below(6) === 0) {
         return b.op(oneOf(["and", "or", "xor"] as const), [test(), b.not(test())]);
+      }
       const left = below(2) ? b.and(pick(), oneOf([1, 3, 12])) : pick();
       return signedly(oneOf(["lt", "le", "gt", "ge", "eq", "ne"] as const), left, operand());
     };
     const jump = () => {
       const target = targets[below(targets.length + 0.3)];
       if (!target) b.return();
-      else if (target.again && below(2))
+      else if (target.again && below(2)) {
         b.continue(target.construct, [target.again[0], ...some(target.again[1])]);
-      else b.exit(target.construct, some(target.construct.results.length));
+      } else b.exit(target.construct, some(target.construct.results.length));
     };
     const arm = (construct: Instruction) => {
       const inner = fill(values, [...targets, { construct }], false, depth + 1);
@@ -229,14 +230,14 @@ export function tangle(seed: number): {
       const choice = below(depth < 2 + (seed % 3) && !(everyone && depth > 0) ? 19 : 13);
       if (choice < 5) values.push(b.asUnsigned(signedly(oneOf(BINARY), pick(), operand())));
       else if (choice === 5) values.push(guardedLoad(input, INPUT_WORDS, pick()));
-      else if (choice === 6)
+      else if (choice === 6) {
         values.push(
           guardedLoad(quads, INPUT_WORDS / 4, pick(), (quad) => b.extract(quad, below(4))),
         );
-      else if (choice === 7) record(pick());
-      else if (choice === 8)
+      } else if (choice === 7) record(pick());
+      else if (choice === 8) {
         values.push(subgroups ? collective() : b.select(test(), pick(), operand()));
-      else if (choice === 9) {
+      } else if (choice === 9) {
         b.store(b.element(ownArray, b.binary("rem", pick(), 5)), pick());
         values.push(guardedLoad(ownArray, 5, b.and(pick(), 7)));
       } else if (choice < 13) {
@@ -252,14 +253,15 @@ export function tangle(seed: number): {
         b.emit("barrier", [], BARRIER);
       } else if (choice < 15) values.push(...loop(results));
       else if (choice === 15) values.push(...b.block(results, arm));
-      else if (choice === 16)
+      else if (choice === 16) {
         values.push(
           ...b.switch(b.and(pick(), 3), [[0], [1, 3]], results, (_, construct) => arm(construct)),
         );
-      else
+      } else {
         values.push(
           ...b.if(test(), results, arm, results.length > 0 || below(2) ? arm : undefined),
         );
+      }
       if (choice >= 13) everyone &&= inStep && !returns(entry.region.body);
     }
     record(pick());

@@ -249,8 +249,9 @@ it("lets a probe see each access with its active lanes", () => {
           if (op !== "store") return;
           const [, offset] = emitter.rowsOf(args[0]!);
           emitter.emit(({ words, lanes, count }) => {
-            for (const lane of lanes.subarray(0, count))
+            for (const lane of lanes.subarray(0, count)) {
               stores.push([lane, words[offset! + lane]!]);
+            }
           });
         },
       },

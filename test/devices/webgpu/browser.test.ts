@@ -12,7 +12,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { projectRoot } from "../../../scripts/tools.js";
 import { CHROMIUM } from "../../support/browser.js";
 import { lacks } from "../../support/needs.js";
-import { MATMUL_LOG, MatmulProblem, specOf } from "../../support/reference-matmul.js";
+import { MATMUL_LOG, MatmulProblem, specOf } from "../../support/reference/matmul.js";
 
 const folder = mkdtempSync(join(tmpdir(), "heddle-"));
 

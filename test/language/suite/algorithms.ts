@@ -105,8 +105,9 @@ export const algorithms: Case[] = [
           };
         });
         const start = t.subgroup.exclusiveScan(counts[t.laneId]);
-        for (const { key, digit, rank } of ranked)
+        for (const { key, digit, rank } of ranked) {
           out[t.subgroup.shuffle(start, digit) + rank] = key;
+        }
       });
     },
     args: { x: new Uint32Array(numbers), out: new Uint32Array(96) },

@@ -155,8 +155,9 @@ export const staging = [
     (t, { x, out }) => {
       const better = <T extends { value: number }>(a: T, b: T) => (b.value > a.value ? b : a);
       let best = { value: x[0], index: t.u32(0) };
-      for (let index = 1; index < x.length; index++)
+      for (let index = 1; index < x.length; index++) {
         best = better(best, { value: x[index], index });
+      }
       [out[0], out[1]] = [best.value, best.index];
       const ordered = (a: number, b: number) => {
         if (a < b) return [a, b];

@@ -281,8 +281,9 @@ describe("defineEdgeCases", () => {
       let loads = 0;
       return guarded.entry.region.body.some((instruction) => {
         const args = instruction.args.map((arg) => (isConstant(arg) ? arg : known.get(arg)));
-        if (instruction.op === "load")
+        if (instruction.op === "load") {
           known.set(instruction.result, scalarConstant(operandTypes[loads]!, row[loads++]!));
+        }
         if (args.length === 0 || !args.every((arg) => arg?.kind === "scalar")) return false;
         known.set(instruction.result, evaluate(instruction, args));
         if (instruction.op !== op) return false;

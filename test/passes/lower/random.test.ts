@@ -15,7 +15,7 @@ import type { Pass } from "../../../src/passes/pass.js";
 import { specialize } from "../../../src/passes/specialize.js";
 import { runOn } from "../../conformance/harness.js";
 import { describeDevices } from "../../support/devices.js";
-import { randomProgram, simulate } from "../../support/random-program.js";
+import { randomProgram, simulate } from "../../support/random/program.js";
 import { lowered, seeds } from "./support.js";
 
 const widenAll = widenNarrowTypes({ hasF16: false });

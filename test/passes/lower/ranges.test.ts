@@ -6,7 +6,7 @@ import { isInt, laneType } from "../../../src/ir/types.js";
 import { type Range, visitWithRanges } from "../../../src/passes/analysis/ranges.js";
 import { optimizeWith } from "../../../src/passes/optimize.js";
 import { interpret } from "../../support/interpret.js";
-import { randomProgram } from "../../support/random-program.js";
+import { randomProgram } from "../../support/random/program.js";
 import { lowered, seeds } from "./support.js";
 
 /** Makes the kernel print any operand that lies outside its range. Returns how many it checks. */

@@ -224,8 +224,9 @@ describe("emulateSubgroups", () => {
       name: "among-active-lanes",
       run(module: Module) {
         walk(module.entry.region, (found) => {
-          if (found.op === "barrier")
+          if (found.op === "barrier") {
             found.attributes = { ...found.attributes, execution: "subgroup" };
+          }
         });
       },
     };

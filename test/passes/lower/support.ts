@@ -8,7 +8,7 @@ import { type Pass, runPasses } from "../../../src/passes/pass.js";
 import { type InterpretOptions, interpret } from "../../support/interpret.js";
 import { seedRange } from "../../support/needs.js";
 
-export const OUT = "global @out: ptr<storage, array<u32>> binding(0, 0)";
+const OUT = "global @out: ptr<storage, array<u32>> binding(0, 0)";
 
 /** `%id` is the local index, and `%own` that word of `@out`. */
 export function kernel(body: string, { size = 8, declarations = "" } = {}) {

@@ -106,8 +106,9 @@ function runStatements(blocks: FlowBlock[], choose: () => number) {
 function isReducible(blocks: FlowBlock[]) {
   const edges = new Map([[0, new Set(blocks[0].successors)]]);
   for (const targets of edges.values()) {
-    for (const block of targets)
+    for (const block of targets) {
       if (!edges.has(block)) edges.set(block, new Set(blocks[block].successors));
+    }
   }
   for (let size = -1; size !== edges.size; ) {
     size = edges.size;
@@ -137,9 +138,9 @@ it("follows the same path as any reducible graph, and refuses every other", () =
         (at = 0) =>
         () =>
           choices[at++];
-      if (isReducible(blocks))
+      if (isReducible(blocks)) {
         expect(runStatements(blocks, chooser())).toEqual(runGraph(blocks, chooser()));
-      else expect(() => structurize(blocks, 100)).toThrow("irreducible");
+      } else expect(() => structurize(blocks, 100)).toThrow("irreducible");
     },
   );
   fc.assert(property, { seed: 1, numRuns: 1000 });

@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { load } from "../../../src/index.js";
 import { describeDevices } from "../../support/devices.js";
 import { lacks } from "../../support/needs.js";
-import { MATMUL_LOG, MatmulProblem, specOf } from "../../support/reference-matmul.js";
+import { MATMUL_LOG, MatmulProblem, specOf } from "../../support/reference/matmul.js";
 
 describe.skipIf(lacks("shared"))("the GLSL section of the MoltenVK log", () => {
   describeDevices((getDevice) => {

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { inTemporaryFolder } from "../../../scripts/temporary.js";
 import { Kernel } from "../../../src/kernel/kernel.js";
 import { type GlslOptions, readGlsl } from "../../../src/read/glsl/index.js";
 
@@ -10,15 +10,12 @@ export function read(text: string, options: Partial<GlslOptions> = {}) {
 }
 
 export function glslangBuild(input: string) {
-  const folder = mkdtempSync(join(tmpdir(), "heddle-glsl-"));
-  const output = join(folder, "kernel.spv");
-  try {
+  return inTemporaryFolder((folder) => {
+    const output = join(folder, "kernel.spv");
     const flags = ["--stdin", "-S", "comp", "--target-env", "vulkan1.2", "-o", output];
     execFileSync("glslangValidator", flags, { input, encoding: "utf8" });
     return readFileSync(output);
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+  });
 }
 
 const HEADER = `#version 460

@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import type { Device } from "../../../src/index.js";
 import { describeDevices } from "../../support/devices.js";
 import { isLong, lacks } from "../../support/needs.js";
-import { Hotsort, hotsortKernel, hotsortKeys, RECIPES } from "../../support/reference-hotsort.js";
+import { Hotsort, hotsortKernel, hotsortKeys, RECIPES } from "../../support/reference/hotsort.js";
 
 async function expectSorts(device: Device, lengths: readonly number[]) {
   for (const length of lengths) {

@@ -133,8 +133,9 @@ export function expectAgreement(
         kind === "close" &&
         error <= tolerance * Math.max(Math.abs(Number(theirs)), 0.05) &&
         Number.isFinite(theirs);
-      if (!Object.is(ours, theirs) && !isClose)
+      if (!Object.is(ours, theirs) && !isClose) {
         return [`${text}, row ${row}: ${ours}, not ${theirs}`];
+      }
     }
     return [];
   });

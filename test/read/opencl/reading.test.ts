@@ -133,7 +133,8 @@ describe.skipIf(lacks("shared"))("the corpus", () => {
     const shaders = [...scripts.matchAll(/OPENCL-C\n(.*?)\nEND/gs)].map(([, text]) => text!);
     const sources = [...filesIn("oclgrind", /\.cl$/), ...shaders];
     expect(sources).toHaveLength(51);
-    for (const text of sources)
+    for (const text of sources) {
       expect(compile(read(text), { to: "spirv" }).code.length).toBeGreaterThan(0);
+    }
   });
 });

@@ -38,8 +38,9 @@ class RoundTripDriver extends HostDriver<Pipeline> {
     for (const parameter of written.parameters!) {
       if (parameter.kind === "push") scalars.set(push, members.shift()!.offset);
       else if (parameter.kind === "buffer") bound.push(buffers[parameter.buffer]![0]!.bytes);
-      else
+      else {
         scalars.writeUInt32LE(buffers[parameter.buffer]![0]!.bytes.length, members.shift()!.offset);
+      }
     }
     expect(members).toEqual([]);
     interpret(module, { buffers: bound, push: scalars, groups, subgroupSize });

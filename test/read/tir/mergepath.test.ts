@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { type Device, type Kernel, load, open } from "../../../src/index.js";
 import { describeDevices } from "../../support/devices.js";
 import { isLong, lacks, sharedPath } from "../../support/needs.js";
-import { MERGE_TYPES, prepareMerges, stableOrder } from "../../support/reference-mergepath.js";
+import { MERGE_TYPES, prepareMerges, stableOrder } from "../../support/reference/mergepath.js";
 
 function read(name: string, options = {}) {
   return load(readFileSync(sharedPath("kernels", name), "utf8"), { name, ...options });

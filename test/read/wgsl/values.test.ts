@@ -44,8 +44,9 @@ async function runOnDawn(code: string) {
   );
   pass.dispatchWorkgroups(1);
   pass.end();
-  for (const { resource, copy } of bound)
+  for (const { resource, copy } of bound) {
     encoder.copyBufferToBuffer(resource.buffer, 0, copy, 0, copy.size);
+  }
   device.queue.submit([encoder.finish()]);
   expect((await device.popErrorScope())?.message).toBeUndefined();
   for (const { copy, words } of bound) {

@@ -38,8 +38,9 @@ export function declare(c: Context, type = c.anyType()): Value {
 
 function somePointer(c: Context): Value {
   const { random, globals, scope } = c;
-  if (scope.pointers.length > 0 && random.chance(0.85))
+  if (scope.pointers.length > 0 && random.chance(0.85)) {
     return descend(c, random.pick(scope.pointers));
+  }
   return ownWord(c, random.pick([globals.output, globals.spare]), index32(c, OWN_WORDS));
 }
 
@@ -66,13 +67,14 @@ export function atomic(c: Context): void {
   const onOwnWord = (): void => {
     const pointer = ownWord(c, globals.spare, index32(c, OWN_WORDS));
     const expected = b.select(expression(c, bool, 1), b.op("atomic.load", [pointer], ON_DEVICE), 7);
-    if (random.chance(0.3))
+    if (random.chance(0.3)) {
       keep(c, b.op("atomic.compareExchange", [pointer, expected, value], ON_DEVICE));
-    else
+    } else {
       keep(
         c,
         b.op(random.pick([op, "atomic.sub", "atomic.exchange"]), [pointer, value], ON_DEVICE),
       );
+    }
   };
   const shared = c.options.barriers !== false;
   random.weighted<unknown>([

@@ -63,7 +63,7 @@ function leaf(c: Context, type: Type): Value {
 }
 
 /** A value that no pass can know, and that mostly differs between invocations. */
-export function fromInput(c: Context, type: Type): Value {
+function fromInput(c: Context, type: Type): Value {
   const { b, random } = c;
   if (type.kind !== "scalar") return b.generate(type, (at) => fromInput(c, partType(type, at)));
   const word = (): Value => {
@@ -227,7 +227,7 @@ export function ownWord(c: Context, buffer: Value, word: Value | number): Value 
 }
 
 /** A word that depends on every bit of a value. */
-export function digest(c: Context, value: Value): Value {
+function digest(c: Context, value: Value): Value {
   const { b } = c;
   const { type } = value;
   if (type.kind !== "scalar") {

@@ -1,8 +1,9 @@
 /** Runs CUDA output on the host, under g++'s sanitiser for undefined behaviour. See host.h. */
+
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { inTemporaryFolder } from "../../../scripts/temporary.js";
 import type { Reflection } from "../../../src/compile/reflection.js";
 
 export interface HostLaunch {
@@ -85,8 +86,7 @@ export function runOnHost(launches: readonly HostLaunch[]): string {
       rewind(file);
       fwrite(memory, 1, ${total}, file);
     }`;
-  const folder = mkdtempSync(join(tmpdir(), "heddle-host-"));
-  try {
+  return inTemporaryFolder((folder) => {
     const [program, data] = [join(folder, "program"), join(folder, "memory")];
     writeFileSync(data, memory);
     execFileSync("g++", [...FLAGS, "-o", program, "-x", "c++", "-"], { input: source });
@@ -94,7 +94,5 @@ export function runOnHost(launches: readonly HostLaunch[]): string {
     const after = readFileSync(data);
     for (const [view, at] of offsets) bytesOf(view).set(after.subarray(at, at + view.byteLength));
     return printed;
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+  });
 }

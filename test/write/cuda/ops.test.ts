@@ -121,10 +121,11 @@ function agrees(label, type, found, wanted) {
 /** The IR promises nothing for these operands. */
 function isUnsure(label, x, y) {
   // A device may fuse a product with a sum, which shows where large terms cancel.
-  if (["mix", "reflect", "refract"].includes(label))
+  if (["mix", "reflect", "refract"].includes(label)) {
     return !(Math.abs(x) <= 1 && Math.abs(y) <= 1 && x !== y);
+  }
   if (label === "pow") return !(x > 0 && Number.isFinite(y));
-  if (label === "mod")
+  if (label === "mod") {
     return (
       typeof x === "number" &&
       !(
@@ -135,6 +136,7 @@ function isUnsure(label, x, y) {
         Math.abs(y) < 1e6
       )
     );
+  }
   return label.startsWith("frexp") && !Number.isFinite(x);
 }
 
@@ -161,8 +163,9 @@ async function compareWithSim(run, types, fill) {
         if (
           agrees(label, type, ours, right) ||
           (operand.family === "float" && isUnsure(label, x, y))
-        )
+        ) {
           continue;
+        }
         return `${operand.name} ${label}(${x}, ${y}) gave ${ours}, not ${right}`;
       }
       return [];

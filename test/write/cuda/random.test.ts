@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { trials } from "../../support/needs.js";
-import { randomProgram, simulate } from "../../support/random-program.js";
+import { randomProgram, simulate } from "../../support/random/program.js";
 import { RUNNERS } from "./runners.js";
 
 describe.each(RUNNERS)("random programs as CUDA, on the $place", ({ place, absent, run }) => {
@@ -25,8 +25,9 @@ describe.each(RUNNERS)("random programs as CUDA, on the $place", ({ place, absen
         };
       });
       await run(launches);
-      for (const { buffers, wanted, seed } of launches)
+      for (const { buffers, wanted, seed } of launches) {
         expect(buffers, `seed ${seed}`).toEqual(wanted);
+      }
     },
     600_000,
   );

@@ -9,8 +9,8 @@ import { saxpy } from "../../../examples/kernels/saxpy.js";
 import { type Device, type Kernel, open, type TypedArray } from "../../../src/index.js";
 import { runOn } from "../../conformance/harness.js";
 import { lacks, seedRange } from "../../support/needs.js";
-import { randomProgram, simulate } from "../../support/random-program.js";
-import { loadMatmul, MatmulProblem } from "../../support/reference-matmul.js";
+import { randomProgram, simulate } from "../../support/random/program.js";
+import { loadMatmul, MatmulProblem } from "../../support/reference/matmul.js";
 
 const hash = (index: number) => Math.imul(index + 1, 0x9e3779b1) >>> 0;
 const floats = (length: number) =>

@@ -46,8 +46,9 @@ describe.skipIf(lacks("clang"))("MSL on a stand-in for Metal", () => {
       return digits * 2 ** (random(2 * spread) - spread);
     };
     const pairs = special.flatMap((x) => special.map((y) => [x, y]));
-    for (let at = 0; pairs.length < 4096; at++)
+    for (let at = 0; pairs.length < 4096; at++) {
       pairs.push([0, 1].map(() => number([2, 40, 1040][at % 3])));
+    }
     const results = async (device?: Device) => {
       const sheet = new Sheet(64, 64);
       const { b } = sheet;

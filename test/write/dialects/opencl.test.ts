@@ -13,7 +13,7 @@ import { Sheet } from "../../conformance/harness.js";
 import { kernelModule } from "../../support/ir.js";
 import { isLong, lacks } from "../../support/needs.js";
 import { checkOpenCl, OpenClDriver } from "../../support/opencl.js";
-import { randomProgram } from "../../support/random-program.js";
+import { randomProgram } from "../../support/random/program.js";
 import { itDeclares, secondCell } from "./declarations.js";
 import { itRunsKernels } from "./kernels.js";
 

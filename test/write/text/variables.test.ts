@@ -59,9 +59,9 @@ function tangle(seed) {
       else if (choice === 3) b.store(cell(pick()), pick());
       else if (choice === 4 && loop) b.if(test(), [], () => loop.leave(some, below(2)));
       else if (choice === 5) values.push(...named(b.if(test(), types, inner, inner)));
-      else if (choice === 6)
+      else if (choice === 6) {
         values.push(...named(b.switch(b.and(pick(), 3), [[0], [1, 2]], types, inner)));
-      else if (choice > 6) {
+      } else if (choice > 6) {
         const results = b.loop(
           [b.constant(u32, 0), ...some(types)],
           types,
@@ -101,8 +101,9 @@ describe("leaving SSA", () => {
       const { saved, order } = orderCopies(copies);
       const written = new Set();
       for (const copy of order) {
-        if (!saved.includes(copy))
+        if (!saved.includes(copy)) {
           expect([...copy.reads].filter((p) => written.has(p))).toEqual([]);
+        }
         written.add(copy.target);
       }
       expect(written.size).toBe(copies.length);

@@ -6,7 +6,7 @@ import { corpusModules } from "../../support/corpus.js";
 import { wgslComplaints } from "../../support/dawn.js";
 import { dedent, kernelModule } from "../../support/ir.js";
 import { lacks, sampleOf } from "../../support/needs.js";
-import { loadMatmul } from "../../support/reference-matmul.js";
+import { loadMatmul } from "../../support/reference/matmul.js";
 
 /** Dawn must accept it, and naga too where it knows the features. */
 async function accepted(body: string, declarations = "", options: WgslOptions = {}) {

@@ -15,7 +15,7 @@ import { runOn } from "../../conformance/harness.js";
 import { interpret } from "../../support/interpret.js";
 import { kernelModule } from "../../support/ir.js";
 import { lacks, seedRange } from "../../support/needs.js";
-import { randomProgram, simulate } from "../../support/random-program.js";
+import { randomProgram, simulate } from "../../support/random/program.js";
 
 const BARRIER = "barrier [execution workgroup, scope workgroup, memory all]";
 const TILE = "global @tile: ptr<workgroup, array<u32, 64>>";

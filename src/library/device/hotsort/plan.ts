@@ -1,7 +1,7 @@
 /** The launches that sort runs of a given length. */
 import type { SlabShape } from "../../tuning/comparison-sorts.js";
 
-export interface HotsortStep {
+interface HotsortStep {
   readonly kernel: "blockSort" | "merge" | "clean";
   readonly groups: number;
   readonly args: Readonly<

@@ -91,8 +91,9 @@ const byColumnsInMemory = /* @__PURE__ */ deviceFunction(
       for (const own of t.range(quads)) {
         const load = quadLoader(a, a.first + own * 4, 0, 1);
         let sum = sums[own]!;
-        for (const next of t.range(count))
+        for (const next of t.range(count)) {
           sum = sum.add(load(first + next)[0]!.mul(factors[next]!));
+        }
         sums[own] = sum;
       }
     };

@@ -167,8 +167,9 @@ export async function multiply(call: Call, given: Problem, into: Buffers): Promi
   const [problem, buffers] = simplified(given, into);
   if (!isSmall(problem)) {
     for (const method of methodsFor(call, problem)) {
-      if (fits(call.device.info, problem, method))
+      if (fits(call.device.info, problem, method)) {
         return multiplyBy(call, method, problem, buffers);
+      }
     }
   }
   const { type, transposeA, transposeB, k } = problem;

@@ -78,8 +78,9 @@ export const shareStripes = /* @__PURE__ */ deviceFunction(
     const places = stripes(items.length);
     for (const part of t.range(Math.min(cells.length, items[0]!.length))) {
       const type = t.typeOf(cells[part]!).element;
-      for (const row of t.range(items.length))
+      for (const row of t.range(items.length)) {
         cells[part]![places[row]!] = type(items[row]![part]!);
+      }
     }
     t.barrier({ memory: "workgroup" });
   },

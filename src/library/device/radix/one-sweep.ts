@@ -118,8 +118,9 @@ export const oneSweepKernel = /* @__PURE__ */ cached((shape: SweepShape) =>
         for (const at of t.range(silent * tileLength, (silent + 1) * tileLength)) {
           sum += t.u32(uses.digitOf(encode(t.view(args.keys, word)[at]!), args) === digit);
         }
-        for (const lower of t.range(silent === 0 ? digit : 0))
+        for (const lower of t.range(silent === 0 ? digit : 0)) {
           sum += totals[pass * DIGITS + lower]!;
+        }
         return sum;
       };
       let origins = uses.mapOwnDigits(() => t.u32(0));

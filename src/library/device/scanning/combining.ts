@@ -57,7 +57,8 @@ export function combiningOf(
   }
   if (identity !== undefined) throw call.error("identity is only for an op that is a function");
   // The cpu device adds long runs in turn, and a sum in f16 would stop growing at 2048 ones.
-  if (call.profile.family === "cpu" && name === "f32" && op === "add")
+  if (call.profile.family === "cpu" && name === "f32" && op === "add") {
     return { sum: f64, operator };
+  }
   return { sum: name === "f16" ? f32 : type, operator };
 }

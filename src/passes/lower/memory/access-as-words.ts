@@ -61,11 +61,13 @@ function rewriteGroups(module: Module, groups: readonly Global[][]): void {
     const address = addresses.get(pointer);
     if (!address) return undefined;
     instruction.args = args.with(0, pointer);
-    if (instruction.op === "arrayLength")
+    if (instruction.op === "arrayLength") {
       return arrayLength(b, pointeeOf(pointer.type) as ArrayType, address);
+    }
     const { words, offset, contended } = address;
-    if (!isPathStep(instruction))
+    if (!isPathStep(instruction)) {
       return new WordAccess(b, words, offset, contended).perform(instruction);
+    }
     const moved =
       pointeeOf(pointer.type).kind === "buffers"
         ? { words: b.element(words, args[1]!, instruction.attributes) }
@@ -82,8 +84,9 @@ function rootsWithPartialStores(module: Module, candidates: ReadonlySet<Value>):
     if (op !== "store" || !holdsNarrowScalars(args[1]!.type)) return;
     const [pointer, { type }] = args as [Value, Value];
     const root = rootOf(pointer);
-    if (!candidates.has(root) || roots.has(root) || (root as Global).type.space === "private")
+    if (!candidates.has(root) || roots.has(root) || (root as Global).type.space === "private") {
       return;
+    }
     checkLimit("valueScalars", scalarCount(type), location);
     const scratch = new Builder(emptyRegion(), location);
     const { unit, bytes } = offsetAlong(scratch, pathOf(pointer).steps);

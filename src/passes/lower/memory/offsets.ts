@@ -54,8 +54,9 @@ export function afterStep(
 ): Offset {
   const [base, index] = args as [Value, Value];
   const container = pointeeOf(base.type);
-  if (op === "member")
+  if (op === "member") {
     return plusBytes(offset, (container as StructType).members[attributes.index!]!.offset);
+  }
   const { length, stride } = container as IndexedType;
   // Past this, the offset would wrap round to the part before a runtime-sized array.
   const last = (length ?? Math.floor((2 ** 32 - offset.bytes) / Math.max(stride, 1))) - 1;

@@ -147,8 +147,9 @@ export class WordAccess {
     scatter(b, value, 0, (scalar, at) => {
       const { size } = scalar.type;
       if (size >= 4) {
-        for (const [index, word] of toWords(b, scalar).entries())
+        for (const [index, word] of toWords(b, scalar).entries()) {
           b.store(this.wordAt(at + index * 4), word);
+        }
         return;
       }
       const bits = this.shifted("shl", scalarToWord(b, scalar), at);

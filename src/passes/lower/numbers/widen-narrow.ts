@@ -144,8 +144,9 @@ class Widener {
     const { op, attributes, results } = instruction;
     if (!this.concerns(instruction)) return undefined;
     if (op === "convert") return this.convert(b, instruction, args[0]!);
-    if (op === "bitcast")
+    if (op === "bitcast") {
       return this.bitcast(b, args[0]!, instruction.args[0]!.type, results[0]!.type);
+    }
     const computes = OPS[op].lanewise || attributes.combine;
     if (!computes || EXACT.has(op) || !this.changes(results[0]!.type)) return undefined;
     const lane = laneType(results[0]!.type);

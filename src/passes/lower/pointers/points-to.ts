@@ -129,8 +129,9 @@ function moved(span: Span, { op, args, attributes }: Instruction): Span {
     return shifted(span, (pointeeOf(base.type) as StructType).members[attributes.index!]!.offset);
   }
   if (op === "pointer.offset") {
-    if (index.kind !== "scalar")
+    if (index.kind !== "scalar") {
       return { ...span, min: 0, max, modulus: gcd(span.modulus, attributes.stride!) };
+    }
     const bytes = Number(BigInt.asIntN(32, BigInt(index.value))) * attributes.stride!;
     return { ...shifted(span, bytes), min: bytes < 0 ? 0 : span.min, max };
   }

@@ -59,8 +59,9 @@ export const resolvePointers: Pass = {
   requires: [INLINED],
   establishes: [PLAIN_POINTERS],
   run(module: Module): void {
-    if (someInstruction(module.entry.region, (found) => !isPlain(found)))
+    if (someInstruction(module.entry.region, (found) => !isPlain(found))) {
       new Resolver(module).run();
+    }
   },
 };
 
@@ -100,8 +101,9 @@ class Resolver implements Retyping {
     for (const [root, punned] of reached) this.declare(prologue, root, punned);
     walk(region, (instruction) => this.survey(instruction));
     for (const global of module.globals) {
-      if (!this.values.has(global))
+      if (!this.values.has(global)) {
         this.values.set(global, retypeGlobal(global, storedType, storedConstant));
+      }
     }
     retype(module, this, this.values);
     prepend(region, prologue);
@@ -118,21 +120,24 @@ class Resolver implements Retyping {
     const add = (value: Value): void => {
       if (value.type.kind !== "pointer") return;
       this.loose.add(value);
-      for (const root of this.targetsOf(value).keys())
+      for (const root of this.targetsOf(value).keys()) {
         reached.set(root, reached.get(root) ?? false);
+      }
     };
     walk(this.module.entry.region, (instruction) => {
       const { op, args, results, regions } = instruction;
       if (op === "pointer.cast") checkCast(instruction);
       for (const arg of args) if (arg.kind === "zero" || arg.kind === "undef") add(arg);
       regions[0]?.parameters.forEach(add);
-      if (isPathStep(instruction) ? this.loose.has(args[0]!) : op !== "variable")
+      if (isPathStep(instruction) ? this.loose.has(args[0]!) : op !== "variable") {
         results.forEach(add);
+      }
       if (!follows(instruction) || !this.loose.has(args[0]!)) return;
       for (const [root, span] of this.targetsOf(args[0]!)) {
         const { declarations } = root;
-        if (mayAccess(declarations, instruction) && !findRoute(declarations, span, instruction))
+        if (mayAccess(declarations, instruction) && !findRoute(declarations, span, instruction)) {
           reached.set(root, true);
+        }
       }
     });
     reached.delete(NULL_ROOT);
@@ -208,8 +213,9 @@ class Resolver implements Retyping {
   private addressOf(b: Builder, pointer: Value): Address {
     const known = this.addresses.get(pointer);
     if (known) return known;
-    if (pointer.kind === "zero" || pointer.kind === "undef")
+    if (pointer.kind === "zero" || pointer.kind === "undef") {
       return { tag: zeroOf(u32), offset: NO_OFFSET };
+    }
     const value = this.values.get(pointer) ?? pointer;
     if (this.loose.has(pointer)) {
       const only = this.onlyRootOf(pointer);
@@ -246,8 +252,9 @@ class Resolver implements Retyping {
       else if (storesPointer(instruction, index)) args[index] = this.encode(b, arg, PAIR);
     });
     if (op === "variable") return this.initialize(b, instruction.result, args[0]);
-    if (op === "pointer.equal" || op === "pointer.difference")
+    if (op === "pointer.equal" || op === "pointer.difference") {
       return this.compare(b, op, first, second);
+    }
     const isLooseStep = isPathStep(instruction) && this.loose.has(first);
     if (isLooseStep || op === "pointer.cast" || op === "pointer.offset") {
       this.addresses.set(instruction.result, this.move(b, instruction, args[1]!));
@@ -288,8 +295,9 @@ class Resolver implements Retyping {
       const start = { ...NO_OFFSET, count: inUnitsOf(b, offset, unit), unit };
       return { tag, offset: plusStrides(b, start, index, step.attributes.stride!) };
     }
-    if (pointeeOf(base.type).kind === "buffers")
+    if (pointeeOf(base.type).kind === "buffers") {
       return { tag: withBuffer(b, tag, step, index), offset };
+    }
     const renewed = new Instruction(step.op, [base, index], step.attributes, step.location);
     return { tag, offset: afterStep(b, offset, renewed) };
   }

@@ -92,8 +92,9 @@ class Emulator {
       const { memory } = attributes;
       const scope = attributes.scope === "device" ? "device" : "workgroup";
       if (size > 1) b.emit("barrier", [], { execution: "workgroup", scope, memory });
-      else if (attributes.scope !== "subgroup" && memory !== "none")
+      else if (attributes.scope !== "subgroup" && memory !== "none") {
         b.emit("fence", [], { scope, memory, order: "acquireRelease" });
+      }
       return [];
     }
     if (op !== "subgroup.ballot") return placeByLocalIndex(b, op, size, this.invocations);

@@ -98,8 +98,9 @@ function strideOf(it: Operation): number {
 function neighbouringBuffer(it: Operation, pointer: Value, distance: Value): Value {
   const { b } = it;
   const [buffers, index] = definitionOf(pointer, "element")?.args ?? [];
-  if (!buffers || !index)
+  if (!buffers || !index) {
     throw unsupported("OpPtrAccessChain from a buffer that is not known here");
+  }
   return b.element(buffers, b.add(index, b.convert(distance, index.type)), UNCHECKED);
 }
 

@@ -132,8 +132,9 @@ const AT_RUNTIME = new Map<string, AtRuntime>([
 function mathFunction(name: string, native: (...args: number[]) => number): Callable {
   const variadic = ["min", "max", "hypot"].includes(name);
   return new Callable(`Math.${name}`, (stage, given) => {
-    if (name === "random")
+    if (name === "random") {
       throw unsupported("Math.random", "pass a seed, and hash it with t.globalId");
+    }
     const args = variadic ? given : given.slice(0, native.length);
     if (!args.some(isRuntime)) return callKnown(stage, native, args);
     const atRuntime = AT_RUNTIME.get(name);

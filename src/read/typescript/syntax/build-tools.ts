@@ -14,8 +14,9 @@ export function freeName(node: AnyNode, scope: Scope): string | undefined {
 /** esbuild's `__name(fn, "name")`, whose own name may have been minified. */
 export function isNameWrapper({ callee, arguments: args }: CallExpression, scope: Scope): boolean {
   const [, label] = args;
-  if (args.length !== 2 || label?.type !== "Literal" || typeof label.value !== "string")
+  if (args.length !== 2 || label?.type !== "Literal" || typeof label.value !== "string") {
     return false;
+  }
   return /^(__name[\w$]*|[\w$]{1,2})$/.test(freeName(callee, scope) ?? "");
 }
 

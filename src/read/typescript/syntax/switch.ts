@@ -28,8 +28,9 @@ export function switchStatement(node: SwitchStatement, outer: Scope): undefined 
 
 function alwaysLeaves(node: AnyNode | null | undefined): boolean {
   if (node?.type === "BlockStatement") return alwaysLeaves(node.body.at(-1));
-  if (node?.type === "IfStatement")
+  if (node?.type === "IfStatement") {
     return alwaysLeaves(node.consequent) && alwaysLeaves(node.alternate);
+  }
   return /^(Break|Continue|Return|Throw)Statement$/.test(node?.type ?? "");
 }
 

@@ -1,5 +1,5 @@
 /** Drives TVM's merge pass, kernels/mergepath.renamed.tir, to the end of an argsort. */
-import type { Device, DeviceBuffer, Kernel } from "../../src/index.js";
+import type { Device, DeviceBuffer, Kernel } from "../../../src/index.js";
 
 export const MERGE_TYPES = { "argsort_gpu.v0": "f32", "argsort_gpu.v1": "i32" };
 

@@ -1,8 +1,8 @@
 /** Launches the kernels of hotsort.cl by the two recipes in the README beside it. */
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { sharedRoot } from "../../scripts/tools.js";
-import { type Device, type DeviceBuffer, type Kernel, load } from "../../src/index.js";
+import { sharedRoot } from "../../../scripts/tools.js";
+import { type Device, type DeviceBuffer, type Kernel, load } from "../../../src/index.js";
 
 export const RECIPES = ["simple", "tight"] as const;
 export type Recipe = (typeof RECIPES)[number];

@@ -2,8 +2,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Float16Array, f16round } from "@petamoriken/float16";
-import { sharedRoot } from "../../scripts/tools.js";
-import { type Device, type Kernel, load } from "../../src/index.js";
+import { sharedRoot } from "../../../scripts/tools.js";
+import { type Device, type Kernel, load } from "../../../src/index.js";
 
 export const MATMUL_LOG = join(sharedRoot, "kernels", "matmul.mvk.log");
 

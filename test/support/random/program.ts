@@ -8,16 +8,16 @@
  *   expect(simulate(program, lowered)).toEqual(simulate(program));
  */
 
-import { type ScalarConstant, zeroOf } from "../../src/ir/constants.js";
+import { type ScalarConstant, zeroOf } from "../../../src/ir/constants.js";
 import {
   type Func,
   type Global,
   type Module,
   newFunction,
   type Override,
-} from "../../src/ir/module.js";
-import { arrayOf, bool, i32, pointerTo, type Type, u32 } from "../../src/ir/types.js";
-import { interpret } from "./interpret.js";
+} from "../../../src/ir/module.js";
+import { arrayOf, bool, i32, pointerTo, type Type, u32 } from "../../../src/ir/types.js";
+import { interpret } from "../interpret.js";
 import {
   COUNTER_OPS,
   Context,
@@ -25,10 +25,10 @@ import {
   INPUT_WORDS,
   OWN_WORDS,
   type RandomOptions,
-} from "./random/context.js";
-import { observe, ownWord } from "./random/expressions.js";
-import { Random } from "./random/source.js";
-import { statements, uniformStatements, valuesFor } from "./random/statements.js";
+} from "./context.js";
+import { observe, ownWord } from "./expressions.js";
+import { Random } from "./source.js";
+import { statements, uniformStatements, valuesFor } from "./statements.js";
 
 export type { RandomOptions };
 
