@@ -14,6 +14,8 @@ const CASES = [
   ["kernels/saxpy.ts", "wgsl", "@compute"],
   ["port-glsl/splitmix.comp", "msl", "metal_stdlib"],
   ["prefix-sum/fixed.wgsl", "spvasm", "OpControlBarrier"],
+  // The build rehearses neither this format nor this target.
+  ["relu.tir", "opencl", "kernel void"],
 ] as const;
 
 function timed(args: readonly string[], env: NodeJS.ProcessEnv, expected: string): Timer {
@@ -33,13 +35,16 @@ export const suite: Suite = async function* () {
   try {
     for (const [file, target, expected] of CASES) {
       const args = [COMMAND, "compile", join(projectRoot, "examples", file), "--to", target];
-      const [oursMs, peerMs, uncachedMs] = await race([
-        timed(args, env, expected),
-        timed(["-e", "0"], env, ""),
-        timed(args, { NODE_DISABLE_COMPILE_CACHE: "1" }, expected),
-      ]);
-      const [cached, uncached] = [oursMs, uncachedMs].map((ms) => (ms / peerMs).toFixed(1));
-      const note = `${cached} times as long; ${uncached} times with no cached bytecode`;
+      const later = timed(args, env, expected);
+      const first: Timer = () => {
+        rmSync(join(env.XDG_CACHE_HOME, "heddle"), { recursive: true, force: true });
+        return later();
+      };
+      const uncached = timed(args, { NODE_DISABLE_COMPILE_CACHE: "1" }, expected);
+      const [peerMs, ...ours] = await race([timed(["-e", "0"], env, ""), first, later, uncached]);
+      const [atFirst, afterwards, without] = ours.map((ms) => (ms / peerMs).toFixed(1));
+      const note = `${afterwards} times as long; ${atFirst} at first; ${without} with no bytecode`;
+      const oursMs = ours[1];
       yield { name: `${file} to ${target}`, peer: "node -e 0", oursMs, peerMs, target: 0.2, note };
     }
   } finally {

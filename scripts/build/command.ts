@@ -1,7 +1,9 @@
 /** The command is one script, which `src/cli/start.ts` runs. */
+import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { type BuildOptions, build } from "esbuild";
 import { projectRoot } from "../tools.js";
 import { writeLicenses } from "./licenses.js";
@@ -23,6 +25,24 @@ const DYNAMIC_IMPORT = new RegExp(`\\bimport(?=\\("(node:\\w+|${EXTERNAL.join("|
 
 function escapeUnit(unit: string): string {
   return `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+}
+
+/** Between them they take the commonest formats to the commonest targets. */
+const REHEARSALS = [
+  ["kernels/matmul.ts", "wgsl"],
+  ["scale.spvasm", "cuda"],
+  ["port-glsl/splitmix.comp", "msl"],
+  ["prefix-sum/fixed.wgsl", "spvasm"],
+  ["ripples.cl", "glsl"],
+] as const;
+
+/** Leaves bytecode beside the command, so that under this Node even its first run is quick. */
+async function rehearse(outdir: string): Promise<void> {
+  const env = { XDG_CACHE_HOME: join(outdir, "cache") };
+  for (const [file, target] of REHEARSALS) {
+    const args = ["compile", join(projectRoot, "examples", file), "--to", target];
+    await promisify(execFile)(process.execPath, [join(outdir, "heddle.js"), ...args], { env });
+  }
 }
 
 export async function buildCommand(outdir: string): Promise<void> {
@@ -47,4 +67,5 @@ export async function buildCommand(outdir: string): Promise<void> {
   // Node starts a CommonJS file sooner than an ES module.
   writeFileSync(join(outdir, "package.json"), '{ "type": "commonjs" }\n');
   writeLicenses(outdir, [starter.metafile, program.metafile]);
+  await rehearse(outdir);
 }

@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 /**
  * The installed command. Parsing Heddle takes longer than compiling a small kernel, so this runs
- * the bundle of `heddle.ts` with the bytecode that V8 made on earlier runs. Node's own
- * `enableCompileCache` came with version 22, and keeps only what the first run happened to call.
+ * the bundle of `heddle.ts` with the bytecode that V8 made on earlier runs, or else in the build.
+ * Node's own `enableCompileCache` came with version 22, and keeps only what the first run called.
  */
 import { mkdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -20,14 +20,14 @@ interface Cache {
   readonly bytecode: Buffer;
 }
 
-function cachePath(): string {
-  const root = process.env.XDG_CACHE_HOME || join(homedir(), ".cache");
-  return join(root, "heddle", `command-${process.version}-${process.arch}.bytecode`);
+function cachePath(root = process.env.XDG_CACHE_HOME || join(homedir(), ".cache")): string {
+  const { version, platform, arch } = process;
+  return join(root, "heddle", `command-${version}-${platform}-${arch}.bytecode`);
 }
 
-function readCache(): Cache | undefined {
+function readCache(root?: string): Cache | undefined {
   try {
-    const file = readFileSync(cachePath());
+    const file = readFileSync(cachePath(root));
     const headerEnd = file.indexOf("\n");
     const [hash, ...words] = file.toString("latin1", 0, headerEnd).split(" ");
     return hash === BUNDLE_HASH ? { words, bytecode: file.subarray(headerEnd + 1) } : undefined;
@@ -57,8 +57,9 @@ function wordsOf(args: readonly string[]): string[] {
 
 const filename = join(__dirname, "bundle.js");
 const caches = !process.env.NODE_DISABLE_COMPILE_CACHE;
-const cache = caches ? readCache() : undefined;
-const options = { filename, cachedData: cache?.bytecode };
+const cache = caches ? (readCache() ?? readCache(join(__dirname, "cache"))) : undefined;
+// The bytecode records this name, and the build's folder is no business of its users.
+const options = { filename: "heddle/dist/cli/bundle.js", cachedData: cache?.bytecode };
 const script = new Script(readFileSync(filename, "latin1"), options);
 const known = cache && !script.cachedDataRejected ? cache.words : [];
 const unknown = wordsOf(process.argv.slice(2)).filter((word) => !known.includes(word));

@@ -144,6 +144,13 @@ describe.skipIf(lacks("npm"))("the command", () => {
     expect(readFileSync(file).length).toBeGreaterThan(5000);
   });
 
+  test("needs no cache of its own for a common job", async () => {
+    const cache = join(inject("scratch"), "unneeded");
+    const env = { ...optionsIn(app).env, XDG_CACHE_HOME: cache };
+    await exec(commandIn(app), COMMANDS[0][0].split(" "), { cwd: app, env });
+    expect(existsSync(cache)).toBe(false);
+  });
+
   test("ships the licences of what is bundled", () => {
     const dist = join(app, "node_modules", "heddle", "dist");
     expect(readFileSync(join(dist, "cli", "licenses.txt"), "utf8")).toMatch(/^commander \d/m);
