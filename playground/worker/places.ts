@@ -17,18 +17,10 @@ export const asGiven: Locator = ({ line, column = 1, length = 1 }) => {
   return line === undefined ? undefined : { line, column, length };
 };
 
-/** Only the message has the quoted line, the length of its underline, and the calls. */
-function placeOf({ message, line, column }: HeddleError): Place {
-  const [, sourceLine, carets] = /^ +\d+ \| (.*)\n +\| +(\^+)$/m.exec(message) ?? [];
-  const calls = message.matchAll(/^ {2}called from .*:(\d+):(\d+)$/gm);
-  const calledFrom = Array.from(calls, (call) => ({ line: +call[1]!, column: +call[2]! }));
-  return { line, column, length: carets?.length, sourceLine, calledFrom };
-}
-
 /** `fallback` serves where the error has no place of its own. */
 export function locateError(error: unknown, locate: Locator, fallback?: Span): Failure {
   if (!(error instanceof HeddleError)) return new Failure({ span: fallback, ...problemOf(error) });
-  const span = locate(placeOf(error)) ?? fallback;
+  const span = locate(error.place ?? {}) ?? fallback;
   return new Failure({ severity: "error", message: error.reason, hint: error.hint, span });
 }
 

@@ -1,4 +1,5 @@
 /** What the checker reports. All of it is plain JSON. */
+import type { Place } from "../ir/location.js";
 
 export type FindingKind =
   | "race"
@@ -9,18 +10,6 @@ export type FindingKind =
   | "non-uniform-operand"
   | "subgroup-size"
   | "hang";
-
-/** A place in a kernel's source. Lines and columns count from 1. */
-export interface Place {
-  readonly file: string;
-  readonly line: number;
-  readonly column: number;
-  /** How many characters to underline. */
-  readonly length: number;
-  readonly sourceLine: string;
-  /** The calls that led there, innermost first. */
-  readonly calledFrom: readonly Place[];
-}
 
 export interface Invocation {
   readonly group: readonly [number, number, number];

@@ -1,6 +1,6 @@
 /** Gathers findings over the runs of one check, and folds the repeats. */
-import { describeLocation, type Location } from "../ir/location.js";
-import type { Finding, FindingKind, Invocation, Place } from "./finding.js";
+import { describeLocation, type Location, placeOf } from "../ir/location.js";
+import type { Finding, FindingKind, Invocation } from "./finding.js";
 
 /** What makes two occurrences one finding. */
 export interface Subject {
@@ -105,14 +105,4 @@ function toFinding({ subject, details, sizes, most }: Entry): Finding {
     subgroupSizes: [...sizes].sort((a, b) => a - b),
     hint,
   };
-}
-
-function placeOf(location: Location): Place {
-  const calledFrom: Place[] = [];
-  for (let call = location.inlinedAt; call; call = call.inlinedAt) {
-    calledFrom.push(placeOf({ ...call, inlinedAt: undefined }));
-  }
-  const { source, line, column, length = 1 } = location;
-  const sourceLine = source.lineText(line) ?? "";
-  return { file: source.name, line, column, length, sourceLine, calledFrom };
 }

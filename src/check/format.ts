@@ -1,5 +1,5 @@
-import { describeLocation, excerpt, type Location, printable } from "../ir/location.js";
-import type { Finding, Invocation, Place } from "./finding.js";
+import { describeLocation, excerpt, type Location, type Place, printable } from "../ir/location.js";
+import type { Finding, Invocation } from "./finding.js";
 
 /** The subgroup sizes of real GPUs. */
 export const SWEPT_SIZES: readonly number[] = [4, 8, 16, 32, 64, 128];

@@ -1,9 +1,9 @@
 import { extname } from "node:path";
 import type { Command } from "commander";
-import { type CompileOptions, compile, type Target } from "../index.js";
+import { type CompileOptions, compile, type Kernel, type Target } from "../index.js";
 import { checkOutputs, writeBytes } from "./files.js";
 import { addSourceCommand, readSource, type SourceOptions } from "./source.js";
-import { assignments, examples, repeated, UsageError, wholeNumber } from "./usage.js";
+import { assignments, examples, extent, repeated, UsageError, wholeNumber } from "./usage.js";
 
 interface Options extends SourceOptions {
   readonly to?: string;
@@ -50,6 +50,15 @@ export function addCompile(parent: Command): void {
     .action(compileFile);
 }
 
+/** `load` checks this for the other formats, but a module's kernels come ready made. */
+function checkWorkgroupSize({ reflection }: Kernel, text: string | undefined): void {
+  const wanted = extent("--workgroup-size", text);
+  const own = reflection.workgroupSize;
+  if (wanted && own.some((size, axis) => size !== (wanted[axis] ?? 1))) {
+    throw new UsageError(`the kernel's workgroup size is ${own.join(" x ")}, not ${text}`);
+  }
+}
+
 async function compileFile(file: string, options: Options): Promise<void> {
   const { output } = options;
   const to = options.to ?? TARGETS_BY_EXTENSION.get(extname(output ?? "").toLowerCase());
@@ -62,6 +71,7 @@ async function compileFile(file: string, options: Options): Promise<void> {
     [output, options.reflection].filter((path) => path !== undefined),
   );
   const { kernel } = await readSource(file, options);
+  checkWorkgroupSize(kernel, options.workgroupSize);
   const counts = [...assignments("--buffer-count", options.bufferCount)].map(([name, text]) => {
     return [name, wholeNumber("--buffer-count", text)];
   });

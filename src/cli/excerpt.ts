@@ -8,17 +8,20 @@ export interface Spot {
   readonly sourceLine: string;
 }
 
-/** As a `HeddleError` reads: the place and the reason, then the line with so many carets under it. */
+/** As a `HeddleError` reads: the place and the reason, then the line with up to `length` carets. */
 export function locatedMessage(
   { file, line, column, sourceLine }: Spot,
   reason: string,
-  carets = 1,
+  length = 1,
 ): string {
   const start = column > WIDTH ? column - WIDTH / 2 : 0;
+  const shown = sourceLine.slice(start, start + WIDTH).trimEnd();
+  const indent = column - 1 - start;
+  const carets = Math.max(1, Math.min(length, shown.length - indent));
   const gutter = String(line);
   return [
     `${file}:${line}:${column}: ${reason}`,
-    `  ${gutter} | ${sourceLine.slice(start, start + WIDTH)}`,
-    `  ${" ".repeat(gutter.length)} | ${" ".repeat(column - 1 - start)}${"^".repeat(carets)}`,
+    `  ${gutter} | ${shown}`,
+    `  ${" ".repeat(gutter.length)} | ${" ".repeat(indent)}${"^".repeat(carets)}`,
   ].join("\n");
 }

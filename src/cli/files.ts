@@ -1,13 +1,18 @@
-import { createReadStream, readFileSync, statSync } from "node:fs";
-import { stat, writeFile } from "node:fs/promises";
-import { resolve } from "node:path";
+import { constants, createReadStream, readFileSync, statSync } from "node:fs";
+import { access, stat, writeFile } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import writeFileAtomic from "write-file-atomic";
 import { decodeText } from "../values/text.js";
 import { UsageError } from "./usage.js";
 
+function isDirectory(action: string, path: string): UsageError {
+  return new UsageError(`cannot ${action} ${path}: it is a directory`);
+}
+
 function failure(action: string, path: string, error: unknown): UsageError {
-  const { errno, message } = error as NodeJS.ErrnoException;
+  const { code, errno, message } = error as NodeJS.ErrnoException;
+  if (code === "EISDIR") return isDirectory(action, path);
   const cause = getSystemErrorMap().get(errno ?? 0)?.[1] ?? message;
   return new UsageError(`cannot ${action} ${path}: ${cause}`);
 }
@@ -55,11 +60,12 @@ export async function writeBytes(path: string, data: Uint8Array | string): Promi
   }
 }
 
-/** Refuses outputs that would replace the kernel's source, or one another. */
+/** Refuses outputs that cannot be made, or would replace the kernel's source or one another. */
 export async function checkOutputs(source: string, outputs: readonly string[]): Promise<void> {
   const sourceIdentity = await identityOf(source);
   const taken = new Set<string>();
   for (const path of outputs) {
+    await checkWritable(path);
     const identity = await identityOf(path);
     if (identity === undefined) continue;
     if (identity === sourceIdentity) {
@@ -68,6 +74,16 @@ export async function checkOutputs(source: string, outputs: readonly string[]): 
     if (taken.has(identity)) throw new UsageError(`${path} is given for two outputs`);
     taken.add(identity);
   }
+}
+
+/** Finding this out first keeps a command from writing only some of its outputs. */
+async function checkWritable(path: string): Promise<void> {
+  const found = await stat(path).catch(() => undefined);
+  if (found?.isDirectory()) throw isDirectory("write", path);
+  if (found) return;
+  await access(dirname(path), constants.W_OK).catch((error) => {
+    throw failure("write", path, error);
+  });
 }
 
 /** The same for every name of one file. A device or a pipe has none, as writing replaces nothing. */

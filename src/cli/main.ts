@@ -10,7 +10,7 @@ import { messageInFile } from "./module-places.js";
 import { addPlayground } from "./playground.js";
 import { addRun } from "./run.js";
 import { addTest } from "./test.js";
-import { examples, printable, UsageError } from "./usage.js";
+import { examples, LocatedError, printable, UsageError } from "./usage.js";
 
 const BAD_INPUT = 2;
 /** EX_SOFTWARE, so that a script never takes Heddle's own fault for the kernel's. */
@@ -37,6 +37,11 @@ function program(): Command {
   );
 }
 
+function describeError(error: HeddleError | UsageError): string {
+  if (error instanceof HeddleError && error.line !== undefined) return messageInFile(error);
+  return error instanceof LocatedError ? error.message : `error: ${error.message}`;
+}
+
 /** Resolves to the exit status. */
 export async function main(args: readonly string[]): Promise<number> {
   try {
@@ -46,8 +51,7 @@ export async function main(args: readonly string[]): Promise<number> {
     if (error instanceof ExitStatus) return error.status;
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_INPUT;
     if (error instanceof HeddleError || error instanceof UsageError) {
-      const located = error instanceof HeddleError && error.line !== undefined;
-      console.error(printable(located ? messageInFile(error) : `error: ${error.message}`));
+      console.error(printable(describeError(error)));
       return BAD_INPUT;
     }
     const detail = process.env.HEDDLE_VERIFY ? (error as Error).stack : (error as Error).message;

@@ -3,9 +3,9 @@
  * For a module that the command loaded itself, this finds those lines in the file.
  */
 
+import { resolve } from "node:path";
 import type { Finding, HeddleError } from "../index.js";
 import { locatedMessage, type Spot } from "./excerpt.js";
-import { printable } from "./usage.js";
 
 type Place = NonNullable<Finding["calledFrom"]>[number];
 
@@ -17,6 +17,24 @@ interface LoadedFile {
 }
 
 const loaded: LoadedFile[] = [];
+/** The lines that declare the kernel in use, which tell it from another that reads alike. */
+let chosen: { readonly file: LoadedFile; readonly start: number; readonly end: number } | undefined;
+
+const DECLARATION = /^(?:export\s+)?(?:(default)\b|(?:const|let|var|function)\s+([\w$]*))/;
+
+export function forgetFiles(): void {
+  loaded.length = 0;
+  chosen = undefined;
+}
+
+export function rememberEntry(path: string, entry: string): void {
+  const file = loadedFile(path);
+  if (!file) return;
+  const names = file.original.map((text) => DECLARATION.exec(text)?.slice(1).join(""));
+  const start = names.indexOf(entry);
+  const next = names.findIndex((name, index) => index > start && name !== undefined);
+  if (start >= 0) chosen = { file, start, end: next < 0 ? names.length : next };
+}
 
 export function rememberFile(name: string, original: string, compiled: string): void {
   const lines = (text: string): string[] => text.split(/\r\n|\r|\n/);
@@ -28,23 +46,42 @@ const FUNCTION_STARTS = [/(=>|function.*)\s*[{(]\s*$/, /=>|function|\(/];
 
 /** The place in a loaded file of a function's line that reads `quoted`, if only one can be it. */
 function spotInFile(quoted: string, line: number, column: number): Spot | undefined {
-  // A message has spaces in place of tabs.
-  const wanted = printable(quoted);
   const matches = loaded.flatMap((file) => {
-    return file.compiled.flatMap((text, index) =>
-      printable(text).includes(wanted) ? [{ file, index }] : [],
-    );
+    return file.compiled.flatMap((text, index) => (text.includes(quoted) ? [{ file, index }] : []));
   });
   const [found] = FUNCTION_STARTS.flatMap((start) => {
     const fits = matches.filter(({ file, index }) =>
       start.test(file.compiled[index + 1 - line] ?? ""),
     );
-    return fits.length === 1 ? fits : [];
+    const inChosen = fits.filter(({ file, index }) => {
+      return file === chosen?.file && index >= chosen.start && index < chosen.end;
+    });
+    return [fits, inChosen].find(({ length }) => length === 1) ?? [];
   });
-  if (!found) return undefined;
-  const sourceLine = found.file.original[found.index] ?? "";
-  const at = matchingIndex(quoted, column - 1, sourceLine);
-  return { file: found.file.name, line: found.index + 1, column: at + 1, sourceLine };
+  return found && spotAt(found.file, found.index + 1, column, quoted);
+}
+
+/** `column` counts in `quoted`, which is all or part of the compiled line. */
+function spotAt(file: LoadedFile, line: number, column: number, quoted: string): Spot {
+  const sourceLine = file.original[line - 1] ?? "";
+  const index = matchingIndex(quoted, column - 1, sourceLine);
+  return { file: file.name, line, column: index + 1, sourceLine };
+}
+
+function loadedFile(path: string): LoadedFile | undefined {
+  return loaded.findLast(({ name }) => resolve(name) === resolve(path));
+}
+
+/** The place in a loaded file of a place in its compiled text. */
+export function spotOfCompiled(path: string, line: number, column: number): Spot | undefined {
+  const file = loadedFile(path);
+  const quoted = file?.compiled[line - 1];
+  return file && quoted ? spotAt(file, line, column, quoted) : undefined;
+}
+
+export function spotOfOriginal(path: string, line: number, column: number): Spot | undefined {
+  const file = loadedFile(path);
+  return file && { file: file.name, line, column, sourceLine: file.original[line - 1] ?? "" };
 }
 
 /** Stripping types shifts columns. This finds where the most text on both sides is as it was. */
@@ -60,13 +97,15 @@ function matchingIndex(quoted: string, index: number, original: string): number 
   return best;
 }
 
-/** The error's message, with its place in a loaded file if that can be found. */
-export function messageInFile({ message, reason, line = 0 }: HeddleError): string {
-  const [, quoted, indent, carets, rest] =
-    /^.*\n +\d+ \| (.*)\n +\| ( *)(\^+)([\s\S]*)$/.exec(message) ?? [];
-  // Of a long line the message has only a part, so the carets give the column.
-  const spot = quoted && spotInFile(quoted, line, indent!.length + 1);
-  return spot ? locatedMessage(spot, reason, carets!.length) + rest : message;
+/** The error's message, with each of its places in a loaded file where that can be found. */
+export function messageInFile({ message, reason, hint, place }: HeddleError): string {
+  if (!place?.sourceLine || loaded.length === 0) return message;
+  const moved = placeInFile(place);
+  return [
+    locatedMessage(moved, reason, moved.length),
+    ...moved.calledFrom.map(({ file, line, column }) => `  called from ${file}:${line}:${column}`),
+    ...(hint === undefined ? [] : [`  hint: ${hint}`]),
+  ].join("\n");
 }
 
 export function findingInFile(finding: Finding): Finding {

@@ -4,11 +4,11 @@ import {
   type Exports,
   linkModule,
   ModuleError,
-  placeOfThrow,
   type StandaloneModule,
   stripTypes,
 } from "../modules/standalone.js";
-import { rememberFile } from "./module-places.js";
+import { loadFailure } from "./module-failure.js";
+import { forgetFiles, rememberEntry, rememberFile } from "./module-places.js";
 import type { Source } from "./source.js";
 import { UsageError } from "./usage.js";
 
@@ -33,11 +33,7 @@ async function importModule(file: string, source: string): Promise<Exports> {
     rememberFile(file, source, standalone.code);
     return await standalone.run();
   } catch (error) {
-    if (error instanceof heddle.HeddleError) throw error;
-    const message = error instanceof Error ? error.message : String(error);
-    const place = standalone && placeOfThrow(error);
-    const line = place ? ` (line ${place.line})` : "";
-    throw new UsageError(`${file} failed to load: ${message.split("\nRequire stack")[0]}${line}`);
+    throw loadFailure(file, error, standalone !== undefined);
   }
 }
 
@@ -47,12 +43,14 @@ export async function importKernel(
   source: string,
   wanted: string | undefined,
 ): Promise<Source> {
+  forgetFiles();
   const exported = await importModule(file, source);
   const kernels = exportedKernels(isKernel(exported) ? { default: exported } : (exported ?? {}));
   if (kernels.size === 0) throw new UsageError(`${file} exports no kernel`, EXPORT_HINT);
   const entryPoints = [...kernels.keys()];
   const entry = wanted ?? usualEntry(entryPoints);
   const kernel = kernels.get(entry);
+  rememberEntry(file, entry);
   if (kernel) return { kernel, entryPoints, entry };
   throw new UsageError(`${file} exports no kernel "${entry}"`, `it has ${entryPoints.join(", ")}`);
 }

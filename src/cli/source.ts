@@ -56,6 +56,9 @@ export async function readSource(file: string, options: SourceOptions): Promise<
     }
     return (await import("./module.js")).importKernel(file, decodeText(bytes), entry);
   }
+  if (from === undefined && /\.(amber|vkscript)$/i.test(file)) {
+    throw new UsageError(`${file} is a test script, not a kernel`, "run it with `heddle test`");
+  }
   const macros = define?.map((text) => (text.includes("=") ? text : `${text}=1`));
   const kernel = load(bytes, {
     name: file,

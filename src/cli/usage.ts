@@ -5,6 +5,9 @@ export class UsageError extends Error {
   }
 }
 
+/** One whose message starts with its place. */
+export class LocatedError extends UsageError {}
+
 export function examples(...lines: string[]): string {
   return `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`;
 }

@@ -1,4 +1,11 @@
-import { describeLocation, excerpt, type Location, printable } from "./location.js";
+import {
+  describeLocation,
+  excerpt,
+  type Location,
+  type Place,
+  placeOf,
+  printable,
+} from "./location.js";
 
 export type ErrorCode =
   /** The input is malformed, or breaks a rule of its format. */
@@ -32,6 +39,7 @@ export class HeddleError extends Error {
   readonly file: string | undefined;
   readonly line: number | undefined;
   readonly column: number | undefined;
+  readonly #location: Location | undefined;
 
   /** @internal */
   constructor(code: ErrorCode, reason: string, details: ErrorDetails = {}) {
@@ -42,6 +50,12 @@ export class HeddleError extends Error {
     this.file = details.location?.source.name;
     this.line = details.location?.line;
     this.column = details.location?.column;
+    this.#location = details.location;
+  }
+
+  /** @internal For the command and the playground, which find a function's lines in its file. */
+  get place(): Place | undefined {
+    return this.#location && placeOf(this.#location);
   }
 }
 

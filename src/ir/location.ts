@@ -15,6 +15,28 @@ export interface Location {
   readonly inlinedAt?: Location | undefined;
 }
 
+/** A place in a kernel's source, as plain JSON. Lines and columns count from 1. */
+export interface Place {
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+  /** How many characters to underline. */
+  readonly length: number;
+  readonly sourceLine: string;
+  /** The calls that led there, innermost first. */
+  readonly calledFrom: readonly Place[];
+}
+
+export function placeOf(location: Location): Place {
+  const calledFrom: Place[] = [];
+  for (let call = location.inlinedAt; call; call = call.inlinedAt) {
+    calledFrom.push(placeOf({ ...call, inlinedAt: undefined }));
+  }
+  const { source, line, column, length = 1 } = location;
+  const sourceLine = source.lineText(line) ?? "";
+  return { file: source.name, line, column, length, sourceLine, calledFrom };
+}
+
 export const LINE_BREAK = /\r\n|\r|\n/;
 
 export function textSource(name: string, text: string): Source {

@@ -128,6 +128,21 @@ describe("heddle compile", () => {
   });
 });
 
+test("a finding is placed in the chosen one of two like kernels", async () => {
+  const declare = (name: string) => [
+    `export const ${name} = kernel({ workgroupSize: 2, args: { y: readWrite(u32) } }, (t, { y }) => {`,
+    "  y[0] = t.localIndex;",
+    "});",
+  ];
+  const lines = [
+    'import { kernel, readWrite, u32 } from "heddle";',
+    ...["a", "b"].flatMap(declare),
+  ];
+  const twins = file("twins.ts", lines.join("\n"));
+  const { out } = await heddle("check", twins, "--entry b --groups 1 --arg y=0");
+  expect(out).toMatch(/twins.ts:6:3: error/);
+});
+
 test("modules and included files may be in UTF-16", async () => {
   const wide = (name: string, text: string) => file(name, Buffer.from(`\ufeff${text}`, "utf16le"));
   wide("wide.h", "#define SIZE 7");
@@ -178,6 +193,13 @@ describe("bad input exits 2 and names the cause", async () => {
       const i: Index = t.globalId.x;
       y[i] = i / 2;
     });`;
+  const calls = `import { kernel, readWrite, u32 } from "heddle";
+      const half = (n: number) => n / 2;
+      const options = { workgroupSize: 4, args: { y: readWrite(u32) }, uses: { half } };
+      export default kernel(options, (t, { y }, { half }) => {
+      y[0] = 1;
+      const i: number = half(y[1]);
+    });`;
   const cases: [string[], RegExp][] = [
     [["inspect", file("absent.spv")], /cannot read .*absent.spv: no such file/],
     [["inspect", folder], /cannot read .*director/],
@@ -186,7 +208,10 @@ describe("bad input exits 2 and names the cause", async () => {
     [["inspect", file("cut.spvasm", text.slice(0, -200))], /cut.spvasm:\d+:\d+: /],
     [["inspect", file("typo.spvasm", text.replace("OpFMul", "OpFMull"))], /:49:\d+: .*\n.*OpFMull/],
     [["inspect", file("deep.ir", kernelText("block {\n".repeat(999)))], /nested too deeply/],
-    [["inspect", file("broken.ts", "export const = 1")], /broken.ts failed to load/],
+    [
+      ["inspect", file("broken.ts", "export const = 1")],
+      /broken.ts:1:14: the module failed to load: Unexpected token\n +1 \| export const = 1\n/,
+    ],
     [
       ["inspect", file("halves.ts", halves)],
       /halves.ts:5:14: .*\n +5 \| +y\[i\] = i \/ 2;\n +\| +\^{5}\n/,
@@ -201,7 +226,31 @@ describe("bad input exits 2 and names the cause", async () => {
       ],
       /typed.ts:4:25: .*\n +4 \| +const i: Index = t.globalId.x \/ 2;\n +\| {25}\^{16}\n/,
     ],
-    [["inspect", file("throws.ts", "const a = 1;\n\nnull.a;")], /failed to load: .*\(line 3\)/],
+    [
+      ["inspect", file("throws.ts", "const a = 1;\n\nnull.a;")],
+      /throws.ts:3:6: .*failed to load: .*\n +3 \| null.a;/,
+    ],
+    [
+      ["inspect", file("loaded.ts", 'import "node:fs";\n\nconst a: number = missing;')],
+      /loaded.ts:3:19: the module failed to load: missing is not defined/,
+    ],
+    [
+      ["inspect", file("option.ts", halves.replace("workgroupSize", "workGroupSize"))],
+      /option.ts:3:27: kernel has no option "workGroupSize"\n.*\n.*\n +hint: did you mean/,
+    ],
+    [
+      ["inspect", file("calls.ts", calls)],
+      /calls.ts:2:35: .*\n.*\n.*\n +called from .*calls.ts:6:25\n/,
+    ],
+    [
+      ["inspect", file("imports.ts", `import "node:fs";\n${calls}`)],
+      /imports.ts:3:35: .*\n.*\n.*\n +called from .*imports.ts:7:25\n/,
+    ],
+    [["inspect", file("script.amber", "#!amber")], /is a test script.*\n.*heddle test/],
+    [
+      ["compile", file("sized.ts", halves.replace("i / 2", "i")), "--to wgsl --workgroup-size 8"],
+      /workgroup size is 4 x 1 x 1, not 8/,
+    ],
     [["inspect", "/dev/zero"], /too large/],
     [["inspect", file("none.js", "export const x = 1")], /exports no kernel/],
     [["inspect", SCALE, "--from wat"], /no format "wat"/],
@@ -233,6 +282,12 @@ describe("bad input exits 2 and names the cause", async () => {
     expect(error).toMatch(message);
     expect(error).not.toMatch(/^\s+at .*:\d+/m);
     expect([status, out]).toEqual([2, ""]);
+  });
+
+  test("before it writes any of its outputs", async () => {
+    const outputs = ["-o", file("kept.cu", "old"), "--reflection", file("no/such.json")];
+    expect((await heddle("compile", SCALE, ...outputs)).status).toBe(2);
+    expect(readFileSync(file("kept.cu"), "utf8")).toBe("old");
   });
 
   test("as a process, too", () => {

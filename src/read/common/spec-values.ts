@@ -84,7 +84,9 @@ function listing(declared: readonly SpecDeclaration[]): string {
   const entries = declared
     .toSorted((a, b) => a.specId - b.specId)
     .map(({ specId, name, default: { type } }) => {
-      return `${specId}${name === "" ? "" : ` or ${name}`} (${type.name})`;
+      // WGSL's overrides may have no id yet.
+      const keys = [...(specId < 0 ? [] : [specId]), ...(name === "" ? [] : [name])];
+      return `${keys.join(" or ")} (${type.name})`;
     });
   const more = entries.length > MAX_LISTED ? ", ..." : "";
   return `the spec constants are ${entries.slice(0, MAX_LISTED).join(", ")}${more}`;

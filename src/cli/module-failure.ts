@@ -1,0 +1,38 @@
+/** Says why and where a user's module failed as it was compiled or run. */
+import { HeddleError } from "../index.js";
+import { placeOfThrow } from "../modules/standalone.js";
+import { locatedMessage, type Spot } from "./excerpt.js";
+import { spotOfCompiled, spotOfOriginal } from "./module-places.js";
+import { LocatedError, UsageError } from "./usage.js";
+
+/** As jiti words it. Its columns count from 0. */
+const SYNTAX_ERROR = /^ParseError: (.*?)\s*\n (.*):(\d+):(\d+)$/;
+const STACK_FRAME = /^ +at (?:.*? \()?(?:async )?(.*):(\d+):(\d+)\)?$/gm;
+
+/** The innermost call that is in one of the user's files. */
+function spotOfThrow(file: string, error: unknown, isStandalone: boolean): Spot | undefined {
+  if (isStandalone) {
+    const place = placeOfThrow(error);
+    return place && spotOfCompiled(file, place.line, place.column);
+  }
+  const stack = error instanceof Error ? (error.stack ?? "") : "";
+  const spots = Array.from(stack.matchAll(STACK_FRAME), ([, path, line, column]) => {
+    return spotOfCompiled(path!, Number(line), Number(column));
+  });
+  return spots.find((spot) => spot !== undefined);
+}
+
+export function loadFailure(file: string, error: unknown, isStandalone: boolean): Error {
+  if (error instanceof HeddleError) {
+    const spot = error.line === undefined && spotOfThrow(file, error, isStandalone);
+    return spot ? new LocatedError(locatedMessage(spot, error.reason), error.hint) : error;
+  }
+  const message = error instanceof Error ? error.message : String(error);
+  const [, mistake, path, line, column] = SYNTAX_ERROR.exec(message) ?? [];
+  const spot = path
+    ? spotOfOriginal(path, Number(line), Number(column) + 1)
+    : spotOfThrow(file, error, isStandalone);
+  const reason = message.split("\nRequire stack")[0];
+  if (!spot) return new UsageError(`${file} failed to load: ${reason}`);
+  return new LocatedError(locatedMessage(spot, `the module failed to load: ${mistake ?? reason}`));
+}
