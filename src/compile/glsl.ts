@@ -18,6 +18,7 @@ import { runPasses } from "../passes/pass.js";
 import { countBitsInWords } from "../passes/spirv/bit-counts.js";
 import { analyzeSharing } from "../passes/spirv/buffer-sharing.js";
 import { branchOnMatrices, fitMatrices } from "../passes/spirv/cooperative.js";
+import { refuseLongLists } from "../passes/spirv/refuse-long-lists.js";
 import { fitSubgroups } from "../passes/spirv/subgroups.js";
 import { fitLayouts } from "../passes/text/fit-layouts.js";
 import type { LayoutRules } from "../passes/text/layout-plan.js";
@@ -84,6 +85,7 @@ export function compileGlsl(module: Module, options: GlslOptions = {}): Output<s
     flattenExits,
     switchOnWords,
     dce,
+    refuseLongLists,
   ];
   runPasses(module, passes, STRUCTURED);
   const sharingOf = analyzeSharing(module, false);

@@ -21,6 +21,7 @@ import { countBitsInWords } from "../passes/spirv/bit-counts.js";
 import { analyzeSharing } from "../passes/spirv/buffer-sharing.js";
 import { branchOnMatrices, fitMatrices } from "../passes/spirv/cooperative.js";
 import { distrustIndices } from "../passes/spirv/distrust-indices.js";
+import { refuseLongLists } from "../passes/spirv/refuse-long-lists.js";
 import { saturateByCarry } from "../passes/spirv/saturate-by-carry.js";
 import { fitSubgroups } from "../passes/spirv/subgroups.js";
 import {
@@ -116,6 +117,7 @@ function passes(
     branchOnMatrices,
     keepCasesTogether,
     flattenExits,
+    refuseLongLists,
   ];
 }
 

@@ -30,3 +30,16 @@ describe.each(Object.entries(LOWERED_OPS))("%s, which only lowering makes,", (op
     device.close();
   });
 });
+
+it("refuses for Vulkan, where it is read, a table that one instruction cannot list", () => {
+  const entries = Array.from({ length: 65_533 }, (_, index) => index % 7).join();
+  const source = `@group(0) @binding(0) var<storage, read_write> x: u32;
+    const table = array(${entries});
+    @compute @workgroup_size(1) fn main() {
+      x = u32(table[x]);
+    }`;
+  const kernel = load(source, { name: "table.wgsl" });
+  const refusal = expect.objectContaining({ code: "limit", line: 4 });
+  expect(() => compile(kernel, { to: "spirv" })).toThrow(refusal);
+  expect(() => compile(kernel, { to: "glsl" })).toThrow(refusal);
+});
