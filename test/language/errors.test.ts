@@ -96,6 +96,11 @@ describe("a mistake in a kernel", () => {
     ["words[0] = t.min(n, Infinity);", "t.min(n, Infinity)", "t.u32.max"],
     ["const own = pairs[n]; for (const p of pairs) if (p === own) break;", "p === own", "indices"],
     ["const a = [n], b = [1], c = n > 0 ? a : b; if (c !== a) return;", "c !== a", "the same"],
+    [
+      "const a = [n], b = [1]; let c = a; while (x[0] > 0) { if (c === b) return; c = [c[0] + 1]; }",
+      "c === b",
+      "the same",
+    ],
     ["if (String(n) === '1') return;", "String(n) === '1'", "the same"],
     [
       "const a = []; if (n > 0) a.push(1); words[0] = a.length;",

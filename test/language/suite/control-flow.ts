@@ -144,12 +144,40 @@ export const controlFlow = [
     },
   ),
   single(
+    "a test that never fails may leave the way out to the body",
+    { type: u32, x: [3], out: [6, 3, 6] },
+    (_, { x, out }) => {
+      for (let i = x[0]; 0 <= i; i--) {
+        out[0] += i;
+        if (i === 0) break;
+      }
+      for (let i = 0; i < 3 && 0 <= x[0]; i++) out[1]++;
+      for (let i = x[0]; 0 <= i; i--) {
+        out[2] += i;
+        if (i === 0) return;
+      }
+    },
+  ),
+  single(
+    "objects that cannot be one compare as different",
+    { type: u32, x: [3], out: [3, 1, 1] },
+    (t, { x, out }) => {
+      const [none, first, second] = [{ value: 0 }, { value: x[0] }, { value: x[0] + 1 }];
+      const chosen = x[0] > 0 ? first : second;
+      out[0] = chosen === none ? 9 : chosen.value;
+      const rows = t.workgroupArray(t.array(t.array(t.u32, 2), 2), 4);
+      out[1] = rows[0] === rows[1] ? 9 : 1;
+      out[2] = rows[x[0]][0] === rows[x[0]][1] ? 9 : 1;
+    },
+  ),
+  single(
     "a range ends where its counter would wrap",
-    { type: i32, x: [255, 2e9], out: [128, 4, 2] },
+    { type: i32, x: [255, 2e9], out: [128, 4, 2, 1] },
     (t, { x, out }) => {
       for (const _ of t.range(0, t.u8(x[0]), 2)) out[0]++;
       for (const _ of t.range(x[1], -x[1], -1e9)) out[1]++;
       for (const _ of t.range(t.u32(x[1]), t.u32.max, 2e9)) out[2]++;
+      for (const _ of t.range(t.u32(x[1]), 2.1e9, 3e9)) out[3]++;
     },
   ),
   single("a flag that a loop clears", { type: u32, x: [3], out: [100, 1, 2] }, (_, { x, out }) => {

@@ -41,7 +41,11 @@ function comesBefore(stage: Stage, { step }: Sequence, x: Staged, y: Staged): bo
 /** Whether the range may end within a step of where its type wraps round. */
 function mayWrap({ start: { type }, end, step }: Sequence): boolean {
   if (type.kind !== "scalar" || type.family !== "int" || step === 1 || step === -1) return false;
-  return isDownward(step) || type.bits < 32 || (isNumeric(end) && end > maxOf(type) / 2n);
+  if (isDownward(step) || type.bits < 32) return true;
+  // To guard a run-time end would slow every strided loop, for counts that no buffer reaches.
+  if (!isNumeric(end)) return false;
+  const half = maxOf(type) / 2n;
+  return end > half || (isNumeric(step) && step > half);
 }
 
 function successor(stage: Stage, range: Sequence, index: Staged): Staged {

@@ -56,6 +56,7 @@ export class Flow {
   oldestProgress = Number.POSITIVE_INFINITY;
   private lastEdge: Edge | undefined;
   private depth = 0;
+  private stops = 0;
 
   constructor(readonly b: Builder) {}
 
@@ -144,6 +145,13 @@ export class Flow {
   stop(): void {
     this.b.return();
     this.reachable = false;
+    this.stops++;
+  }
+
+  /** How many jumps so far lead to an open join, or out past it. */
+  countExits(join: Join): number {
+    const outer = this.joins.slice(0, this.joins.indexOf(join) + 1);
+    return outer.reduce((count, { edges }) => count + edges.length, this.stops);
   }
 
   /** Code that may be left early. It becomes a `block` only if it is left at run time. */

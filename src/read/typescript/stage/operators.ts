@@ -2,7 +2,7 @@
 
 import { UNCHECKED } from "../../../ir/attributes.js";
 import { constant } from "../../../ir/constants.js";
-import { rootOf, type Value } from "../../../ir/module.js";
+import type { Value } from "../../../ir/module.js";
 import type { OpName } from "../../../ir/ops/table.js";
 import {
   bool,
@@ -18,17 +18,16 @@ import {
   withLanes,
 } from "../../../ir/types.js";
 import { boolAsNumber, fits } from "./coerce.js";
+import { mayBeOneObject } from "./identity.js";
 import { describe, expected, mistake, nameOf, natively, usable } from "./mistakes.js";
 import { onKnown, toCount, toLanes, unify } from "./operands.js";
 import type { Stage } from "./stage.js";
 import {
   Callable,
   Choice,
-  Container,
   isNumeric,
   isPrimitive,
   isRuntime,
-  Reference,
   Runtime,
   type Staged,
   Text,
@@ -124,22 +123,12 @@ function knownBinary(operator: string, left: Staged, right: Staged): Staged {
 
 function isIdentical(left: Staged, right: Staged): boolean {
   if (usable(left) === usable(right)) return true;
-  if (!mayBeIdentical(left, right)) return false;
+  const areTexts = isTextual(left) && isTextual(right);
+  if (!areTexts && !mayBeOneObject(left, right)) return false;
   throw mistake(
     "only the device could tell whether these are the same",
     "compare numbers that tell them apart, such as their indices",
   );
-}
-
-/** Whether two values that differ while staging might be one in JavaScript. */
-function mayBeIdentical(left: Staged, right: Staged): boolean {
-  if (left instanceof Container && right instanceof Container) {
-    return left.isChosen || right.isChosen;
-  }
-  if (left instanceof Reference && right instanceof Reference) {
-    return left.type === right.type && rootOf(left.pointer) === rootOf(right.pointer);
-  }
-  return isTextual(left) && isTextual(right);
 }
 
 function equality(stage: Stage, operator: string, left: Staged, right: Staged): Staged {

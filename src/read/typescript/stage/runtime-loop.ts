@@ -103,7 +103,7 @@ class Trial implements OpenLoop {
     flatten(b, shape, onEntry, read, initial);
     const parameters = initial.map(({ type }) => new Local(type, undefined));
     let next = 0;
-    const value = new Assembler(() => parameters[next++]!, this.start).assemble(shape);
+    const value = new Assembler(() => parameters[next++]!, this.start, true).assemble(shape);
     this.heads.set(cell, { value, shape, parameters, initial });
   }
 

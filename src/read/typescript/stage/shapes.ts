@@ -212,6 +212,7 @@ export class Assembler {
   constructor(
     private readonly carrier: (type: Type) => Value,
     private readonly start: number,
+    private readonly isLoopHead = false,
   ) {}
 
   assemble(shape: Shape): Staged {
@@ -235,6 +236,8 @@ export class Assembler {
   private copy({ list, parts, sources }: Parts): Container {
     const entries = [...parts].map(([key, part]) => [key, this.assemble(part)] as const);
     const copy = list ? new List(entries.map(([, part]) => part)) : new Dictionary(entries);
+    copy.sources = sources;
+    copy.isCarried = this.isLoopHead;
     for (const source of sources) {
       const twin = this.copies.get(source) ?? copy;
       this.copies.set(source, copy);

@@ -110,12 +110,18 @@ export interface Complaint {
   readonly hint?: string | undefined;
 }
 
+const NO_SOURCES: readonly Container[] = [];
+
 /** An array or object that exists only at compile time, so that its parts live in registers. */
 export abstract class Container extends Born {
   /** Why it may not be changed. */
   frozen: Complaint | undefined = undefined;
   /** Whether it is a copy that stands for one of several others, chosen at run time. */
   isChosen = false;
+  /** If it is a copy made where paths meet, the container on each of them. */
+  sources: readonly Container[] = NO_SOURCES;
+  /** Whether it is a copy at the top of a loop, whose later iterations may add sources. */
+  isCarried = false;
 }
 
 export class List extends Container {

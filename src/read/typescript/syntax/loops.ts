@@ -7,7 +7,7 @@ import { fits, negate } from "../stage/coerce.js";
 import type { Flow, Join } from "../stage/flow.js";
 import { mistake } from "../stage/mistakes.js";
 import { attempt, runtimeLoop } from "../stage/runtime-loop.js";
-import { isNumeric, Runtime, tick } from "../stage/values.js";
+import { isNumeric, Runtime, type Staged, tick } from "../stage/values.js";
 import { evaluateCondition, evaluateForEffect } from "./expressions.js";
 import type { Scope } from "./scope.js";
 import { execute, executeAll, within } from "./statements.js";
@@ -40,20 +40,22 @@ function holds({ node, negated }: Term, scope: Scope): boolean | Runtime {
   return negated ? negate(scope.stage.b, condition) : condition;
 }
 
-function leaveUnlessAll(terms: readonly Term[], end: Join, scope: Scope): void {
+/** Gives the condition of the last term that it staged. */
+function leaveUnlessAll(terms: readonly Term[], end: Join, scope: Scope): Staged {
+  let condition: boolean | Runtime = true;
   for (const term of terms) {
-    if (!scope.stage.flow.reachable) return;
-    const condition = holds(term, scope);
-    if (condition instanceof Runtime) checkCanFail(condition, terms.length === 1);
+    if (!scope.stage.flow.reachable) break;
+    condition = holds(term, scope);
+    checkCanFail(condition, "ge");
     scope.stage.flow.jumpUnless(condition, end);
   }
+  return condition;
 }
 
-/** Counting an unsigned value down with `i >= 0` would hang the device. */
-function checkCanFail({ value }: Runtime, isAlone: boolean): void {
-  // `0 <= i && i < n` is a test of range, whose other half ends the loop.
-  const reversed = isAlone ? definitionOf(value, "le")?.args[0] : undefined;
-  const bound = definitionOf(value, "ge")?.args[1] ?? reversed;
+/** Counting an unsigned value down with `i >= 0`, or `0 <= i`, would hang the device. */
+function checkCanFail(condition: Staged, op: "ge" | "le"): void {
+  if (!(condition instanceof Runtime)) return;
+  const bound = definitionOf(condition.value, op)?.args[op === "ge" ? 1 : 0];
   if (bound?.kind !== "scalar" || bound.type.signed || bound.bits !== 0n) return;
   throw mistake(
     `a ${bound.type.name} is always at least 0, so this never ends the loop`,
@@ -80,12 +82,21 @@ export function conditionalLoop(node: ConditionalLoop, outer: Scope, labels: Lab
   scope.at(node);
   if (update?.type === "UpdateExpression") typeCounter(update.argument, scope);
   if (update?.type === "AssignmentExpression") typeCounter(update.left, scope);
+  let soleTest: Staged;
   runtimeLoop(flow, (end) => {
-    if (node.type !== "DoWhileStatement") leaveUnlessAll(terms, end, scope);
+    const exits = flow.countExits(end);
+    let test: Staged;
+    if (node.type !== "DoWhileStatement") test = leaveUnlessAll(terms, end, scope);
     stageIteration(node.body, scope, labels, end);
-    if (node.type === "DoWhileStatement") leaveUnlessAll(terms, end, scope);
+    if (node.type === "DoWhileStatement") test = leaveUnlessAll(terms, end, scope);
     if (update && flow.reachable) evaluateForEffect(update, scope);
+    soleTest = flow.countExits(end) === exits + 1 ? test : undefined;
   });
+  // `0 <= i` may be half of a test of range, so it is wrong only as a loop's one way out.
+  if (soleTest === undefined || !node.test) return;
+  scope.at(node.test);
+  checkCanFail(soleTest, "le");
+  scope.at(node);
 }
 
 /** Saves staging the body a second time only to learn that `i++` changes `i`. */
