@@ -1,0 +1,110 @@
+/** What each kind of type holds. */
+
+interface TypeBase {
+  readonly id: number;
+  /** In bytes. A runtime-sized array counts as empty. */
+  readonly size: number;
+  /** What a natural layout aligns it to. An explicit layout may place it less strictly. */
+  readonly alignment: number;
+  /** 0 for a scalar, and one more than its deepest part for any other type. */
+  readonly depth: number;
+}
+
+export type ScalarName = "bool" | `${"i" | "u"}${8 | 16 | 32 | 64}` | `f${16 | 32 | 64}`;
+
+/** A bool takes 4 bytes, and may be stored only in private and workgroup memory. */
+export interface ScalarType extends TypeBase {
+  readonly kind: "scalar";
+  readonly name: ScalarName;
+  readonly family: "bool" | "int" | "float";
+  readonly bits: number;
+  readonly signed: boolean;
+}
+
+/** Two to four scalars, packed: a `vec3<f32>` takes 12 bytes. */
+export interface VectorType extends TypeBase {
+  readonly kind: "vector";
+  readonly element: ScalarType;
+  readonly length: number;
+  readonly stride: number;
+}
+
+/**
+ * `length` columns. It is indexed, built and taken apart exactly as an array of them. There is no
+ * row-major form: a reader stores the transposed type and transposes on the way in and out.
+ */
+export interface MatrixType extends TypeBase {
+  readonly kind: "matrix";
+  readonly element: VectorType;
+  readonly length: number;
+  readonly stride: number;
+}
+
+/** With no `length` it fills the rest of a storage buffer, and is never a value. */
+export interface ArrayType extends TypeBase {
+  readonly kind: "array";
+  readonly element: Type;
+  readonly length: number | undefined;
+  readonly stride: number;
+}
+
+export interface Member {
+  /** May be empty. */
+  readonly name: string;
+  readonly type: Type;
+  readonly offset: number;
+}
+
+/** Members never overlap, but need not lie in order. Nothing ever writes the padding. */
+export interface StructType extends TypeBase {
+  readonly kind: "struct";
+  readonly name: string;
+  readonly members: readonly Member[];
+}
+
+/** An array of separate buffers, only ever a global's type. With no `length` the launch decides. */
+export interface BuffersType extends TypeBase {
+  readonly kind: "buffers";
+  readonly element: Type;
+  readonly length: number | undefined;
+}
+
+/** `private` is an invocation's own memory: its `variable`s, and globals with one copy for each. */
+export const SPACES = ["private", "workgroup", "storage", "uniform", "push"] as const;
+export type Space = (typeof SPACES)[number];
+
+/** Pointers may be stored only in private memory, where one takes 8 bytes. */
+export interface PointerType extends TypeBase {
+  readonly kind: "pointer";
+  readonly space: Space;
+  readonly pointee: Type;
+}
+
+/** A matrix's place in `a * b + accumulator`, in the order of SPIR-V's numbers for it. */
+export const ROLES = ["a", "b", "accumulator"] as const;
+export type Role = (typeof ROLES)[number];
+
+/**
+ * A matrix that the lanes of a subgroup hold between them, in a way that only the target knows. It
+ * has no parts, and may be stored only in private memory, where its size stands for nothing.
+ */
+export interface CooperativeType extends TypeBase {
+  readonly kind: "cooperative";
+  readonly component: ScalarType;
+  readonly rows: number;
+  readonly columns: number;
+  readonly role: Role;
+}
+
+export type IndexedType = VectorType | MatrixType | ArrayType;
+export type LeafType = ScalarType | PointerType | CooperativeType;
+export type Type = LeafType | IndexedType | StructType | BuffersType;
+
+export function alignUp(offset: number, alignment: number): number {
+  return Math.ceil(offset / alignment) * alignment;
+}
+
+/** The distance between elements in a natural layout, which is that of std430 and of WGSL. */
+export function naturalStride(element: Type): number {
+  return alignUp(element.size, element.alignment);
+}

@@ -1,0 +1,44 @@
+/** Treats a scalar as a vector of one lane. */
+import { InvalidIr } from "../invalid.js";
+import { intType, vectorOf } from "./constructors.js";
+import type { ScalarType, Type, VectorType } from "./kinds.js";
+import { typeName } from "./names.js";
+
+/** The scalar itself, or the element of a vector. */
+export function laneType(type: Type): ScalarType {
+  if (type.kind === "scalar") return type;
+  if (type.kind === "vector") return type.element;
+  throw new InvalidIr(`expected a scalar or a vector, not ${typeName(type)}`);
+}
+
+export function laneCount(type: Type): number {
+  return type.kind === "vector" ? type.length : 1;
+}
+
+/** A scalar or vector of the same length as `shape`, made of `lane`. */
+export function withLanes(shape: Type, lane: ScalarType): ScalarType | VectorType {
+  return shape.kind === "vector" ? vectorOf(lane, shape.length) : lane;
+}
+
+/** The integer scalar or vector of the same width and length as `shape`. */
+export function withSign(shape: Type, signed: boolean): ScalarType | VectorType {
+  return withLanes(shape, intType(laneType(shape).bits, signed));
+}
+
+/** The family of a scalar or of a vector's lanes. */
+export function familyOf(type: Type): ScalarType["family"] | undefined {
+  if (type.kind === "vector") return type.element.family;
+  return type.kind === "scalar" ? type.family : undefined;
+}
+
+export function isFloat(type: Type): boolean {
+  return familyOf(type) === "float";
+}
+
+export function isInt(type: Type): boolean {
+  return familyOf(type) === "int";
+}
+
+export function isBool(type: Type): boolean {
+  return familyOf(type) === "bool";
+}
