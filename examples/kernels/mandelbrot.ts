@@ -1,6 +1,6 @@
 import { f32, kernel, readWrite, u32, vec2 } from "heddle";
 
-/** Draws `width` by `height` RGBA pixels, `step` apart from `corner`. Launch a thread for each. */
+/** Draws RGBA pixels, `step` apart from `corner`. Launch a thread for each. */
 export const mandelbrot = kernel(
   {
     name: "mandelbrot",
@@ -13,7 +13,7 @@ export const mandelbrot = kernel(
       limit: u32,
       pixels: readWrite(u32),
     },
-    // The iteration magnifies any difference in rounding, so every device must round alike.
+    // Iterating magnifies any difference, so every device must round alike.
     precise: true,
   },
   (t, { width, height, corner, step, limit, pixels }) => {

@@ -1,8 +1,8 @@
 import { f32, kernel, read, readWrite, vec4 } from "heddle";
 
 /**
- * One step of gravity among all pairs. A body is its position, with its mass in `w`. Launch a
- * thread for each.
+ * One step of gravity among all pairs. A body is its position, with its mass
+ * in `w`. Launch a thread for each.
  */
 export const nbody = kernel(
   {

@@ -41,9 +41,9 @@ export interface Signature {
   readonly spec: readonly Field[];
 }
 
-/** With a signature, a problem is the target's refusal. Without one, it is the source's fault. */
+/** A problem is the source's fault only if there is no signature. */
 export interface Translation {
-  readonly signature?: Signature;
+  readonly signature?: Signature | undefined;
   readonly code?: string;
   readonly problem?: Problem;
 }

@@ -31,6 +31,11 @@ export function button(label: string, onclick: () => void): HTMLButtonElement {
   return html("button", { type: "button", onclick }, label);
 }
 
+/** A `disabled` button would drop the keyboard's focus. This one's handler must ignore it instead. */
+export function setEnabled(control: HTMLElement, isEnabled: boolean): void {
+  control.ariaDisabled = `${!isEnabled}`;
+}
+
 export function table(head: readonly string[], rows: readonly Child[][]): HTMLTableElement {
   const body = rows.map(([first, ...cells]) => {
     const heading = html("th", { scope: "row" }, first!);
@@ -50,32 +55,7 @@ export function count(amount: number, noun: string): string {
 }
 
 export function rounded(value: number): string {
-  return value.toLocaleString("en", { maximumSignificantDigits: 3 });
-}
-
-/** A row of buttons of which one is chosen. */
-export class Tabs<Key extends string> {
-  private readonly buttons = new Map<Key, HTMLButtonElement>();
-
-  constructor(
-    parent: HTMLElement,
-    labels: Readonly<Record<Key, string>>,
-    public chosen: Key,
-    onChoose: (key: Key) => void,
-  ) {
-    for (const key of Object.keys(labels) as Key[]) {
-      const tab = button(labels[key], () => {
-        this.choose(key);
-        onChoose(key);
-      });
-      tab.role = "tab";
-      this.buttons.set(key, parent.appendChild(tab));
-    }
-    this.choose(chosen);
-  }
-
-  choose(key: Key): void {
-    this.chosen = key;
-    for (const [own, tab] of this.buttons) tab.ariaSelected = `${own === key}`;
-  }
+  const size = Math.abs(value);
+  const notation = size >= 1e12 || (size > 0 && size < 1e-4) ? "scientific" : "standard";
+  return value.toLocaleString("en", { notation, maximumSignificantDigits: 3 });
 }

@@ -1,41 +1,33 @@
 import { type Diagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
-import { Compartment, EditorState, type Extension, Prec } from "@codemirror/state";
-import { EditorView, keymap } from "@codemirror/view";
+import { Compartment, EditorState, type Extension } from "@codemirror/state";
+import { EditorView } from "@codemirror/view";
 import { basicSetup } from "codemirror";
 import type { Problem, Span, Tab } from "../common/messages.js";
 import type { Language } from "../common/sketch.js";
 import { colours, grammarOf } from "./colours.js";
 
-interface Editing {
-  onChange(text: string): void;
-  onRun(): void;
-}
+type OnChange = (text: string) => void;
 
-function editingExtensions({ onChange, onRun }: Editing): Extension {
-  const run = (): boolean => {
-    onRun();
-    return true;
-  };
+function editingExtensions(onChange: OnChange): Extension {
   return [
     lintGutter(),
     EditorView.lineWrapping,
-    Prec.highest(keymap.of([{ key: "Mod-Enter", run }])),
     EditorView.updateListener.of(({ docChanged, state }) => {
       if (docChanged) onChange(state.doc.toString());
     }),
   ];
 }
 
-/** Without `editing`, it only shows text. */
+/** Without `onChange`, it only shows text. */
 export class Editor {
   private readonly view: EditorView;
   private readonly grammar = new Compartment();
   private readonly extensions: Extension;
 
-  constructor(parent: HTMLElement, label: string, editing?: Editing) {
+  constructor(parent: HTMLElement, label: string, onChange?: OnChange) {
     this.view = new EditorView({ parent });
     this.extensions = [
-      editing ? editingExtensions(editing) : EditorState.readOnly.of(true),
+      onChange ? editingExtensions(onChange) : EditorState.readOnly.of(true),
       basicSetup,
       colours,
       EditorView.contentAttributes.of({ "aria-label": label }),

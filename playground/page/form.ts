@@ -12,12 +12,14 @@ const READING_OPTIONS = [
   { key: "defines", name: "macros", type: "GLSL, OpenCL C", guess: "NAME=VALUE ..." },
   { key: "types", name: "types", type: "TIR, Slang IR", guess: "NAME=f32 ..." },
   { key: "workgroupSize", name: "workgroup", type: "OpenCL, Slang", guess: "64" },
+  { key: "entry", name: "entry point", type: "", guess: "main, or the first" },
 ] as const;
 
-function rowFor({ name, type, value, set }: Input): HTMLElement {
+function rowFor({ name, type, guess, value, set }: Input): HTMLElement {
   const input = html("input", { value, ariaLabel: name, spellcheck: false, autocomplete: "off" });
+  input.placeholder = guess;
   input.oninput = () => set(input.value);
-  const title = html("span", { title: `${name}: ${type}` }, name, html("small", {}, type));
+  const title = html("span", { title: `${name} ${type}` }, name, html("small", {}, type));
   return html("label", {}, title, input);
 }
 
@@ -46,18 +48,23 @@ export class Form {
 
   /** For another sketch, whose arguments are not known yet. */
   reset(): void {
-    for (const parent of [this.fields, this.options]) fill(parent, []);
+    fill(this.fields, []);
+    this.showOptions();
+    const { defines, types, workgroupSize, mergeNames } = this.current();
+    this.more.open = mergeNames || [defines, types, workgroupSize].some((text) => text !== "");
+  }
+
+  showOptions(): void {
     const inputs = READING_OPTIONS.map(({ key, ...field }): Input => {
       return { ...field, value: this.current()[key], set: (text) => this.edit({ [key]: text }) };
     });
-    fill(this.options, inputs);
+    this.options.replaceChildren(...inputs.map(rowFor));
     this.mergeNames.checked = this.current().mergeNames;
-    this.more.open = this.mergeNames.checked || inputs.some(({ value }) => value !== "");
   }
 
-  /** A hint that names one of the command's flags can be followed in these options. */
+  /** A hint that names one of these flags of the command can be followed in the options. */
   showOptionsFor({ hint = "" }: Problem): void {
-    if (/--[a-z]/.test(hint)) this.more.open = true;
+    if (/--(type|merge-names)\b/.test(hint)) this.more.open = true;
   }
 
   show({ threads, spec, args }: Signature): void {

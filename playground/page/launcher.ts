@@ -2,7 +2,7 @@
 import { type BrowserDevice, type Problem, problemOf } from "../common/messages.js";
 import { needsConsent, type Sketch } from "../common/sketch.js";
 import { Background, Stopped } from "./background.js";
-import { byId, count } from "./dom.js";
+import { byId, count, setEnabled } from "./dom.js";
 import type { Editor } from "./editor.js";
 import type { Example } from "./examples.js";
 import { problemView } from "./problems.js";
@@ -31,12 +31,14 @@ export class Launcher {
       this.run();
     };
     byId("check").onclick = () => this.check();
-    byId("stop").onclick = () => this.worker.stop();
+    byId("stop").onclick = () => this.stop();
+    // Ahead of the editor, which would insert a line.
+    addEventListener("keydown", (event) => this.runOnShortcut(event), { capture: true });
   }
 
   /** For another sketch. One of our own examples starts at once. */
   reset(example: Example | undefined): void {
-    if (this.job) this.worker.stop();
+    this.stop();
     this.job = undefined;
     this.results.reset();
     this.updateButtons();
@@ -48,12 +50,24 @@ export class Launcher {
   }
 
   updateButtons(): void {
-    const cannotStart = this.job !== undefined || needsConsent(this.current());
-    for (const id of ["run", "check"]) byId<HTMLButtonElement>(id).disabled = cannotStart;
-    byId<HTMLButtonElement>("stop").disabled = this.job === undefined;
+    const canStart = this.job === undefined && !needsConsent(this.current());
+    for (const id of ["run", "check"]) setEnabled(byId(id), canStart);
+    setEnabled(byId("stop"), this.job !== undefined);
   }
 
-  run(): void {
+  private runOnShortcut(event: KeyboardEvent): void {
+    const isShortcut = event.key === "Enter" && (event.ctrlKey || event.metaKey);
+    if (!isShortcut || byId("kernel-view").hidden) return;
+    event.preventDefault();
+    event.stopPropagation();
+    this.run();
+  }
+
+  private stop(): void {
+    if (this.job) this.worker.stop();
+  }
+
+  private run(): void {
     this.start("Running…", async (sketch) => {
       const result = await this.worker.call("run", sketch, this.device.value as BrowserDevice);
       this.results.showRun(result);

@@ -1,8 +1,9 @@
-import { byId, html, Tabs } from "./dom.js";
+import { byId, html } from "./dom.js";
 import { onFileDropped } from "./files.js";
 import { copy } from "./notice.js";
 import { Race } from "./race.js";
 import { linkTo } from "./stored.js";
+import { Tabs } from "./tabs.js";
 import { Workbench } from "./workbench.js";
 
 type View = "kernel" | "race";
@@ -54,6 +55,9 @@ byId("open").onclick = () => picker.click();
 byId("share").onclick = share;
 byId("keep").onclick = () => session.adopt(session.sketch);
 byId("leave").onclick = () => session.leaveLink();
-addEventListener("hashchange", () => session.followAddress());
+addEventListener("hashchange", () => {
+  showView("kernel");
+  session.followAddress();
+});
 session.followAddress();
 offerWebGpu();

@@ -1,8 +1,9 @@
 /** The panel beside the source, with a tab for the IR and for each target. */
 import type { Tab } from "../common/messages.js";
-import { byId, type Child, Tabs } from "./dom.js";
+import { byId, type Child } from "./dom.js";
 import { Editor } from "./editor.js";
 import { copy } from "./notice.js";
+import { Tabs } from "./tabs.js";
 
 const LABELS: Readonly<Record<Tab, string>> = {
   ir: "IR",

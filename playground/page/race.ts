@@ -4,7 +4,7 @@ import { type Lap, problemOf, type RaceOptions } from "../common/messages.js";
 import { lengthsOf } from "../common/race.js";
 import { Background, Stopped } from "./background.js";
 import { chartView, type Line } from "./chart.js";
-import { byId, type Child, html, rounded, table } from "./dom.js";
+import { byId, type Child, html, rounded, setEnabled, table } from "./dom.js";
 
 const NAMES: Readonly<Record<Lap["contender"], string>> = {
   cpu: "Heddle on the CPU",
@@ -63,11 +63,12 @@ function timesTable({ devices }: RaceOptions, laps: readonly Lap[]): HTMLElement
 }
 
 export class Race {
-  private readonly start = byId<HTMLButtonElement>("race-start");
-  private readonly stop = byId<HTMLButtonElement>("race-stop");
+  private readonly start = byId("race-start");
+  private readonly stop = byId("race-stop");
   private readonly status = byId("race-status");
   private options = this.chosenOptions();
   private laps: Lap[] = [];
+  private isRacing = false;
   private readonly worker = new Background((news) => {
     if ("lap" in news) this.laps.push(news.lap);
     this.draw();
@@ -89,6 +90,7 @@ export class Race {
   }
 
   private async run(): Promise<void> {
+    if (this.isRacing) return;
     this.options = this.chosenOptions();
     this.laps = [];
     this.showRacing(true);
@@ -107,8 +109,9 @@ export class Race {
   }
 
   private showRacing(isRacing: boolean): void {
-    this.start.disabled = isRacing;
-    this.stop.disabled = !isRacing;
+    this.isRacing = isRacing;
+    setEnabled(this.start, !isRacing);
+    setEnabled(this.stop, isRacing);
   }
 
   private draw(): void {

@@ -3,7 +3,8 @@ import type { RunResult } from "../common/messages.js";
 import { imageView } from "./displays/image.js";
 import { plotView } from "./displays/plot.js";
 import { tableView } from "./displays/table.js";
-import { byId, type Child, html, rounded, Tabs } from "./dom.js";
+import { byId, type Child, html, rounded } from "./dom.js";
+import { Tabs } from "./tabs.js";
 
 export type Display = "table" | "plot" | "image";
 

@@ -3,18 +3,25 @@ import { problemOf } from "../common/messages.js";
 import type { Sketch } from "../common/sketch.js";
 import { button } from "./dom.js";
 import { EXAMPLES, exampleOf } from "./examples.js";
-import { dismissNotice, notify } from "./notice.js";
+import { dismissNotice, notify, withdrawOffers } from "./notice.js";
 import { linkTo, loadSaved, readLink, save } from "./stored.js";
 
 /** Browsers limit how often a page may change its address. */
 const LINK_DELAY_MILLISECONDS = 400;
 
+function isOwnWork({ source }: Sketch): boolean {
+  return source.trim() !== "" && EXAMPLES.every(({ sketch }) => sketch.source !== source);
+}
+
 export class Session {
-  private own: Sketch = loadSaved() ?? EXAMPLES[0]!.sketch;
+  private own: Sketch = loadSaved("current") ?? EXAMPLES[0]!.sketch;
   /** A sketch from a link. It lives in the address, and never in the visitor's storage. */
   private shared: Sketch | undefined;
   private linkTimer: ReturnType<typeof setTimeout> | undefined;
-  private isSaved = true;
+  /** The visitor's last own work that another sketch has replaced. */
+  previous: Sketch | undefined = loadSaved("previous");
+  /** False while the browser refuses to keep the visitor's sketch. */
+  isSaved = true;
 
   /** `onReplace` is told when another sketch takes this one's place. */
   constructor(private readonly onReplace: () => void) {}
@@ -29,6 +36,7 @@ export class Session {
 
   async followAddress(): Promise<void> {
     clearTimeout(this.linkTimer);
+    withdrawOffers();
     this.shared = await readLink(location.hash).catch((error) => {
       notify(`This link cannot be opened: ${problemOf(error).message}.`);
       return undefined;
@@ -37,6 +45,7 @@ export class Session {
   }
 
   edit(changes: Partial<Sketch>): void {
+    withdrawOffers();
     if (!this.shared) {
       this.setOwn({ ...this.own, ...changes });
       return;
@@ -52,11 +61,15 @@ export class Session {
 
   /** Makes a sketch the visitor's own, and offers back the work that it replaces. */
   adopt(sketch: Sketch, remark = ""): void {
-    const previous = this.own;
+    const replaced = this.own;
     this.setOwn(sketch);
+    if (isOwnWork(replaced)) {
+      this.previous = replaced;
+      save("previous", replaced);
+    }
     this.leaveLink();
-    if (previous.source.trim() !== "" && !exampleOf(previous)) {
-      const undo = button("Undo", () => this.adopt(previous));
+    if (replaced.source.trim() !== "" && !exampleOf(replaced)) {
+      const undo = button("Undo", () => this.adopt(replaced));
       notify(`${remark} Your previous kernel was replaced.`.trim(), undo);
     } else if (remark) notify(remark);
     else dismissNotice();
@@ -70,9 +83,7 @@ export class Session {
   }
 
   private setOwn(sketch: Sketch): void {
-    const wasSaved = this.isSaved;
     this.own = sketch;
-    this.isSaved = save(sketch);
-    if (wasSaved && !this.isSaved) notify("The browser would not save this, so a reload loses it.");
+    this.isSaved = save("current", sketch);
   }
 }

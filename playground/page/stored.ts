@@ -4,15 +4,21 @@ import { BLANK, LANGUAGES, MOST_SOURCE_BYTES, type Sketch } from "../common/sket
 const VERSION = 1;
 /** With the version in the key, no release overwrites what a later one has saved. */
 const STORAGE_KEY = `heddle-playground.v${VERSION}`;
+/** `previous` is the visitor's last own work that another sketch has replaced. */
+const KEYS = { current: STORAGE_KEY, previous: `${STORAGE_KEY}.previous` };
+type Slot = keyof typeof KEYS;
 const LINK = /^#v(\d+)\.(.*)$/s;
 
-function isTextRecord(value: unknown): boolean {
-  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
-  return Object.values(value).every((item) => typeof item === "string");
+function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-function parseSketch(json: string): Sketch {
-  const given = JSON.parse(json) as Record<string, unknown>;
+function isTextRecord(value: unknown): boolean {
+  return isRecord(value) && Object.values(value).every((item) => typeof item === "string");
+}
+
+function sketchOf(given: unknown): Sketch {
+  if (!isRecord(given)) throw new Error("it holds no kernel");
   const fields = Object.entries({ ...BLANK, trusted: false }).map(([name, usual]) => {
     const value = given[name] ?? usual;
     const fits = typeof usual === "object" ? isTextRecord(value) : typeof value === typeof usual;
@@ -25,18 +31,18 @@ function parseSketch(json: string): Sketch {
 }
 
 /** Gives nothing where storage is empty, damaged or forbidden. */
-export function loadSaved(): Sketch | undefined {
+export function loadSaved(slot: Slot): Sketch | undefined {
   try {
-    return parseSketch(localStorage.getItem(STORAGE_KEY) ?? "");
+    return sketchOf(JSON.parse(localStorage.getItem(KEYS[slot]) ?? ""));
   } catch {
     return undefined;
   }
 }
 
 /** False where storage is full or forbidden. */
-export function save(sketch: Sketch): boolean {
+export function save(slot: Slot, sketch: Sketch): boolean {
   try {
-    localStorage.setItem(STORAGE_KEY, JSON.stringify(sketch));
+    localStorage.setItem(KEYS[slot], JSON.stringify(sketch));
     return true;
   } catch {
     return false;
@@ -73,8 +79,10 @@ export async function readLink(fragment: string): Promise<Sketch | undefined> {
   const [, version, payload] = LINK.exec(fragment) ?? [];
   if (payload === undefined) return undefined;
   if (Number(version) !== VERSION) throw new Error("it is from a later version of the playground");
-  const json = await inflate(payload).catch(() => {
-    throw new Error("it is cut short, damaged or too large");
-  });
-  return { ...parseSketch(json), trusted: false };
+  const given: unknown = await inflate(payload)
+    .then(JSON.parse)
+    .catch(() => {
+      throw new Error("it is cut short, damaged or too large");
+    });
+  return { ...sketchOf(given), trusted: false };
 }

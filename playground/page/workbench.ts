@@ -26,11 +26,11 @@ export class Workbench {
   private readonly current = (): Sketch => this.session.sketch;
   private readonly translator = new Translator();
   private readonly examples = byId<HTMLSelectElement>("examples");
+  private readonly previous = new Option("Your previous kernel");
   private readonly language = byId<HTMLSelectElement>("language");
   private readonly entry = byId<HTMLSelectElement>("entry");
-  private readonly editor: Editor = new Editor(byId("editor"), "Source", {
-    onChange: (source) => this.edit({ source }),
-    onRun: () => this.launcher.run(),
+  private readonly editor: Editor = new Editor(byId("editor"), "Source", (source) => {
+    this.edit({ source });
   });
   private readonly output = new Output(() => this.translate());
   private readonly form = new Form(this.current, (changes) => this.edit(changes));
@@ -47,11 +47,15 @@ export class Workbench {
     const prompt = Object.assign(new Option("Examples…", ""), { disabled: true });
     this.examples.append(prompt, ...EXAMPLES.map(({ title }) => new Option(title)));
     this.examples.onchange = () => {
-      this.session.adopt(EXAMPLES[this.examples.selectedIndex - 1]!.sketch);
+      const example = EXAMPLES[this.examples.selectedIndex - 1];
+      this.session.adopt(example?.sketch ?? this.session.previous!);
     };
     this.language.append(...Object.entries(LANGUAGES).map(([key, name]) => new Option(name, key)));
     this.language.onchange = () => this.edit({ language: this.language.value as Language });
-    this.entry.onchange = () => this.edit({ entry: this.entry.value });
+    this.entry.onchange = () => {
+      this.edit({ entry: this.entry.value });
+      this.form.showOptions();
+    };
     byId("trust").onclick = () => this.edit({ trusted: true });
   }
 
@@ -83,6 +87,8 @@ export class Workbench {
     const sketch = this.current();
     byId("visiting").hidden = !this.session.visiting;
     byId("consent").hidden = !needsConsent(sketch);
+    byId("unsaved").hidden = this.session.isSaved || this.session.visiting;
+    if (this.session.previous && !this.previous.isConnected) this.examples.append(this.previous);
     this.examples.value = exampleOf(sketch)?.title ?? "";
     this.launcher.updateButtons();
   }
@@ -127,7 +133,7 @@ export class Workbench {
     this.entry.replaceChildren(...signature.entries.map((name) => new Option(name, name)));
     this.entry.value = signature.entry;
     this.entry.hidden = signature.entries.length < 2;
-    // The source is sound, though one target cannot take it.
+    // The source is sound, though one target or the value of a constant does not suit it.
     const refusals: Problem[] = problem ? [{ ...problem, severity: "note" }] : [];
     this.diagnose(`${signature.entry} · ${signature.summary}`, refusals);
   }

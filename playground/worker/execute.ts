@@ -3,20 +3,21 @@ import { check, type Launch, open } from "heddle";
 import { parseBuffer, parseConstant } from "../../src/values/parse.js";
 import type { BrowserDevice, Problem, RunResult } from "../common/messages.js";
 import { type Sketch, textFor } from "../common/sketch.js";
+import { extentOf } from "./extent.js";
 import { argumentsOf, guessThreads } from "./fields.js";
 import { locateError, locateFinding } from "./places.js";
 import { send } from "./port.js";
 import { seriesOf } from "./series.js";
-import { extentOf, readSource, type Source } from "./source.js";
+import { readSource, type Source } from "./source.js";
 
 /** What the form says, with the guesses where it says nothing. */
 function launchOf(sketch: Sketch, { kernel: { reflection } }: Source) {
+  const threads = extentOf("threads", sketch.threads.trim() || guessThreads(sketch, reflection));
   const args = argumentsOf(sketch, reflection).map((argument) => {
     const { name, layout, access, guess } = argument;
     const text = textFor(sketch.args, name).trim() || guess;
     return { ...argument, value: (access ? parseBuffer : parseConstant)(name, text, layout) };
   });
-  const threads = extentOf(sketch.threads) ?? extentOf(guessThreads(sketch, reflection));
   return { args, threads };
 }
 

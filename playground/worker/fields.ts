@@ -5,7 +5,7 @@ import { layoutName } from "../../src/values/layout-name.js";
 import { countScalars, openArrayOf, soleType, visitSlots } from "../../src/values/scalars.js";
 import type { Field } from "../common/messages.js";
 import { likelyLanguage, type Sketch } from "../common/sketch.js";
-import { extentOf } from "./source.js";
+import { readExtent } from "./extent.js";
 
 interface Argument extends Field {
   readonly layout: Layout;
@@ -57,8 +57,7 @@ function guessContents(
 }
 
 export function argumentsOf(sketch: Sketch, reflection: Reflection): Argument[] {
-  const given = extentOf(sketch.threads);
-  const grid = given?.every(Number.isSafeInteger) ? given : usualGrid(reflection);
+  const grid = readExtent(sketch.threads) ?? usualGrid(reflection);
   const used = reflection.buffers.filter((buffer) => buffer.used);
   const hasInput = used.some(({ access, space }) => access === "read" && space === "storage");
 

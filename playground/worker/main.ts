@@ -2,13 +2,18 @@
 import { compile, load } from "heddle";
 import { type Jobs, problemOf, type Request } from "../common/messages.js";
 import { checkSketch, runSketch } from "./execute.js";
+import { asGiven, locateError } from "./places.js";
 import { forwardConsole, send } from "./port.js";
 import { race } from "./race.js";
 import { translate } from "./translate.js";
 
 const JOBS: Jobs = {
   async disassemble(bytes, name) {
-    return compile(load(bytes, { name, from: "spirv" }), { to: "spvasm", keepSpec: true }).code;
+    try {
+      return compile(load(bytes, { name, from: "spirv" }), { to: "spvasm", keepSpec: true }).code;
+    } catch (error) {
+      throw locateError(error, asGiven);
+    }
   },
   translate,
   run: runSketch,

@@ -17,11 +17,17 @@ export const asGiven: Locator = ({ line, column = 1, length = 1 }) => {
   return line === undefined ? undefined : { line, column, length };
 };
 
+/** Where Heddle's own hint names a flag for which the page has something else. */
+function hintOf({ hint }: HeddleError): string | undefined {
+  if (!hint?.includes("(--from)")) return hint;
+  return 'choose its format above; TypeScript is known by its import from "heddle"';
+}
+
 /** `fallback` serves where the error has no place of its own. */
 export function locateError(error: unknown, locate: Locator, fallback?: Span): Failure {
   if (!(error instanceof HeddleError)) return new Failure({ span: fallback, ...problemOf(error) });
   const span = locate(error.place ?? {}) ?? fallback;
-  return new Failure({ severity: "error", message: error.reason, hint: error.hint, span });
+  return new Failure({ severity: "error", message: error.reason, hint: hintOf(error), span });
 }
 
 export function locateFinding(finding: Finding, locate: Locator): Problem {

@@ -3,9 +3,9 @@ import { problemOf, type Signature, type Tab, type Translation } from "../common
 import type { Sketch } from "../common/sketch.js";
 import { argumentsOf, BUFFER_COUNT, guessThreads } from "./fields.js";
 import { locateError } from "./places.js";
-import { readSource, type Source, specName } from "./source.js";
+import { readSource, type Source } from "./source.js";
 
-function signatureOf(sketch: Sketch, { kernel, entry, entries, specConstants }: Source): Signature {
+function signatureOf(sketch: Sketch, { kernel, entry, entries, spec }: Source): Signature {
   const { reflection } = kernel;
   const { workgroupSize, workgroupBytes, features } = reflection;
   const facts = [
@@ -19,13 +19,7 @@ function signatureOf(sketch: Sketch, { kernel, entry, entries, specConstants }: 
     summary: facts.join(" · "),
     threads: guessThreads(sketch, reflection),
     args: argumentsOf(sketch, reflection).map(({ name, type, guess }) => ({ name, type, guess })),
-    spec: specConstants.map((constant) => {
-      return {
-        name: specName(constant),
-        type: `const ${constant.type}`,
-        guess: `${constant.default}`,
-      };
-    }),
+    spec,
   };
 }
 
@@ -36,12 +30,19 @@ function codeFor(kernel: Kernel, tab: Tab): string {
   return compile(kernel, { to: tab, bufferCounts }).code;
 }
 
+/** Where the value of a constant is what fails, the form must stay for it to be mended. */
+async function signatureWithoutSpec(sketch: Sketch): Promise<Signature | undefined> {
+  if (Object.keys(sketch.spec).length === 0) return undefined;
+  const source = await readSource({ ...sketch, spec: {} }).catch(() => undefined);
+  return source && signatureOf(sketch, source);
+}
+
 export async function translate(sketch: Sketch, tab: Tab): Promise<Translation> {
   let source: Source;
   try {
     source = await readSource(sketch);
   } catch (error) {
-    return { problem: problemOf(error) };
+    return { problem: problemOf(error), signature: await signatureWithoutSpec(sketch) };
   }
   const signature = signatureOf(sketch, source);
   try {

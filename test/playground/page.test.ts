@@ -91,7 +91,7 @@ describe.skipIf(lacks("npm", "chromium"))("the playground", () => {
     [
       "in the library",
       kernelModule('  y[0] = workgroup.reduce(y[0], { op: "sum" });'),
-      "4: workgroup",
+      '4: workgroup.reduce(y[0], { op: "sum" })',
     ],
     [
       "in a helper",
@@ -177,6 +177,45 @@ describe.skipIf(lacks("npm", "chromium"))("the playground", () => {
     await visitor.sees("#editor", "// my own work");
     await visitor.drop("k.wgsl", Buffer.from(`\ufeff${WGSL.replaceAll("\n", "\r\n")}`, "utf16le"));
     await visitor.sees("#diagnosis", "main · workgroup 2");
+  });
+
+  test("keeps replaced work while the visitor goes through examples", async () => {
+    const visitor = getVisitor();
+    const choose = (label: string) => visitor.page.selectOption("#examples", { label });
+    await choose("Scale (SPIR-V)");
+    await choose("ReLU (TVM TIR)");
+    const saved = await visitor.page.evaluate(() => Object.values(localStorage).join());
+    expect(saved).toContain("override factor");
+    await choose("Your previous kernel");
+    await visitor.sees("#diagnosis", "main · workgroup 2");
+  });
+
+  test("says so for as long as storage fails", async () => {
+    const visitor = getVisitor();
+    const { page } = visitor;
+    const setItem = await page.evaluateHandle("[Storage.prototype.setItem]");
+    await page.evaluate("void (Storage.prototype.setItem = () => { throw new Error() })");
+    await visitor.set({ threads: "4" });
+    expect(await page.isVisible("#unsaved")).toBe(true);
+    await setItem.evaluate(([own]: Storage["setItem"][]) => {
+      Storage.prototype.setItem = own;
+    });
+    await visitor.set({ threads: "2" });
+    expect(await page.isVisible("#unsaved")).toBe(false);
+  });
+
+  test("works from the keyboard", async () => {
+    const visitor = getVisitor();
+    const { page } = visitor;
+    await page.focus("#targets [aria-selected=true]");
+    await page.keyboard.press("ArrowRight");
+    await visitor.sees("#output", "__global__");
+    await page.keyboard.press("ArrowLeft");
+    await page.keyboard.press("ControlOrMeta+Enter");
+    await visitor.sees("#outcome", "WebAssembly");
+    await page.press("#check", "Enter");
+    await visitor.sees("#outcome", "No findings");
+    expect(await page.evaluate("document.activeElement.id")).toBe("check");
   });
 
   test("races the sort, and draws the chart", async () => {
@@ -267,6 +306,7 @@ describe.skipIf(lacks("npm", "chromium"))("the playground", () => {
     test.each([
       [fragmentOf({ source: "x" }, 2), "a later version"],
       [fragmentOf({ source: WGSL }).slice(0, -20), "cut short"],
+      [fragmentOf([]), "holds no kernel"],
       [fragmentOf({ source: 5 }), "its source is malformed"],
       [fragmentOf({ source: " ".repeat(9e6) }), "too large"],
     ])("is refused when it is bad (%#)", async (fragment, reason) => {

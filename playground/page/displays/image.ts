@@ -1,4 +1,5 @@
 import type { Series } from "../../common/messages.js";
+import { scale } from "../axis.js";
 import { html, rounded } from "../dom.js";
 import { cellsOf, rangeOf } from "./cells.js";
 
@@ -50,10 +51,13 @@ function asFloatColours(series: Series): Picture | undefined {
 /** What is not finite stays transparent. */
 function asShades(series: Series): Picture {
   const cell = cellsOf(series);
-  const [low, high] = rangeOf(cell, 0, [0, series.rows]) ?? [0, 0];
+  const range = rangeOf(cell, 0, [0, series.rows]);
   const pixels = new Uint8ClampedArray(4 * series.rows);
+  if (!range) return { meaning: "no finite value", pixels };
+  const [low, high] = range;
+  const place = scale(range, 0, 255);
   for (let row = 0; row < series.rows; row++) {
-    const shade = SHADES[Math.round((255 * (Number(cell(row, 0)) - low)) / (high - low || 1))];
+    const shade = SHADES[Math.round(place(Number(cell(row, 0))))];
     if (shade) pixels.set(shade, 4 * row);
   }
   return { meaning: `dark is ${rounded(low)}, light is ${rounded(high)}`, pixels };

@@ -1,5 +1,6 @@
 import type { Series } from "../../common/messages.js";
-import { chartView, type Line, MOST_LINES, roundTicks } from "../chart.js";
+import { roundTicks } from "../axis.js";
+import { chartView, type Line, MOST_LINES } from "../chart.js";
 import { cellsOf, rangeOf } from "./cells.js";
 
 /** Longer arrays are drawn as the least and greatest values of this many stretches. */
@@ -19,5 +20,7 @@ export function plotView(series: Series): HTMLElement {
   });
   const ticks = roundTicks(0, rows - 1, 6).filter((tick) => Number.isInteger(tick) && tick < rows);
   const tickLabel = (tick: number): string => tick.toLocaleString("en");
-  return chartView({ title: `${name} by index`, lines, ticks, tickLabel });
+  const isBlank = lines.every(({ points }) => points.length === 0);
+  const title = isBlank ? `${name} has no finite value` : `${name} by index`;
+  return chartView({ title, lines, ticks, tickLabel });
 }
