@@ -43,7 +43,7 @@ describeDevices((getDevice) => {
     expect([...(await run(body, [3, 8, 3, 0]))]).toEqual([8, 3, 3, 0]);
   });
 
-  it("rounds a float that is narrowed and then widened again (Mesa)", async ({ skip }) => {
+  it("rounds a float that is narrowed and then widened again (Mesa, NVIDIA)", async ({ skip }) => {
     if (!getDevice().info.features.includes("f16")) skip("it has no f16");
     const body = `
       %half: f16 = convert %a
@@ -67,6 +67,40 @@ describeDevices((getDevice) => {
     const options = { type: "f32", declarations: "global @cell: ptr<workgroup, f16>" };
     const { buffer } = await run(body, given, options);
     expect([...new Float32Array(buffer)]).toEqual([1, 3000, -1, 3]);
+  });
+
+  it("keeps that rounding through a branch, a select and a loop", async ({ skip }) => {
+    if (!getDevice().info.features.includes("f16")) skip("it has no f16");
+    const body = `
+      %positive: bool = gt %d, f32(0.0)
+      %chosen: f16 = if %positive {
+        %half: f16 = convert %a
+        exit %half
+      } else {
+        exit f16(0.0)
+      }
+      %branched: f32 = convert %chosen
+      store %at_a, %branched
+      %other: f16 = convert %b
+      %negated: f16 = neg %other
+      %picked: f16 = select %positive, %negated, f16(0.0)
+      %selected: f32 = convert %picked
+      store %at_b, %selected
+      %total: f32 = loop ^sum %trips: f32 = f32(0.0), %held: f16 = f16(0.0) {
+        %wide: f32 = convert %held
+        %done: bool = ge %trips, %d
+        if %done {
+          exit ^sum %wide
+        }
+        %more: f32 = add %wide, %c
+        %rounded: f16 = convert %more
+        %next: f32 = add %trips, f32(1.0)
+        continue %next, %rounded
+      }
+      store %at_c, %total`;
+    const given = new Uint32Array(Float32Array.of(1.0001, 3000.7, 1024.4, 3).buffer);
+    const { buffer } = await run(body, given, { type: "f32" });
+    expect([...new Float32Array(buffer)]).toEqual([1, -3000, 3072, 3]);
   });
 
   it("returns the old value from a strong compare-exchange (SPIRV-Cross#575)", async () => {

@@ -1,20 +1,24 @@
 /**
- * Mesa drops a conversion to a narrower float that it sees widened again, and the rounding with it:
- * on lavapipe, `f32(f16(x))` is `x`. Such a widening becomes `-f32(-h)`, which is the same number,
- * costs a GPU nothing, and is a form that Mesa leaves alone.
+ * Mesa and NVIDIA's Vulkan driver 580 drop a conversion to a narrower float that they see widened
+ * again, and the rounding with it: `f32(f16(x))` is `x`. They see through negations, selects and
+ * packing too. Only arithmetic keeps the rounding, so such a value is multiplied by a run-time 1.
  */
-
+import { Builder } from "../../../ir/builder.js";
 import {
+  definitionOf,
+  emptyRegion,
   type Instruction,
   type Module,
   type Region,
+  receiversOf,
   rootOf,
+  spaceOf,
   type Value,
 } from "../../../ir/module.js";
-import { OPS, type OpName } from "../../../ir/ops/table.js";
+import { OPS, opsLike } from "../../../ir/ops/table.js";
 import { INLINED } from "../../../ir/properties.js";
-import { rewrite, walk } from "../../../ir/rewrite.js";
-import { f16, f32, isFloat, isInt, laneType, withLanes } from "../../../ir/types.js";
+import { rewrite, someInstruction, walk } from "../../../ir/rewrite.js";
+import { f16, isFloat, isInt, laneType, u32 } from "../../../ir/types.js";
 import type { Pass } from "../../pass.js";
 import { PLAIN_POINTERS } from "../pointers/plain.js";
 
@@ -22,41 +26,93 @@ export const keepRoundings: Pass = {
   name: "keep-roundings",
   requires: [INLINED, PLAIN_POINTERS],
   run({ entry: { region } }: Module): void {
-    const widenings = findRoundTrips(region);
-    if (widenings.size === 0) return;
+    if (!someInstruction(region, narrows)) return;
+    const narrowings = findRoundTrips(region);
+    if (narrowings.size === 0) return;
+    const prologue = emptyRegion();
+    const one = runTimeOne(new Builder(prologue));
     rewrite(region, (instruction, b) => {
-      if (!widenings.has(instruction)) return undefined;
+      if (!narrowings.has(instruction)) return undefined;
       const { args, attributes, result } = instruction;
-      const wide = isFloat(result.type) ? result.type : withLanes(result.type, f32);
-      return b.convert(b.neg(b.convert(b.neg(args[0]!), wide)), result.type, attributes);
+      const factor = b.convert(one, laneType(result.type));
+      const narrowed = b.convert(args[0]!, result.type, attributes);
+      return b.mul(
+        narrowed,
+        b.fromLanes(result.type, () => factor),
+      );
     });
+    region.body.unshift(...prologue.body);
   },
 };
 
-const MOVES: ReadonlySet<OpName> = new Set<OpName>(["construct", "extract", "insert", "bitcast"]);
+function runTimeOne(b: Builder): Value {
+  const groups = b.extract(b.op("groupCount", []), 0);
+  return Object.assign(b.op("min", [groups, b.constant(u32, 1)]), { name: "keeps_rounding" });
+}
 
-/** A driver sees through these, as it does from a store to a later load. Integers pack halves. */
-function passesOn({ op, result }: Instruction): boolean {
+function narrows({ op, args, result }: Instruction): boolean {
+  if (op !== "convert" || !isFloat(args[0]!.type) || !isFloat(result.type)) return false;
+  return laneType(result.type).bits < laneType(args[0]!.type).bits;
+}
+
+function widens({ op, args, result }: Instruction): boolean {
+  if (op !== "convert" || !isFloat(args[0]!.type)) return false;
+  const from = laneType(args[0]!.type);
+  // On its way to an integer, an f16 becomes an f32.
+  return isFloat(result.type) ? laneType(result.type).bits > from.bits : from === f16;
+}
+
+const MOVES = opsLike(/^(construct|extract(At)?|insert(At)?|bitcast|select|neg|abs|min|max)$/);
+
+/** Integers may hold packed halves. */
+function passesOn({ op, args, result }: Instruction): boolean {
+  if (op === "convert") return isInt(result.type) && isInt(args[0]!.type);
   return MOVES.has(op) || (OPS[op].lanewise === true && isInt(result.type));
 }
 
-function findRoundTrips(region: Region): Set<Instruction> {
-  const widenings = new Set<Instruction>();
-  /** The values that hold a narrowed float, and the roots in which one has been stored. */
-  const narrowed = new Set<Value>();
+/** For each value, those that a driver can see it to be made of without any rounding. */
+function traceSources(region: Region): Map<Value, Value[]> {
+  const sources = new Map<Value, Value[]>();
+  /** By root. A driver follows a store to a load, unless a barrier lets others store there too. */
+  const [own, shared] = [new Map<Value, Value[]>(), new Map<Value, Value[]>()];
+  const listIn = (lists: Map<Value, Value[]>, key: Value): Value[] => {
+    if (!lists.has(key)) lists.set(key, []);
+    return lists.get(key)!;
+  };
+  const memoryOf = (pointer: Value) => (spaceOf(pointer) === "private" ? own : shared);
+  // A private variable may become a register, and so carry a later store round a loop.
+  const visibleAt = (pointer: Value): Value[] => {
+    const root = rootOf(pointer);
+    return memoryOf(pointer) === own ? listIn(own, root) : (shared.get(root) ?? []);
+  };
   walk(region, (instruction) => {
     const { op, args, result } = instruction;
-    if (op === "convert" && isFloat(args[0]!.type)) {
-      const [from, to] = [laneType(args[0]!.type), laneType(result.type)];
-      // On its way to an integer, an f16 becomes an f32.
-      const widens = to.family === "float" ? to.bits > from.bits : from === f16;
-      if (widens && narrowed.has(args[0]!)) widenings.add(instruction);
-      if (to.family === "float" && to.bits < from.bits) narrowed.add(result);
-    }
-    if (narrowed.size === 0) return;
-    if (op === "store" && narrowed.has(args[1]!)) narrowed.add(rootOf(args[0]!));
-    if (op === "load" && narrowed.has(rootOf(args[0]!))) narrowed.add(result);
-    if (passesOn(instruction) && args.some((arg) => narrowed.has(arg))) narrowed.add(result);
+    if (op === "barrier") shared.clear();
+    else if (op === "store") listIn(memoryOf(args[0]!), rootOf(args[0]!)).push(args[1]!);
+    else if (op === "load") sources.set(result, visibleAt(args[0]!));
+    else if (passesOn(instruction)) sources.set(result, args);
+    receiversOf(instruction)?.forEach((receiver, at) => {
+      listIn(sources, receiver).push(args[at]!);
+    });
   });
-  return widenings;
+  return sources;
+}
+
+/** The narrowings whose results reach a widening. */
+function findRoundTrips(region: Region): Set<Instruction> {
+  const sources = traceSources(region);
+  const narrowings = new Set<Instruction>();
+  const lists = new Set<readonly Value[]>();
+  walk(region, (instruction) => {
+    if (widens(instruction)) lists.add(instruction.args);
+  });
+  // A set's iterator also meets what is added on the way.
+  for (const list of lists) {
+    for (const value of list) {
+      const definition = definitionOf(value);
+      if (definition && narrows(definition)) narrowings.add(definition);
+      if (sources.has(value)) lists.add(sources.get(value)!);
+    }
+  }
+  return narrowings;
 }
