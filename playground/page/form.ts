@@ -44,6 +44,11 @@ export class Form {
     private readonly edit: (changes: Partial<Sketch>) => void,
   ) {
     this.mergeNames.onchange = () => edit({ mergeNames: this.mergeNames.checked });
+    // They may open out of sight. The page itself must not move, as an error opens them too.
+    this.more.ontoggle = () => {
+      const panel = this.more.parentElement!;
+      if (this.more.open) panel.scrollTop = panel.scrollHeight;
+    };
   }
 
   /** For another sketch, whose arguments are not known yet. */

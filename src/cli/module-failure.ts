@@ -1,5 +1,5 @@
 /** Says why and where a user's module failed as it was compiled or run. */
-import { HeddleError } from "../index.js";
+import * as heddle from "../index.js";
 import { placeOfThrow } from "../modules/standalone.js";
 import { locatedMessage, type Spot } from "./excerpt.js";
 import { spotOfCompiled, spotOfOriginal } from "./module-places.js";
@@ -22,8 +22,15 @@ function spotOfThrow(file: string, error: unknown, isStandalone: boolean): Spot 
   return spots.find((spot) => spot !== undefined);
 }
 
+/** Without the loader's own words. It lets a misspelt import pass until that is called. */
+function plainReason(message: string): string {
+  const [, name] = /^\(0 ?, _heddle\d*\.(\w+)\) is not a function$/.exec(message) ?? [];
+  if (name && !(name in heddle)) return `"heddle" has no export named ${name}`;
+  return message.split("\nRequire stack")[0]!;
+}
+
 export function loadFailure(file: string, error: unknown, isStandalone: boolean): Error {
-  if (error instanceof HeddleError) {
+  if (error instanceof heddle.HeddleError) {
     const spot = error.line === undefined && spotOfThrow(file, error, isStandalone);
     return spot ? new LocatedError(locatedMessage(spot, error.reason), error.hint) : error;
   }
@@ -32,7 +39,7 @@ export function loadFailure(file: string, error: unknown, isStandalone: boolean)
   const spot = path
     ? spotOfOriginal(path, Number(line), Number(column) + 1)
     : spotOfThrow(file, error, isStandalone);
-  const reason = message.split("\nRequire stack")[0];
+  const reason = plainReason(message);
   if (!spot) return new UsageError(`${file} failed to load: ${reason}`);
   return new LocatedError(locatedMessage(spot, `the module failed to load: ${mistake ?? reason}`));
 }

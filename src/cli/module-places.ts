@@ -97,13 +97,16 @@ function matchingIndex(quoted: string, index: number, original: string): number 
   return best;
 }
 
-/** The error's message, with each of its places in a loaded file where that can be found. */
+/** The error's message, with its places in the loaded files. It starts at the first that is in one. */
 export function messageInFile({ message, reason, hint, place }: HeddleError): string {
   if (!place?.sourceLine || loaded.length === 0) return message;
-  const moved = placeInFile(place);
+  const innermost = placeInFile(place);
+  const places = [innermost, ...innermost.calledFrom];
+  const firstOwn = places.findIndex(({ file }) => loaded.some(({ name }) => name === file));
+  const [first, ...calls] = places.slice(Math.max(firstOwn, 0));
   return [
-    locatedMessage(moved, reason, moved.length),
-    ...moved.calledFrom.map(({ file, line, column }) => `  called from ${file}:${line}:${column}`),
+    locatedMessage(first!, reason, first!.length),
+    ...calls.map(({ file, line, column }) => `  called from ${file}:${line}:${column}`),
     ...(hint === undefined ? [] : [`  hint: ${hint}`]),
   ].join("\n");
 }

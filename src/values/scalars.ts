@@ -100,30 +100,29 @@ function measure(layout: Layout, count: number): number {
   return bytes;
 }
 
-type Accessor = "Int8" | "Uint8" | "Int16" | "Uint16" | "Int32" | "Uint32" | "Float32" | "Float64";
-
-const ACCESSORS: Partial<Record<ElementType, Accessor>> = {
-  i8: "Int8",
-  u8: "Uint8",
-  i16: "Int16",
-  u16: "Uint16",
-  i32: "Int32",
-  u32: "Uint32",
-  f32: "Float32",
-  f64: "Float64",
-};
+/** Spelt out, as building a name for each of millions of scalars is slow. */
+const ACCESSORS = {
+  i8: ["getInt8", "setInt8"],
+  u8: ["getUint8", "setUint8"],
+  i16: ["getInt16", "setInt16"],
+  u16: ["getUint16", "setUint16"],
+  i32: ["getInt32", "setInt32"],
+  u32: ["getUint32", "setUint32"],
+  f32: ["getFloat32", "setFloat32"],
+  f64: ["getFloat64", "setFloat64"],
+} as const;
 
 export function readSlot(view: DataView, { type, offset }: Slot): Scalar {
   if (type === "f16") return getFloat16(view, offset, true);
   if (type === "i64") return view.getBigInt64(offset, true);
   if (type === "u64") return view.getBigUint64(offset, true);
-  return view[`get${ACCESSORS[type]!}`](offset, true);
+  return view[ACCESSORS[type][0]](offset, true);
 }
 
 export function writeSlot(view: DataView, { type, offset }: Slot, value: Scalar): void {
   if (type === "f16") setFloat16(view, offset, Number(value), true);
   else if (type === "i64" || type === "u64") view.setBigUint64(offset, BigInt(value), true);
-  else view[`set${ACCESSORS[type]!}`](offset, Number(value), true);
+  else view[ACCESSORS[type][1]](offset, Number(value), true);
 }
 
 /** The shortest text that `--arg` reads back as the same value. */

@@ -200,6 +200,10 @@ describe("bad input exits 2 and names the cause", async () => {
       y[0] = 1;
       const i: number = half(y[1]);
     });`;
+  const inLibrary = calls
+    .replace("u32 }", "u32, workgroup }")
+    .replace("(n: number) => n / 2", "workgroup")
+    .replace("half(y[1])", 'half.reduce(y[1], { op: "sum" })');
   const cases: [string[], RegExp][] = [
     [["inspect", file("absent.spv")], /cannot read .*absent.spv: no such file/],
     [["inspect", folder], /cannot read .*director/],
@@ -245,6 +249,14 @@ describe("bad input exits 2 and names the cause", async () => {
     [
       ["inspect", file("imports.ts", `import "node:fs";\n${calls}`)],
       /imports.ts:3:35: .*\n.*\n.*\n +called from .*imports.ts:7:25\n/,
+    ],
+    [
+      ["inspect", file("misspelt.ts", halves.replaceAll("kernel", "kernal"))],
+      /misspelt.ts:3:\d+: .*"heddle" has no export named kernal/,
+    ],
+    [
+      ["inspect", file("library.ts", inLibrary)],
+      /^\S*library.ts:6:25: op must be .*\n.*half\.reduce.*\n +\| +\^+\n +hint/,
     ],
     [["inspect", file("script.amber", "#!amber")], /is a test script.*\n.*heddle test/],
     [

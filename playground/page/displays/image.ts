@@ -15,11 +15,16 @@ const RAMP = [
   [255, 245, 170],
 ] as const;
 
-const SHADES = Array.from({ length: 256 }, (_, shade) => {
+function colourOf(shade: number): number[] {
   const place = (shade / 256) * (RAMP.length - 1);
   const [from, to] = [RAMP[Math.floor(place)]!, RAMP[Math.floor(place) + 1]!];
   return [...from.map((value, channel) => value + (to[channel]! - value) * (place % 1)), 255];
-});
+}
+
+/** Each holds a pixel's four bytes. */
+const SHADES = new Uint32Array(
+  Uint8ClampedArray.from(Array.from({ length: 256 }, (_, shade) => colourOf(shade)).flat()).buffer,
+);
 
 interface Picture {
   readonly meaning: string;
@@ -56,9 +61,10 @@ function asShades(series: Series): Picture {
   if (!range) return { meaning: "no finite value", pixels };
   const [low, high] = range;
   const place = scale(range, 0, 255);
+  const words = new Uint32Array(pixels.buffer);
   for (let row = 0; row < series.rows; row++) {
-    const shade = SHADES[Math.round(place(Number(cell(row, 0))))];
-    if (shade) pixels.set(shade, 4 * row);
+    const value = Number(cell(row, 0));
+    if (Number.isFinite(value)) words[row] = SHADES[Math.round(place(value))]!;
   }
   return { meaning: `dark is ${rounded(low)}, light is ${rounded(high)}`, pixels };
 }
