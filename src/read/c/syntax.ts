@@ -73,6 +73,8 @@ export type Expression = Node &
     | { readonly kind: "cast"; readonly type: TypeName; readonly operand: Expression }
     /** `sizeof`, `vec_step` or `__alignof__`. */
     | { readonly kind: "measure"; readonly operator: string; readonly of: TypeName | Expression }
+    /** GNU C's `({ ... })`, whose value is that of its last statement. */
+    | { readonly kind: "statements"; readonly body: readonly Statement[] }
     /** An initialiser in braces. */
     | { readonly kind: "list"; readonly items: readonly ListItem[] }
   );
@@ -100,7 +102,12 @@ export interface Specifiers extends Node {
   readonly type: TypeSpecifier | undefined;
 }
 
-export type TypeSpecifier = NamedSpecifier | RecordSpecifier | EnumSpecifier;
+export type TypeSpecifier = NamedSpecifier | RecordSpecifier | EnumSpecifier | TypeofSpecifier;
+
+interface TypeofSpecifier extends Node {
+  readonly kind: "typeof";
+  readonly of: TypeName | Expression;
+}
 
 interface NamedSpecifier extends Node {
   readonly kind: "named";
@@ -159,6 +166,13 @@ export interface Declaration extends Node {
   readonly declarators: readonly Declarator[];
   /** Where it defines a function, which is then its only declarator. */
   readonly body?: readonly Statement[] | undefined;
+  /** Where it is a `_Static_assert`, which has no type and no declarator. */
+  readonly assertion?: Assertion;
+}
+
+export interface Assertion {
+  readonly condition: Expression;
+  readonly message: string | undefined;
 }
 
 /** A label, `case` or `default` is a statement of its own, before the one that it marks. */

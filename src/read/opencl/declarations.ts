@@ -5,13 +5,25 @@ import { isSized } from "../../ir/types.js";
 import type { LValue, RValue } from "../c/lower/operands.js";
 import { type Declaration, type Declarator, type Expression, parametersOf } from "../c/syntax.js";
 import { type CType, irType, pointerType } from "../c/types.js";
-import { invalid } from "../common/errors.js";
+import { invalid, unsupported } from "../common/errors.js";
+import { findBuiltIn } from "./builtins/index.js";
 import type { OpenClFrontEnd } from "./front-end.js";
 import { initialValue } from "./initializers.js";
-import { declareTypedef, derive, type Qualified, resolveSpecifiers, says } from "./types.js";
+import {
+  checkAssertion,
+  declareTypedef,
+  derive,
+  type Qualified,
+  resolveSpecifiers,
+  says,
+} from "./types.js";
 
 export function declare(front: OpenClFrontEnd, declaration: Declaration): void {
-  const { specifiers, declarators } = declaration;
+  const { specifiers, declarators, assertion } = declaration;
+  if (assertion) {
+    checkAssertion(front, assertion);
+    return;
+  }
   const base = resolveSpecifiers(front, specifiers);
   for (const declarator of declarators) {
     front.at(declarator.location, () => declareName(front, declaration, base, declarator));
@@ -63,7 +75,12 @@ function makeVariable(
   isLasting: boolean,
 ): LValue {
   const { space, isConst } = declared;
-  const initial = initializer && initialFor(front, declared, initializer);
+  const initial =
+    initializer &&
+    front.scopes.within(() => {
+      bindUnfinished(front, name, declared.type);
+      return initialFor(front, declared, initializer);
+    });
   const type = initial?.type ?? declared.type;
   if (!isSized(irType(type))) throw invalid(`the size of "${name}" is not known`);
   if (space === "local") {
@@ -90,6 +107,17 @@ function makeVariable(
     : front.variable(type, initial?.value, name).place.pointer;
   if (readOnly && known && type.kind !== "array") front.constants.set(pointer, known);
   return { type, place: { pointer }, readOnly };
+}
+
+/** A name's scope starts before its initialiser, as `int n = sizeof n` needs. */
+function bindUnfinished(front: OpenClFrontEnd, name: string, type: CType): void {
+  // `float length = length(v)` can only mean the function.
+  if (findBuiltIn(name) || front.scopes.get(name)?.kind === "functions") return;
+  const get = (): LValue => {
+    if (front.isEvaluating) throw unsupported(`a use of "${name}" in its own initial value`);
+    return front.variable(type, undefined, name);
+  };
+  front.bind(name, { kind: "computed", get });
 }
 
 /** An address or a union is no constant to the IR, so it is stored as the kernel starts. */

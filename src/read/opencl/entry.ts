@@ -15,7 +15,7 @@ import { type CPointer, irType } from "../c/types.js";
 import { invalid, unsupported } from "../common/errors.js";
 import type { OpenClFrontEnd } from "./front-end.js";
 import type { ClParameter } from "./functions.js";
-import { alignmentOf, sizeOf } from "./layout.js";
+import { alignmentOf, checkLayout, sizeOf } from "./layout.js";
 import { strideOf } from "./pointers.js";
 
 /** The push constant that a launch with a global offset adds. No parameter can have this name. */
@@ -111,6 +111,7 @@ export class EntryArguments {
 
 function checkParameter({ name, type, declared }: Named): void {
   const space = declared.target?.space ?? "private";
+  checkLayout(type.kind === "pointer" ? type.pointee : type);
   const subject = `the kernel's parameter "${name}"`;
   if (type.kind === "pointer" && space === "private") {
     throw invalid(`${subject} must point to global, constant or local memory`);

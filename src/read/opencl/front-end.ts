@@ -6,6 +6,7 @@ import type { NumberLiteral } from "../c/literals.js";
 import { FrontEnd } from "../c/lower/front-end.js";
 import type { LValue, Operand, RValue } from "../c/lower/operands.js";
 import { numeric } from "../c/lower/operands.js";
+import { lowerStatementExpression } from "../c/lower/statements.js";
 import type { Declaration, Expression, ExpressionOf, TypeName } from "../c/syntax.js";
 import { type CType, isVector, lanesIn, VOID } from "../c/types.js";
 import { invalid } from "../common/errors.js";
@@ -28,7 +29,7 @@ import { memberOf } from "./members.js";
 import { binaryOperator, chooseByLanes, unaryOperator } from "./operators.js";
 import { addressOf, commonPointerType, decay, dereference, movePointer } from "./pointers.js";
 import type { Program } from "./program.js";
-import { type Qualified, resolveTypeName } from "./types.js";
+import { type Qualified, qualifiedOf, resolveTypeName } from "./types.js";
 
 /** What the work-item functions need to know of the launch. */
 export interface Geometry {
@@ -49,6 +50,8 @@ export class OpenClFrontEnd extends FrontEnd {
   readonly castsAwayConst = new Set<Space>();
   /** The spaces that some pointer, other than a kernel's own parameter, reaches as volatile. */
   readonly volatileSpaces = new Set<Space>();
+  /** False inside `sizeof`, `typeof` and their like. */
+  isEvaluating = true;
 
   constructor(
     private readonly program: Program,
@@ -131,6 +134,8 @@ export class OpenClFrontEnd extends FrontEnd {
       }
       case "construct":
         return vectorLiteral(this, this.typeOf(node.type), this.values(node.args));
+      case "statements":
+        return lowerStatementExpression(this, node.body);
       case "measure":
         return this.measure(node);
       case "unary":
@@ -153,12 +158,24 @@ export class OpenClFrontEnd extends FrontEnd {
     return addressOf(this.index(this.value(node.base), this.value(node.index)));
   }
 
+  /** Evaluates nothing. */
+  declaredTypeOf(node: TypeName | Expression): Qualified {
+    const { isEvaluating } = this;
+    let found: Qualified = { type: VOID };
+    this.isEvaluating = false;
+    try {
+      this.b.detached(() => {
+        found =
+          node.kind === "type" ? resolveTypeName(this, node) : qualifiedOf(this.operand(node));
+      });
+    } finally {
+      this.isEvaluating = isEvaluating;
+    }
+    return found;
+  }
+
   private measure({ operator, of }: ExpressionOf<"measure">): RValue {
-    let measured: Qualified = { type: VOID };
-    this.b.detached(() => {
-      measured = of.kind === "type" ? resolveTypeName(this, of) : { type: this.operand(of).type };
-    });
-    const { type, alignment } = measured;
+    const { type, alignment } = this.declaredTypeOf(of);
     if (operator === "vec_step") {
       return numeric(constant(i32, lanesIn(type) === 3 ? 4 : lanesIn(type)));
     }

@@ -18,7 +18,19 @@ export interface PlacedField extends Field {
 
 const alignments = new WeakMap<CRecord, number>();
 
+/** Packed structs that are held unpacked, which is right as long as nothing sees their bytes. */
+const unpacked = new WeakSet<CType>();
+
+const UNALIGNED = "packing that leaves a member unaligned";
+
+/** For each use of a type that depends on where its bytes lie. */
+export function checkLayout(type: CType): void {
+  if (type.kind === "array") checkLayout(type.element);
+  if (unpacked.has(type)) throw unsupported(UNALIGNED);
+}
+
 export function sizeOf(type: CType): number {
+  checkLayout(type);
   if (isVector(type) && type.length === 3) return 4 * type.element.size;
   if (type.kind === "array" && type.length === undefined) {
     throw invalid("the size of this array is not known");
@@ -45,9 +57,15 @@ export function complete(record: CRecord, fields: readonly PlacedField[], least 
   const isMisaligned = members.some(({ type, offset }) => {
     return offset % scalarAlignment(type) !== 0 || size % type.alignment !== 0;
   });
-  if (isMisaligned) throw unsupported("packing that leaves a member unaligned");
-  const stored = record.kind === "union" ? [unionContents(members, size)] : members;
-  record.ir = structOf(record.name, stored, size);
+  if (isMisaligned) {
+    if (record.kind === "union") throw unsupported(UNALIGNED);
+    unpacked.add(record);
+    const loose = members.map(({ name, type }) => ({ name, type }));
+    record.ir = structOf(record.name, loose);
+  } else {
+    const stored = record.kind === "union" ? [unionContents(members, size)] : members;
+    record.ir = structOf(record.name, stored, size);
+  }
   record.fields = fields;
   alignments.set(record, alignment);
 }

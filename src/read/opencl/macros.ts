@@ -48,7 +48,28 @@ function floatMacros(prefix: string, suffix: string, digits: number, maxExponent
   ]);
 }
 
+/** The attributes that change what a kernel means. */
+const ATTRIBUTES = "aligned packed overloadable reqd_work_group_size intel_reqd_sub_group_size";
+
+/** clang's extensions. Where a source asks for one and hears 0, it takes its portable path. */
+const CLANG: Macros = {
+  "__has_builtin(name)": 0,
+  "__has_feature(name)": 0,
+  "__has_extension(name)": 0,
+  "__has_attribute(name)": "__has_attribute_##name",
+  ...Object.fromEntries(
+    ATTRIBUTES.split(" ")
+      .flatMap((name) => [name, `__${name}__`])
+      .map((name) => [`__has_attribute_${name}`, 1]),
+  ),
+  __extension__: "",
+  "__builtin_expect(value, expected)": "((long)(value))",
+  "__builtin_assume(condition)": "((void)0)",
+  "__builtin_unreachable()": "((void)0)",
+};
+
 export const PREDEFINED: Readonly<Macros> = {
+  ...CLANG,
   ...Object.fromEntries(EXTENSIONS.split(/\s+/).map((name) => [name, 1])),
   ...floatMacros("HALF", "h", 11, 16),
   ...floatMacros("FLT", "f", 24, 128),

@@ -13,7 +13,7 @@ import { invalid, unsupported } from "../common/errors.js";
 import { promoted } from "./conversions.js";
 import { describeType } from "./dialect.js";
 import type { OpenClFrontEnd } from "./front-end.js";
-import { sizeOf } from "./layout.js";
+import { checkLayout, sizeOf } from "./layout.js";
 
 /** The same bytes as another type of the IR. */
 export function viewAs(b: Builder, pointer: Value, pointee: Type): Value {
@@ -66,6 +66,7 @@ export function convertPointer(front: OpenClFrontEnd, from: RValue, type: CPoint
     }
     throw unsupported("a pointer that may reach both a constant argument and other constant data");
   }
+  if (source.pointee !== type.pointee) [source.pointee, type.pointee].forEach(checkLayout);
   if (source.isConst && !type.isConst) front.castsAwayConst.add(type.space);
   return { type, value: viewAs(front.b, from.value, (type.ir as PointerType).pointee) };
 }

@@ -1,10 +1,13 @@
 /** Works out the type that specifiers and a declarator spell. */
 
+import { spaceOf } from "../../ir/module.js";
 import { maxOf, minOf } from "../../ir/scalar.js";
 import { i32, intType, type ScalarType, type Space, u32 } from "../../ir/types.js";
 import type { Token } from "../c/lexer.js";
 import type { Meaning } from "../c/lower/front-end.js";
+import type { Operand } from "../c/lower/operands.js";
 import type {
+  Assertion,
   Attribute,
   Declaration,
   Derivation,
@@ -42,6 +45,10 @@ const FLAGS = new Map([
 ]);
 const VECTOR_ATTRIBUTES = ["ext_vector_type", "vector_size"];
 const ADDRESS_SPACES: readonly string[] = ["global", "local", "constant", "private"];
+const SHARED_SPACES: Partial<Record<Space, AddressSpace>> = {
+  storage: "global",
+  workgroup: "local",
+};
 
 function bareWord({ text }: Token): string {
   return text.replaceAll("__", "");
@@ -64,6 +71,18 @@ function qualify(base: Qualified, qualifiers: readonly Token[]): Qualified {
     result = { ...result, space: word as AddressSpace };
   }
   return result;
+}
+
+export function qualifiedOf(operand: Operand): Qualified {
+  const { type } = operand;
+  if ("value" in operand) return { type };
+  const space = SHARED_SPACES[spaceOf(operand.place.pointer)];
+  return { type, space, isConst: operand.readOnly !== undefined };
+}
+
+export function checkAssertion(front: OpenClFrontEnd, { condition, message }: Assertion): void {
+  if (front.integer(condition, "an assertion's condition") !== 0n) return;
+  throw invalid(`this assertion fails${message ? `: ${message}` : ""}`, condition.location);
 }
 
 export function resolveSpecifiers(
@@ -125,6 +144,7 @@ export function declareTypedef(
 }
 
 function resolveBase(front: OpenClFrontEnd, specifier: TypeSpecifier): Qualified {
+  if (specifier.kind === "typeof") return front.declaredTypeOf(specifier.of);
   if (specifier.kind === "enum") return { type: resolveEnum(front, specifier) };
   if (specifier.kind !== "named") return { type: resolveRecord(front, specifier) };
   const { name } = specifier;
@@ -194,11 +214,15 @@ function resolveRecord(front: OpenClFrontEnd, specifier: RecordSpecifier): CReco
 
 function fieldsOf(
   front: OpenClFrontEnd,
-  { specifiers, declarators }: Declaration,
+  { specifiers, declarators, assertion }: Declaration,
   record: RecordSpecifier,
 ): PlacedField[] {
+  if (assertion) {
+    checkAssertion(front, assertion);
+    return [];
+  }
   const base = resolveSpecifiers(front, specifiers);
-  const isAnonymous = specifiers.type!.kind !== "enum" && specifiers.type!.name === undefined;
+  const isAnonymous = "members" in specifiers.type! && specifiers.type.name === undefined;
   if (declarators.length === 0) {
     if (!isAnonymous) return [];
     return [{ name: "", type: base.type, alignment: memberAlignment(front, base, [], record) }];

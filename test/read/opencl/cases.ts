@@ -36,6 +36,22 @@ int __attribute__((overloadable)) floor(int v) { return 77; }
 int corner(int m[][3]) { return m[1][2]; }
 int duff(int n) { int r = 0; switch (n & 7) { case 0: r++; case 1: r += 2; break; default: r = 9; case 5: r *= 3; } return r; }
 int collatz(uint n) { int steps = 0; again: if (n <= 1) goto done; n = n & 1 ? 3 * n + 1 : n / 2; steps++; goto again; done: return steps; }
+#define LARGER(p, q) ({ __typeof__(p) _p = (p); __typeof__(q) _q = (q); _p > _q ? _p : _q; })
+#define TWO 2
+#pragma pack(push, outer, TWO)
+struct Two { int8 v; };
+#pragma pack(push, 1)
+typedef struct { char c; int i; } Odd;
+#pragma pack(pop, outer)
+#pragma pack(3)
+struct Free { char c; int8 v; _Static_assert(sizeof(int8) == 32, "lanes"); };
+_Static_assert(sizeof(struct Free) == 64, "padding");
+#if __has_attribute(packed) && !__has_attribute(none) && !__has_builtin(none) && !__has_feature(none)
+#define ANSWER 7
+#endif
+int through(Odd *odd) { return odd->i + odd->c; }
+int early(int v) { return 1 + ({ if (v < 0) return 5; v & 7; }); }
+int skips(int v) { switch (v & 1) { int r; v = 99; case 0: r = 3; default: r = v; return r; } }
 int later(int v) { return v ^ 5; }`,
   exact: cases(`
     (char)a + (uchar)b  (uchar)a << 9  a < (uint)b  a < (long)(uint)b  (ushort)a * (short)b  -(uchar)a  ~(ushort)a
@@ -59,6 +75,13 @@ int later(int v) { return v ^ 5; }`,
     global Body *p = (global Body *)own; p->at.y = t; p->s[2] = a; p->tag = b; => own[5] ^ own[9] ^ own[0]
     Body p = { 1, (float3)(t), { a, b } }, q = p; q.s[1]++; => q.s[id % 3]
     Bits v; v.f = t; v.bytes[1] ^= a; => v.u + v.high  Bits v = { .u = a }; => v.bytes[id & 3]  float f = t; => *(uint *)&f
+    int i = a & 255; int m = LARGER(i++, (char)b); => m * 512 + i  early(a)  skips(a)  ANSWER
+    int n = 0; c & 1 && ({ for (int i = 0; i < 9; i++) { if (i > (a & 7)) break; n += i; } 1; }); => n
+    own[1] = a; __typeof__(own[0]) *p = own; __typeof__(p) q = p + 1; => *q
+    int i = 0; __typeof__(i++ + 1L) w = A; __typeof__(char[3]) s; => w + i + sizeof s
+    char n = 0; { long n = sizeof n; own[0] = n; } => own[0]  __extension__ ({ a; })  __builtin_expect(a, 0)
+    __builtin_assume(id < 99); if (id > 99) __builtin_unreachable(); => id
+    __alignof__(struct Two) + sizeof(struct Free)  Odd odd = { a, b & 255 }, copy = odd; => through(&copy)
     own[0] = 5; atomic_add(own, a); atomic_inc(own); atomic_xor(own, b); atomic_max((global int *)own, c); => atomic_cmpxchg(own, 6, 1) + own[0]
   `),
 };

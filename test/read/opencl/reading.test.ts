@@ -29,6 +29,8 @@ describe("errors give the line and the reason", () => {
     ["int i; atomic_inc(&i);", "atomic_inc cannot take (int*)"],
     ["g[0] = as_int(1L);", "as_int cannot take (long)"],
     ["g[0] = sqrt(1, 2);", "sqrt cannot take (int, int)"],
+    ["int n = n + 1;", "in its own initial value"],
+    ["for (;;) g[0] = ({ break; 1; });", "out of a statement expression"],
     ["frobnicate();", 'no function "frobnicate"'],
     ["k(g, l, c);", "recursion"],
     ["g[0] = (size_t)g;", "pointer to an integer is not supported"],
@@ -45,7 +47,8 @@ describe("errors give the line and the reason", () => {
     ["kernel void first(int *p) {}", "must point to global"],
     ["kernel int first() { return 1; }", "must return void"],
     ["kernel void first(read_only image2d_t picture) {}", "image2d_t is not supported"],
-    ["#pragma pack(push, label)", "#pragma pack is not supported"],
+    ['_Static_assert(sizeof(int) == 8, "too narrow");', "assertion fails: too narrow"],
+    ["constant int n = ({ 1; });", "only stand in a function"],
     ["struct S { int a, a; };", "two members"],
     ["constant int id = get_global_id(0);", "not a constant"],
   ])("%s", (before, reason) => {
@@ -57,6 +60,22 @@ describe("errors give the line and the reason", () => {
     const rounds = trials(12);
     for (const program of Object.values(PROGRAMS)) checkMutants(sourceOf(program), rounds, read);
   });
+});
+
+it.each([
+  "kernel void k(global Odd *odd) {}",
+  "kernel void k(Odd odd) {}",
+  "kernel void k(global int *g) { g[0] = sizeof(Odd[2]); }",
+  "kernel void k(global int *g) { g[0] = ((global Odd *)g)->i; }",
+  "kernel void k(global int *g) { Odd odd = { 1, 2 }; g[0] = ((char *)&odd)[1]; }",
+])("refuses to show the bytes of a struct with an unaligned member: %s", (kernel) => {
+  const odd = "#pragma pack(1)\ntypedef struct { char c; int i; } Odd;\n";
+  expect(() => read(odd + kernel)).toThrow("leaves a member unaligned");
+});
+
+it("lets a variable's initial value call the function of the same name", () => {
+  const body = "int abs = abs(g[0]); int twice = twice(abs); g[0] = twice;";
+  expect(read(inKernel(body, "int twice(int v) { return 2 * v; }")).name).toBe("k");
 });
 
 it("loads a kernel beside others that use what is not supported", () => {

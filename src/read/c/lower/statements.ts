@@ -1,10 +1,11 @@
 import type { Value } from "../../../ir/module.js";
-import { invalid } from "../../common/errors.js";
+import { invalid, unsupported } from "../../common/errors.js";
 import type { Attribute, Declaration, Expression, Statement, StatementOf } from "../syntax.js";
 import { VOID } from "../types.js";
 import { Target, withState } from "./constructs.js";
 import type { FrontEnd } from "./front-end.js";
 import { lowerGoto, lowerLabelled } from "./goto.js";
+import { NOTHING, type RValue } from "./operands.js";
 import { lowerSwitch } from "./switch.js";
 
 /** Lowers statements in the current scope. */
@@ -19,6 +20,26 @@ export function lowerStatement(front: FrontEnd, statement: Statement): void {
 
 function inScope(front: FrontEnd, body: () => void): void {
   front.scopes.within(() => withState(front, { hoisted: undefined }, body));
+}
+
+export function lowerStatementExpression(front: FrontEnd, body: readonly Statement[]): RValue {
+  if (!front.current) throw invalid("a statement expression can only stand in a function");
+  const last = body.at(-1);
+  const final = last?.kind === "expression" ? last.expression : undefined;
+  // Compilers disagree on which loop it would leave, where the expression is in a loop's head.
+  const refuseJump = (): never => {
+    throw unsupported("a jump out of a statement expression");
+  };
+  let result = NOTHING;
+  inScope(front, () => {
+    withState(front, { break: refuseJump, continue: refuseJump }, () => {
+      lowerStatements(front, final ? body.slice(0, -1) : body);
+      if (front.b.terminated)
+        throw unsupported("a statement expression that never reaches its end");
+      if (final) result = front.result(final);
+    });
+  });
+  return result;
 }
 
 function lowerInner(front: FrontEnd, statement: Statement | undefined): void {

@@ -26,9 +26,6 @@ function clausesOf(front: FrontEnd, body: readonly Statement[], type: ScalarType
   const seen = new Set<Scalar | undefined>();
   for (const statement of body) {
     if (statement.kind !== "case") {
-      if (clauses.length === 0) {
-        throw invalid("a switch must start with a case", statement.location);
-      }
       clauses.at(-1)!.statements.push(statement);
       continue;
     }
@@ -49,10 +46,16 @@ function clausesOf(front: FrontEnd, body: readonly Statement[], type: ScalarType
 
 export function lowerSwitch(front: FrontEnd, node: StatementOf<"switch">): void {
   const selector = front.selector(front.value(node.selector));
-  const clauses = clausesOf(front, node.body, selector.type as ScalarType);
+  const firstCase = node.body.findIndex(({ kind }) => kind === "case");
+  const skipped = firstCase < 0 ? node.body : node.body.slice(0, firstCase);
   hoistingVariables(front, () => {
     const { b } = front;
     const whole = new Target(front);
+    // What stands before the first case never runs, but it may declare names.
+    b.detached(() =>
+      withState(front, { break: whole.exit }, () => lowerStatements(front, skipped)),
+    );
+    const clauses = clausesOf(front, node.body.slice(skipped.length), selector.type as ScalarType);
     const arms = lowerClauses(front, clauses, whole);
     const joined = arms.filter((arm) => arm.entry);
     checkLimit("regionDepth", joined.length);

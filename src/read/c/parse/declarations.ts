@@ -25,6 +25,7 @@ import { parseStatements } from "./statements.js";
 type Position = "file" | "block" | "member" | "condition";
 
 const C_WORDS = new Set("void char short int long float double signed unsigned".split(" "));
+const TYPEOF = new Set(["typeof", "__typeof", "__typeof__"]);
 const C_INTEGER = /^(?:(char)|(?:int )?(short|long)|int|)$/;
 
 export function startsType(p: Parser, ahead = 0): boolean {
@@ -33,7 +34,30 @@ export function startsType(p: Parser, ahead = 0): boolean {
   if (text === "struct" || p.typeKind(token)) return true;
   if (p.dialect.qualifiers.has(text)) return p.isC || !p.sees("(", ahead + 1);
   if (p.isC && (C_WORDS.has(text) || text === "union" || text === "enum")) return true;
-  return text !== "[" && startsAttribute(p, ahead);
+  return startsTypeof(p, ahead) || (text !== "[" && startsAttribute(p, ahead));
+}
+
+/** `typeof` is no keyword, so a source may have its own. */
+function startsTypeof(p: Parser, ahead = 0): boolean {
+  const { text } = p.peek(ahead);
+  return p.isC && TYPEOF.has(text) && p.sees("(", ahead + 1) && !p.names.get(text);
+}
+
+export function startsAssertion(p: Parser): boolean {
+  return p.isC && p.sees("_Static_assert");
+}
+
+function parseAssertion(p: Parser): Declaration {
+  const { location } = p.advance();
+  p.expect("(");
+  const condition = parseAssignment(p);
+  const text = p.accept(",") ? parseAssignment(p) : undefined;
+  if (text && text.kind !== "string") throw invalid("expected a string", text.location);
+  p.expect(")");
+  p.expect(";");
+  const specifiers = { qualifiers: [], attributes: [], type: undefined, location };
+  const assertion = { condition, message: text?.value };
+  return { kind: "declaration", specifiers, declarators: [], assertion, location };
 }
 
 export function isVectorType(p: Parser, { type }: Specifiers, declarator: Declarator): boolean {
@@ -46,6 +70,7 @@ export function parseDeclaration(
   position: Position,
   before: Attribute[] = [],
 ): Declaration {
+  if (startsAssertion(p)) return parseAssertion(p);
   const { location } = p.token;
   const specifiers = parseSpecifiers(p, before);
   const arrays = p.isC ? [] : parseSuffixes(p);
@@ -108,6 +133,7 @@ function parseSpecifiers(p: Parser, before: Attribute[] = []): Specifiers {
     else if (type || words.length > 0) break;
     else if (token.text === "struct" || (p.isC && token.text === "union")) type = parseRecord(p);
     else if (p.isC && token.text === "enum") type = parseEnum(p);
+    else if (startsTypeof(p)) type = parseTypeof(p);
     else if (!p.isC && qualifiers.length > 0 && p.sees("{", 1)) type = parseBlock(p, groups.flat());
     else if (p.typeKind(token)) type = parseNamed(p);
     else break;
@@ -133,6 +159,14 @@ function joinWords(words: readonly Token[]): string {
     throw invalid(`there is no type "${texts.join(" ")}"`, words[0]!.location);
   }
   return (signs[0] === "unsigned" ? "u" : "") + (match[1] ?? match[2] ?? "int");
+}
+
+function parseTypeof(p: Parser): TypeSpecifier {
+  const { location } = p.advance();
+  p.expect("(");
+  const of = p.nested(() => (startsType(p) ? parseTypeName(p) : p.expression()));
+  p.expect(")");
+  return { kind: "typeof", of, location };
 }
 
 function parseNamed(p: Parser): TypeSpecifier {

@@ -4,6 +4,7 @@ import { bytesOf, parseCharacter, parseNumber, unquote } from "../literals.js";
 import type { Expression, ListItem } from "../syntax.js";
 import { isVectorType, parseTypeName, startsType } from "./declarations.js";
 import type { Parser } from "./parser.js";
+import { parseStatements } from "./statements.js";
 
 /** From the loosest to the tightest. */
 const LEVELS = ["||", "^^", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %"];
@@ -148,6 +149,11 @@ function parsePrimary(p: Parser): Expression {
     return { kind, value: pieces.map(unquote).join(""), bytes: pieces.flatMap(bytesOf), location };
   }
   if (p.accept("(")) {
+    if (p.isC && p.accept("{")) {
+      const body = p.names.within(() => parseStatements(p));
+      p.expect(")");
+      return { kind: "statements", body, location };
+    }
     const inner = parseExpression(p);
     p.expect(")");
     // A function's name may stand in parentheses, which keeps a macro of that name away.

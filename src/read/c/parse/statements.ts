@@ -1,7 +1,7 @@
 import { invalid } from "../../common/errors.js";
 import type { Attribute, Declaration, Expression, Statement } from "../syntax.js";
 import { parseAttributes, pragmaAttributes } from "./attributes.js";
-import { parseDeclaration, startsType } from "./declarations.js";
+import { parseDeclaration, startsAssertion, startsType } from "./declarations.js";
 import { parseAssignment } from "./expressions.js";
 import type { Parser } from "./parser.js";
 
@@ -56,6 +56,9 @@ function parseStatement(p: Parser): Statement {
     const selector = parenthesized(p);
     const inner = parseInner(p);
     const body = inner.kind === "block" ? inner.body : [inner];
+    if (!p.isC && body[0] && body[0].kind !== "case") {
+      throw invalid("a switch must start with a case", body[0].location);
+    }
     return { kind: "switch", selector, body, location };
   }
   if (p.accept("case")) return ended({ kind: "case", value: parseAssignment(p), location }, ":");
@@ -75,7 +78,7 @@ function parseStatement(p: Parser): Statement {
 function parseSimple(p: Parser, attributes: Attribute[] = []): Statement {
   const { location } = p.token;
   if (p.accept(";")) return { kind: "block", body: [], location };
-  if (startsDeclaration(p)) return parseDeclaration(p, "block", attributes);
+  if (startsDeclaration(p) || startsAssertion(p)) return parseDeclaration(p, "block", attributes);
   const expression = p.expression();
   p.expect(";");
   return { kind: "expression", expression, location };

@@ -169,7 +169,9 @@ export class Preprocessor {
 
   private pragma(name: Token, line: readonly Token[]): Token {
     if (line[0]?.text === "once") this.onceOnly.add(this.file.lexer.name);
-    return { ...name, kind: "pragma", text: "#pragma", parts: line };
+    const parts =
+      line[0]?.text === "pack" ? [line[0], ...this.macros.expandAll(line.slice(1))] : line;
+    return { ...name, kind: "pragma", text: "#pragma", parts };
   }
 
   private pragmaOperator(name: Token, expander: Expander): Token {
@@ -179,7 +181,7 @@ export class Preprocessor {
     }
     const words = new Lexer(this.options.name, unquote(text)).restOfLine();
     const parts = words.map((word) => ({ ...word, location: name.location }));
-    return { ...name, kind: "pragma", text: "#pragma", parts };
+    return this.pragma(name, parts);
   }
 
   private renumber(name: Token, [line, file]: readonly Token[]): void {
