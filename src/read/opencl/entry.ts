@@ -9,14 +9,15 @@ import {
   leavesOf,
   type PointerType,
   structOf,
+  u8,
   u32,
 } from "../../ir/types.js";
 import { type CPointer, irType } from "../c/types.js";
 import { invalid, unsupported } from "../common/errors.js";
 import type { OpenClFrontEnd } from "./front-end.js";
 import type { ClParameter } from "./functions.js";
-import { alignmentOf, checkLayout, sizeOf } from "./layout.js";
-import { strideOf } from "./pointers.js";
+import { alignmentOf, checkLayout, isPadded, sizeOf } from "./layout.js";
+import { strideOf, viewAs } from "./pointers.js";
 
 /** The push constant that a launch with a global offset adds. No parameter can have this name. */
 export const OFFSET_ARGUMENT = "global offset";
@@ -49,7 +50,8 @@ export class EntryArguments {
       return front.at(location, () => {
         const global = type.space === "workgroup" ? this.local(parameter) : this.buffer(parameter);
         this.globals.push(global);
-        return front.b.element(global, 0, UNCHECKED);
+        const first = front.b.element(global, 0, UNCHECKED);
+        return viewAs(front.b, first, (type.ir as PointerType).pointee);
       });
     });
   }
@@ -59,7 +61,7 @@ export class EntryArguments {
     let end = 0;
     const members = parameters.map(({ name, type }) => {
       const offset = alignUp(end, alignmentOf(type));
-      end = offset + sizeOf(type);
+      end = offset + (isPadded(type) ? irType(type).size : sizeOf(type));
       return { name, type: irType(type), offset };
     });
     if (geometry.offset) {
@@ -78,8 +80,10 @@ export class EntryArguments {
   }
 
   private buffer({ name, type, declared }: Named): Global {
-    const { ir, isConst } = type as CPointer;
-    return this.front.global("storage", arrayOf((ir as PointerType).pointee, undefined), {
+    const { ir, isConst, pointee } = type as CPointer;
+    // The host's struct ends before the padding, so its buffer may hold no whole element.
+    const element = isPadded(pointee) ? u8 : (ir as PointerType).pointee;
+    return this.front.global("storage", arrayOf(element, undefined), {
       name,
       binding: { set: 0, binding: this.bindings++ },
       access: isConst ? "read" : "readWrite",

@@ -21,16 +21,24 @@ const alignments = new WeakMap<CRecord, number>();
 /** Packed structs that are held unpacked, which is right as long as nothing sees their bytes. */
 const unpacked = new WeakSet<CType>();
 
+/** Packed structs whose members lie right, but which are held with padding at the end. */
+const padded = new WeakSet<CType>();
+
+export function isPadded(type: CType): boolean {
+  return padded.has(type);
+}
+
 const UNALIGNED = "packing that leaves a member unaligned";
 
 /** For each use of a type that depends on where its bytes lie. */
 export function checkLayout(type: CType): void {
-  if (type.kind === "array") checkLayout(type.element);
+  if (type.kind === "array") sizeOf(type.element);
   if (unpacked.has(type)) throw unsupported(UNALIGNED);
 }
 
 export function sizeOf(type: CType): number {
   checkLayout(type);
+  if (padded.has(type)) throw unsupported(UNALIGNED);
   if (isVector(type) && type.length === 3) return 4 * type.element.size;
   if (type.kind === "array" && type.length === undefined) {
     throw invalid("the size of this array is not known");
@@ -54,17 +62,18 @@ export function complete(record: CRecord, fields: readonly PlacedField[], least 
     return { name: field.name, type: irType(field.type), offset };
   });
   const size = alignUp(end, alignment);
-  const isMisaligned = members.some(({ type, offset }) => {
-    return offset % scalarAlignment(type) !== 0 || size % type.alignment !== 0;
-  });
-  if (isMisaligned) {
-    if (record.kind === "union") throw unsupported(UNALIGNED);
+  const wholeSize = members.reduce((bytes, { type }) => alignUp(bytes, type.alignment), size);
+  const isMisaligned = members.some(({ type, offset }) => offset % scalarAlignment(type) !== 0);
+  if (record.kind === "union") {
+    if (wholeSize !== size) throw unsupported(UNALIGNED);
+    record.ir = structOf(record.name, [unionContents(members, size)], size);
+  } else if (isMisaligned) {
     unpacked.add(record);
     const loose = members.map(({ name, type }) => ({ name, type }));
     record.ir = structOf(record.name, loose);
   } else {
-    const stored = record.kind === "union" ? [unionContents(members, size)] : members;
-    record.ir = structOf(record.name, stored, size);
+    if (wholeSize !== size) padded.add(record);
+    record.ir = structOf(record.name, members, wholeSize);
   }
   record.fields = fields;
   alignments.set(record, alignment);

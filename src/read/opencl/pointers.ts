@@ -94,6 +94,7 @@ export function movePointer(
   }
   const { b } = front;
   const { value } = front.convert(distance, promoted(distance.type));
+  if (value === zeroOf(value.type)) return pointer;
   const signed = backward && !promoted(distance.type).signed ? b.convert(value, i64) : value;
   const stride = strideOf(pointer.type as CPointer);
   const count = backward ? b.neg(signed) : signed;

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { compile, load } from "../../../src/index.js";
+import { compile, load, open } from "../../../src/index.js";
 import { printModule } from "../../../src/ir/text/print.js";
 import { checkMutants } from "../../support/mutate-text.js";
 import { lacks, sharedPath, trials } from "../../support/needs.js";
@@ -71,6 +71,20 @@ it.each([
 ])("refuses to show the bytes of a struct with an unaligned member: %s", (kernel) => {
   const odd = "#pragma pack(1)\ntypedef struct { char c; int i; } Odd;\n";
   expect(() => read(odd + kernel)).toThrow("leaves a member unaligned");
+});
+
+it("reads one packed struct whose size alone is unaligned, but no array of them", async () => {
+  const kernel = (body: string) => {
+    return read(`#pragma pack(1)
+      typedef struct { int n; char flag; } Settings;
+      kernel void k(global int *out, constant Settings *given) { ${body} }`);
+  };
+  const cpu = await open("cpu");
+  const [out, given] = [cpu.buffer(new Int32Array(1)), cpu.buffer(Uint8Array.of(40, 0, 0, 0, 2))];
+  await cpu.run(kernel("*out = given->n + given[0].flag;"), { out, given }, { threads: 1 });
+  expect([...(await out.read())]).toEqual([42]);
+  cpu.close();
+  expect(() => kernel("*out = given[1].n;")).toThrow("leaves a member unaligned");
 });
 
 it("lets a variable's initial value call the function of the same name", () => {
