@@ -21,6 +21,7 @@ import { guardBounds } from "../passes/lower/guards/guard-bounds.js";
 import { splitAccesses } from "../passes/lower/memory/split-accesses.js";
 import { zeroWorkgroupMemory } from "../passes/lower/memory/zero-workgroup.js";
 import { promoteHalves } from "../passes/lower/numbers/promote-halves.js";
+import { saturateByCarry } from "../passes/lower/numbers/saturate-by-carry.js";
 import { scalarizeBitcasts } from "../passes/lower/numbers/scalarize-bitcasts.js";
 import { resolvePointers } from "../passes/lower/pointers/resolve-pointers.js";
 import { scalarize } from "../passes/lower/scalarize.js";
@@ -81,6 +82,7 @@ export function compileCuda(module: Module, options: CudaOptions = {}): Output<s
     fixSubgroupSize(WARP_SIZE),
     deriveIds,
     ...cleanUp,
+    saturateByCarry,
     mergeLaneLoads,
     voteOnWords,
     flattenExits,

@@ -13,11 +13,13 @@ import { guardBoundsWith } from "../passes/lower/guards/guard-bounds.js";
 import { emulateFloatAtomics } from "../passes/lower/memory/float-atomics.js";
 import { zeroWorkgroupMemory } from "../passes/lower/memory/zero-workgroup.js";
 import { keepRoundings } from "../passes/lower/numbers/keep-roundings.js";
+import { saturateByCarry } from "../passes/lower/numbers/saturate-by-carry.js";
 import { scalarize } from "../passes/lower/scalarize.js";
 import { runPasses } from "../passes/pass.js";
 import { countBitsInWords } from "../passes/spirv/bit-counts.js";
 import { analyzeSharing } from "../passes/spirv/buffer-sharing.js";
 import { branchOnMatrices, fitMatrices } from "../passes/spirv/cooperative.js";
+import { avoidNarrowSigns } from "../passes/spirv/narrow-signs.js";
 import { refuseLongLists } from "../passes/spirv/refuse-long-lists.js";
 import { fitSubgroups } from "../passes/spirv/subgroups.js";
 import { fitLayouts } from "../passes/text/fit-layouts.js";
@@ -79,6 +81,8 @@ export function compileGlsl(module: Module, options: GlslOptions = {}): Output<s
       scalarize(needsScalars),
       simplifyBitcasts,
     ]),
+    saturateByCarry,
+    avoidNarrowSigns,
     keepRoundings,
     branchOnMatrices,
     keepCasesTogether,

@@ -14,6 +14,7 @@ import { guardBoundsWith } from "../passes/lower/guards/guard-bounds.js";
 import { emulateFloatAtomics } from "../passes/lower/memory/float-atomics.js";
 import { zeroWorkgroupMemory } from "../passes/lower/memory/zero-workgroup.js";
 import { keepRoundings } from "../passes/lower/numbers/keep-roundings.js";
+import { saturateByCarry } from "../passes/lower/numbers/saturate-by-carry.js";
 import { resolvePointers } from "../passes/lower/pointers/resolve-pointers.js";
 import { cleanUp, optimizeWith } from "../passes/optimize.js";
 import { type Pass, runPasses } from "../passes/pass.js";
@@ -21,8 +22,8 @@ import { countBitsInWords } from "../passes/spirv/bit-counts.js";
 import { analyzeSharing } from "../passes/spirv/buffer-sharing.js";
 import { branchOnMatrices, fitMatrices } from "../passes/spirv/cooperative.js";
 import { distrustIndices } from "../passes/spirv/distrust-indices.js";
+import { avoidNarrowSigns } from "../passes/spirv/narrow-signs.js";
 import { refuseLongLists } from "../passes/spirv/refuse-long-lists.js";
-import { saturateByCarry } from "../passes/spirv/saturate-by-carry.js";
 import { fitSubgroups } from "../passes/spirv/subgroups.js";
 import {
   atomicFeature,
@@ -113,6 +114,7 @@ function passes(
     // Guards and folding may have made ops that SPIR-V lacks.
     expand,
     saturateByCarry,
+    avoidNarrowSigns,
     keepRoundings,
     branchOnMatrices,
     keepCasesTogether,

@@ -45,6 +45,7 @@ import {
 import { combineInMemory } from "../passes/wgsl/combine-in-memory.js";
 import { foldGrid } from "../passes/wgsl/fold-grid.js";
 import { hideConstants } from "../passes/wgsl/hide-constants.js";
+import { keepPrecise } from "../passes/wgsl/keep-precise.js";
 import { openEndlessLoops } from "../passes/wgsl/open-loops.js";
 import { orderMemory } from "../passes/wgsl/order-memory.js";
 import { readLengths } from "../passes/wgsl/read-lengths.js";
@@ -164,6 +165,7 @@ export function compileWgsl(module: Module, options: WgslOptions = {}): Compiled
     ...optimizeWith(options),
     tidyAfter(lowerings, tidying),
     keepRoundings,
+    keepPrecise,
     keepCasesTogether,
     ...flattening,
     makeBarriersUniform(uniformLoads, [dce, mem2reg, ...tidying, ...flattening]),

@@ -103,6 +103,48 @@ describeDevices((getDevice) => {
     expect([...new Float32Array(buffer)]).toEqual([1, -3000, 3072, 3]);
   });
 
+  it("neither reassociates nor fuses what is precise (NVIDIA under WebGPU)", async () => {
+    const body = `
+      %tenth: f32 = mul %a, f32(0.1) [precise]
+      %scaled: f32 = mul %tenth, f32(7.25) [precise]
+      store %at_a, %scaled
+      %square: f32 = mul %b, %b
+      %error: f32 = sub %square, %c [precise]
+      store %at_b, %error`;
+    const given = Float32Array.of(127, 4097, 4097 ** 2, 0);
+    const { buffer } = await run(body, new Uint32Array(given.buffer), { type: "f32" });
+    const scaled = Math.fround(Math.fround(127 * Math.fround(0.1)) * 7.25);
+    expect([...new Float32Array(buffer, 0, 2)]).toEqual([scaled, 0]);
+  });
+
+  it("clamps a sum with a term that turns out to be zero (NVRTC)", async () => {
+    const body = `
+      %cell: ptr<storage, u32> = element @data, %a
+      store %cell, u32(0)
+      %zero: u32 = load %cell
+      %sum: u32 = addSaturate %zero, %b
+      store %at_c, %sum`;
+    expect((await run(body, [3, 7, 0, 9]))[2]).toBe(7);
+  });
+
+  it("wraps the negation and the magnitude of narrow integers (NVIDIA under Vulkan)", async () => {
+    const body = `
+      %pair: vec2<i32> = construct %a, %b
+      %shorts: vec2<i16> = convert %pair
+      %negated: vec2<i16> = neg %shorts
+      %wide: vec2<i32> = convert %negated
+      %first: i32 = extract %wide [index 0]
+      %second: i32 = extract %wide [index 1]
+      store %at_a, %first
+      store %at_b, %second
+      %byte: i8 = convert %c
+      %size: i8 = abs %byte
+      %widened: i32 = convert %size
+      store %at_c, %widened`;
+    const { buffer } = await run(body, [-32768, 5, -128, 0], { type: "i32" });
+    expect([...new Int32Array(buffer, 0, 3)]).toEqual([-32768, -5, -128]);
+  });
+
   it("returns the old value from a strong compare-exchange (SPIRV-Cross#575)", async () => {
     const body = `
       %first: u32 = atomic.compareExchange %at_a, %b, %c [scope device, order relaxed]

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { saturateByCarry } from "../../../src/passes/spirv/saturate-by-carry.js";
+import { saturateByCarry } from "../../../src/passes/lower/numbers/saturate-by-carry.js";
 import { count, expectSameMeaning, kernel } from "./support.js";
 
 /** Each pair of eight values that lie either side of zero and of the top bit. */
@@ -23,7 +23,7 @@ function choosing(type: string, bits: number, comparison: string, arms: string) 
   return kernel(body, { size: 64 });
 }
 
-describe.each([16, 64])("saturateByCarry on %i bits", (bits) => {
+describe.each([16, 32, 64])("saturateByCarry on %i bits", (bits) => {
   const type = `u${bits}`;
   const [zero, max] = [`${type}(0)`, `${type}(${2n ** BigInt(bits) - 1n})`];
   it.each([

@@ -3,6 +3,7 @@
  * again, and the rounding with it: `f32(f16(x))` is `x`. They see through negations, selects and
  * packing too. Only arithmetic keeps the rounding, so such a value is multiplied by a run-time 1.
  */
+
 import { Builder } from "../../../ir/builder.js";
 import {
   definitionOf,
@@ -17,10 +18,11 @@ import {
 } from "../../../ir/module.js";
 import { OPS, opsLike } from "../../../ir/ops/table.js";
 import { INLINED } from "../../../ir/properties.js";
-import { rewrite, someInstruction, walk } from "../../../ir/rewrite.js";
-import { f16, isFloat, isInt, laneType, u32 } from "../../../ir/types.js";
+import { prepend, rewrite, someInstruction, walk } from "../../../ir/rewrite.js";
+import { f16, isFloat, isInt, laneType } from "../../../ir/types.js";
 import type { Pass } from "../../pass.js";
 import { PLAIN_POINTERS } from "../pointers/plain.js";
+import { runTimeOne } from "./run-time-one.js";
 
 export const keepRoundings: Pass = {
   name: "keep-roundings",
@@ -29,8 +31,8 @@ export const keepRoundings: Pass = {
     if (!someInstruction(region, narrows)) return;
     const narrowings = findRoundTrips(region);
     if (narrowings.size === 0) return;
-    const prologue = emptyRegion();
-    const one = runTimeOne(new Builder(prologue));
+    const prologue = new Builder(emptyRegion());
+    const one = Object.assign(runTimeOne(prologue), { name: "keeps_rounding" });
     rewrite(region, (instruction, b) => {
       if (!narrowings.has(instruction)) return undefined;
       const { args, attributes, result } = instruction;
@@ -41,14 +43,9 @@ export const keepRoundings: Pass = {
         b.fromLanes(result.type, () => factor),
       );
     });
-    region.body.unshift(...prologue.body);
+    prepend(region, prologue);
   },
 };
-
-function runTimeOne(b: Builder): Value {
-  const groups = b.extract(b.op("groupCount", []), 0);
-  return Object.assign(b.op("min", [groups, b.constant(u32, 1)]), { name: "keeps_rounding" });
-}
 
 function narrows({ op, args, result }: Instruction): boolean {
   if (op !== "convert" || !isFloat(args[0]!.type) || !isFloat(result.type)) return false;

@@ -1,16 +1,17 @@
 /**
- * NVIDIA's Vulkan driver 580 recognises an unsigned sum or difference that is clamped by a comparison,
- * and gets it wrong at 16 and 64 bits. This finds the carry or the borrow without one.
+ * NVIDIA's compilers recognise an unsigned sum or difference that is clamped by a comparison. Vulkan
+ * driver 580 gets it wrong at 16 and 64 bits, and NVRTC 13.0 where it learns late that a term is 0.
+ * This finds the carry or the borrow without a comparison.
  */
-import type { Builder } from "../../ir/builder.js";
-import { splatConstant } from "../../ir/constants.js";
-import type { Module, Value } from "../../ir/module.js";
-import { rewrite } from "../../ir/rewrite.js";
-import { maxOf } from "../../ir/scalar.js";
-import { laneType } from "../../ir/types.js";
-import { comparisonOf } from "../analysis/comparisons.js";
-import { operandsOf } from "../fold/rule.js";
-import type { Pass } from "../pass.js";
+import type { Builder } from "../../../ir/builder.js";
+import { splatConstant } from "../../../ir/constants.js";
+import type { Module, Value } from "../../../ir/module.js";
+import { rewrite } from "../../../ir/rewrite.js";
+import { maxOf } from "../../../ir/scalar.js";
+import { laneType } from "../../../ir/types.js";
+import { comparisonOf } from "../../analysis/comparisons.js";
+import { operandsOf } from "../../fold/rule.js";
+import type { Pass } from "../../pass.js";
 
 /** A `select` in the form `low < high ? whenLess : otherwise`. */
 interface Choice {
@@ -61,8 +62,8 @@ export const saturateByCarry: Pass = {
   run(module: Module): void {
     rewrite(module.entry.region, ({ op, args, result }, b) => {
       if (op !== "select" || !["scalar", "vector"].includes(result.type.kind)) return undefined;
-      const { family, signed, bits } = laneType(result.type);
-      const choice = family === "int" && !signed && bits !== 32 && choiceOf(args);
+      const { family, signed } = laneType(result.type);
+      const choice = family === "int" && !signed && choiceOf(args);
       if (!choice) return undefined;
       const { low, high, whenLess, otherwise } = choice;
       return (
