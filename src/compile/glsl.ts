@@ -19,7 +19,7 @@ import { runPasses } from "../passes/pass.js";
 import { countBitsInWords } from "../passes/spirv/bit-counts.js";
 import { analyzeSharing } from "../passes/spirv/buffer-sharing.js";
 import { branchOnMatrices, fitMatrices } from "../passes/spirv/cooperative.js";
-import { avoidNarrowSigns } from "../passes/spirv/narrow-signs.js";
+import { wrapNarrowNegations } from "../passes/spirv/narrow-negations.js";
 import { refuseLongLists } from "../passes/spirv/refuse-long-lists.js";
 import { fitSubgroups } from "../passes/spirv/subgroups.js";
 import { fitLayouts } from "../passes/text/fit-layouts.js";
@@ -82,7 +82,7 @@ export function compileGlsl(module: Module, options: GlslOptions = {}): Output<s
       simplifyBitcasts,
     ]),
     saturateByCarry,
-    avoidNarrowSigns,
+    wrapNarrowNegations,
     keepRoundings,
     branchOnMatrices,
     keepCasesTogether,

@@ -22,7 +22,7 @@ import { countBitsInWords } from "../passes/spirv/bit-counts.js";
 import { analyzeSharing } from "../passes/spirv/buffer-sharing.js";
 import { branchOnMatrices, fitMatrices } from "../passes/spirv/cooperative.js";
 import { distrustIndices } from "../passes/spirv/distrust-indices.js";
-import { avoidNarrowSigns } from "../passes/spirv/narrow-signs.js";
+import { wrapNarrowNegations } from "../passes/spirv/narrow-negations.js";
 import { refuseLongLists } from "../passes/spirv/refuse-long-lists.js";
 import { fitSubgroups } from "../passes/spirv/subgroups.js";
 import {
@@ -114,7 +114,7 @@ function passes(
     // Guards and folding may have made ops that SPIR-V lacks.
     expand,
     saturateByCarry,
-    avoidNarrowSigns,
+    wrapNarrowNegations,
     keepRoundings,
     branchOnMatrices,
     keepCasesTogether,

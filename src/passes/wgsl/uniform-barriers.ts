@@ -1,18 +1,20 @@
 /** Makes every barrier uniform by WGSL's rules, which no directive can switch off. */
 
 import { WORKGROUP_BARRIER } from "../../ir/attributes.js";
-import type { Builder } from "../../ir/builder.js";
+import { Builder } from "../../ir/builder.js";
+import { undefOf } from "../../ir/constants.js";
 import { InternalError } from "../../ir/error.js";
 import {
   definitionOf,
   type Global,
   type Instruction,
   type Module,
+  type Region,
   spaceOf,
   type Value,
 } from "../../ir/module.js";
 import { INLINED } from "../../ir/properties.js";
-import { rewrite, someInstruction } from "../../ir/rewrite.js";
+import { rewrite, someInstruction, walk } from "../../ir/rewrite.js";
 import { pointeeOf, type Type } from "../../ir/types.js";
 import { FLAT_EXITS } from "../lower/control/flatten-exits.js";
 import { addWorkgroupGlobal } from "../lower/globals.js";
@@ -31,15 +33,28 @@ export function makeBarriersUniform(
   const run = (module: Module): void => {
     const { region } = module.entry;
     if (!someInstruction(region, isBarrier)) return;
-    let doubted = findDoubtedLoads(region);
+    let doubted = findDoubtedLoads(region) ?? retryWithoutDeadEnds(region);
     if (!doubted) {
       runPasses(module, [hoistBarriers, ...refinish]);
-      doubted = findDoubtedLoads(region);
+      doubted = retryWithoutDeadEnds(region);
     }
     if (!doubted) throw new InternalError("a hoisted barrier is still not uniform");
     if (doubted.size > 0) broadcast(module, doubted, uniformLoads);
   };
   return { name: "make-barriers-uniform", requires: [INLINED, FLAT_EXITS], run };
+}
+
+/** An `unreachable` is printed as `return`, which WGSL takes for a way past the barriers. */
+function retryWithoutDeadEnds(body: Region): Set<Instruction> | undefined {
+  walk(body, (construct) => {
+    for (const region of construct.regions) {
+      if (region.body.at(-1)?.op !== "unreachable") continue;
+      const { location } = region.body.pop()!;
+      const results = construct.results.map(({ type }) => undefOf(type));
+      new Builder(region, location).exit(construct, results);
+    }
+  });
+  return findDoubtedLoads(body);
 }
 
 function canLoadUniformly({ op, args }: Instruction): boolean {

@@ -143,6 +143,18 @@ test.each(SEEDS)("hoisting the barriers of program %i keeps its meaning", (seed)
   expect(simulate(program, module)).toEqual(simulate(program));
 });
 
+test.skipIf(lacks("lavapipe"))(
+  "a point that is never reached is no way past a barrier",
+  async () => {
+    // This program has an `unreachable` in a switch, under a condition that is not uniform.
+    const features = ["int8", "int16", "int64", "f16"] as const;
+    const program = randomProgram(11154, { features, variablePointers: true, size: 30 });
+    const buffers = program.buffers();
+    await runOn(await deviceWith({}), program.module, buffers, { groups: program.groups });
+    expect(buffers).toEqual(simulate(program));
+  },
+);
+
 const POORER: Record<string, WgslTarget> = {
   "no optional feature": { f16: false, subgroups: false, immediateBytes: 0, workgroupBytes: 0 },
   "subgroups of unknown size": { nativeSubgroupSizes: [4, 128] },
