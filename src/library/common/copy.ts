@@ -1,10 +1,12 @@
 /** Copies the start of one buffer to another, for a length that the host may not know. */
+
 import type { DeviceBuffer } from "../../devices/buffer.js";
 import { kernel, read, readWrite } from "../../kernel/language/index.js";
 import type { Call } from "./call.js";
 import { type Extent, extentArgs, groupIndex, lengthOf } from "./extent.js";
 import { cached } from "./kernel-cache.js";
 import { wordTypeOf } from "./keys.js";
+import { merged } from "./merged.js";
 import { type ElementType, typeNamed } from "./types.js";
 
 const THREADS = 128;
@@ -42,5 +44,5 @@ export function copyElements(
 ): Promise<void> {
   const built = copyKernel({ name, counted: extent.count !== undefined });
   const groups = Math.ceil(extent.capacity / (THREADS * ELEMENTS_EACH));
-  return call.run(built, { ...buffers, ...extent }, groups);
+  return call.run(built, merged(buffers, extent), groups);
 }

@@ -5,6 +5,7 @@ import { checkOptions } from "../common/checks.js";
 import { copyElements } from "../common/copy.js";
 import type { Extent } from "../common/extent.js";
 import { wordTypeOf } from "../common/keys.js";
+import { merged } from "../common/merged.js";
 import { type Data, type TypedArray, typeNamed } from "../common/types.js";
 import type { ReduceOptions } from "./reduce.js";
 import type { ElementOf } from "./scanning/combining.js";
@@ -53,12 +54,12 @@ async function queueCompact(
   const [type, flag] = [typeNamed(x.type), flags && typeNamed(flags.type)];
   const tiling = tilingFor(call, "compact", Math.max(type.bytes, flag?.bytes ?? 0));
   const counting = { sum: typeNamed("u32"), operator: {}, test, tiling };
-  const totals = { ...counting, input: flag ?? type };
+  const totals = merged(counting, { input: flag ?? type });
   const schedule = { deterministic: false, level: 0 };
   const { carry, args } = await prepareCarries(call, totals, flags ?? x, extent, schedule);
   const build = tiling.shape ? compactTiles : compactChunks;
   const [moved, counted] = [flags ? wordTypeOf(x.type) : type, extent.count !== undefined];
-  const built = build({ ...counting, type, moved, flag, carry, counted });
+  const built = build(merged(counting, { type, moved, flag, carry, counted }));
   const tiles = tileCount(tiling, extent.capacity);
   await call.run(built, { x, flags, out, kept, ...args, ...extent }, tiles);
 }

@@ -3,6 +3,7 @@ import type { Device } from "../../devices/device.js";
 import { type Call, withCall } from "../common/call.js";
 import { checkOptions } from "../common/checks.js";
 import type { Extent } from "../common/extent.js";
+import { merged } from "../common/merged.js";
 import {
   type Data,
   type ElementType,
@@ -50,7 +51,7 @@ async function reduceInto(
     const tiles = tileCount(tiling, extent.capacity);
     const next =
       tiles === 1 ? to : { buffer: call.scratch(`totals ${level}`, tiles * sum.bytes), type: sum };
-    const job = { ...combining, input: from.type, output: next.type, tiling };
+    const job = merged(combining, { input: from.type, output: next.type, tiling });
     await writeTotals(call, job, { x: from.buffer, totals: next.buffer }, extent);
     [from, extent] = [next, { capacity: tiles }];
   }
@@ -83,7 +84,7 @@ export function reduce(
       if (out === input || out === extent.count) {
         throw call.error("out must be a buffer of its own");
       }
-      await reduceInto(call, combining, from, { ...from, buffer: out }, extent);
+      await reduceInto(call, combining, from, merged(from, { buffer: out }), extent);
       return out;
     }
     const readAs = input.type === "f16" ? "f32" : input.type;

@@ -2,6 +2,7 @@ import type { DeviceBuffer } from "../../devices/buffer.js";
 import type { Device } from "../../devices/device.js";
 import { withCall } from "../common/call.js";
 import { checkOptions } from "../common/checks.js";
+import { merged } from "../common/merged.js";
 import { type Data, type TypedArray, typeNamed } from "../common/types.js";
 import type { ReduceOptions } from "./reduce.js";
 import { combiningOf } from "./scanning/combining.js";
@@ -47,7 +48,7 @@ export function scan(device: Device, x: Data, options: ScanOptions = {}): Promis
     const reuses = call.owns(input) && options.out === undefined && !extent.count;
     const out = reuses ? input : call.output("out", options.out, input.type, extent.capacity);
     if (out === extent.count) throw call.error("out and count must be different buffers");
-    const job = { ...combining, type: typeNamed(input.type), inclusive, x: input, out };
+    const job = merged(combining, { type: typeNamed(input.type), inclusive, x: input, out });
     await queueScan(call, job, extent, { deterministic, level: 0 });
     return call.result(out, extent.capacity);
   });

@@ -1,9 +1,11 @@
 /** Stable sorts, in the order of `TypedArray.prototype.sort`: NaNs are equal, and come last. */
+
 import type { DeviceBuffer } from "../../devices/buffer.js";
 import type { Device } from "../../devices/device.js";
 import { type Call, withCall } from "../common/call.js";
 import { checkOptions } from "../common/checks.js";
 import { copyElements } from "../common/copy.js";
+import { merged } from "../common/merged.js";
 import type { Data, TypedArray } from "../common/types.js";
 import type { SortJob } from "./sorting/job.js";
 import {
@@ -57,7 +59,7 @@ export function sort(device: Device, keys: Data, options: AnyOptions = {}): Prom
   return withCall("sort", device, async (call) => {
     const inputs = inputsOf(call, keys, options);
     const outKeys = outputOf(inputs, "out", options.out, inputs.keys);
-    const job = { ...inputs, outKeys, values: undefined, outValues: undefined };
+    const job = merged(inputs, { outKeys, values: undefined, outValues: undefined });
     await queueSort(job, options.algorithm);
     return call.result(outKeys, inputs.extent.capacity);
   });
@@ -93,7 +95,7 @@ export function sortPairs(
     const outValues = outputOf(inputs, "out.values", out[1], values);
     checkApart(call, "out.keys", outKeys, { values, "out.values": outValues });
     checkApart(call, "out.values", outValues, { keys: inputs.keys });
-    await queueSort({ ...inputs, values, outKeys, outValues }, options.algorithm);
+    await queueSort(merged(inputs, { values, outKeys, outValues }), options.algorithm);
     const sorted = await call.results([outKeys, outValues], inputs.extent.capacity);
     return { keys: sorted[0], values: sorted[1] };
   });

@@ -1,5 +1,7 @@
 /** The shapes of the radix sort's kernels. */
+
 import type { Call } from "../common/call.js";
+import { merged } from "../common/merged.js";
 import type { Profile } from "../common/profile.js";
 
 /**
@@ -74,7 +76,8 @@ type Rows = Record<"narrow" | "wide" | "pairs", Partial<RadixTuning>>;
 const CUDA_SWEEPS: Rows = {
   narrow: { items: 38, occupancy: 3 }, // 1.13 ms; 1.18 with 24 items, 1.20 by masks
   wide: { items: 24, occupancy: 3 }, // 3.43 ms; 3.69 with 32 items
-  pairs: { items: 38, occupancy: 2, window: 2 }, // 1.86 ms; 2.19 with 24 items
+  // For 2^28 on an H100: 9.34 ms, and 9.55 with a window of 2. 48 items take 8.99, but need 57 KB.
+  pairs: { items: 38, occupancy: 2, window: 1 },
 };
 
 const VULKAN_SWEEPS: Rows = {
@@ -105,12 +108,12 @@ export function radixTuning({ profile, device }: Call, load: RadixLoad): RadixTu
   if (family === "nvidia" && subgroupSize === 32 && isRoomy) {
     const native = device.name === "cuda" ? CUDA_SWEEPS : VULKAN_SWEEPS;
     const { narrow, wide, pairs } = load.sweeps && forwardProgress ? native : OTHER_NVIDIA;
-    if (load.keyBytes === 8) return { ...NVIDIA, ...wide };
-    return { ...NVIDIA, ...(load.hasValues ? pairs : narrow) };
+    if (load.keyBytes === 8) return merged(NVIDIA, wide);
+    return merged(NVIDIA, load.hasValues ? pairs : narrow);
   }
   const row = family === "software" ? SOFTWARE : PORTABLE;
   const threads = Math.max(row.threads, subgroupSize);
-  return { ...row, threads, matching: subgroupSize >= 32 ? "ballots" : "masks" };
+  return merged(row, { threads, matching: subgroupSize >= 32 ? "ballots" : "masks" });
 }
 
 /** For the kernels that work on counts and thresholds. */

@@ -1,5 +1,7 @@
 /** Tile shapes for `reduce`, `scan` and `compact`. */
+
 import type { DeviceInfo } from "../../devices/driver.js";
+import { merged } from "../common/merged.js";
 import type { Profile } from "../common/profile.js";
 import type { TileShape } from "../workgroup/tile.js";
 
@@ -55,7 +57,7 @@ function tableFor({ name }: DeviceInfo, { family, subgroupSize }: Profile): Tabl
   if (family === "software" || family === "cpu") return TUNINGS.software;
   if (subgroupSize === 1) return TUNINGS.gpu;
   if (family === "nvidia" && name === "vulkan") {
-    return { ...TUNINGS.nvidia, compact: NVIDIA_VULKAN_COMPACT };
+    return merged(TUNINGS.nvidia, { compact: NVIDIA_VULKAN_COMPACT });
   }
   return name === "webgpu" ? TUNINGS.webgpu : TUNINGS[family];
 }
@@ -69,7 +71,7 @@ export function tuningFor(
   const row = tableFor(info, profile)[algorithm];
   // Vulkan promises only 128 invocations.
   const threads = row.threads > info.limits.workgroupInvocations ? 128 : row.threads;
-  if (elementBytes <= 4) return { ...row, threads };
+  if (elementBytes <= 4) return merged(row, { threads });
   // A tile keeps its size in bytes.
-  return { ...row, threads, ...(row.width === 4 ? { width: 2 } : { rows: row.rows / 2 }) };
+  return merged(row, { threads }, row.width === 4 ? { width: 2 } : { rows: row.rows / 2 });
 }

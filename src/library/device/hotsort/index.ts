@@ -1,6 +1,8 @@
 /** A bitonic sort for small inputs and rows: few launches, and most of the work in registers. */
+
 import type { DeviceBuffer } from "../../../devices/buffer.js";
 import { copyElements } from "../../common/copy.js";
+import { merged } from "../../common/merged.js";
 import { typeNamed } from "../../common/types.js";
 import { cellBytes, type SlabShape, slabShapeFor } from "../../tuning/comparison-sorts.js";
 import { longestRun, type SortJob } from "../sorting/job.js";
@@ -14,13 +16,13 @@ function variantFor(job: SortJob, shape: SlabShape): HotsortVariant {
   const { keys, values, runs, extent } = job;
   const lengths = extent.count ? "count" : "capacity";
   return {
-    ...shape,
     type: typeNamed(keys.type),
     descending: job.descending,
     numbered: needsPositions(job),
     values: typeof values === "object" ? typeNamed(values.type) : values,
     writesKeys: job.outKeys !== undefined,
     lengths: runs.kind === "segments" ? "offsets" : lengths,
+    ...shape,
   };
 }
 
@@ -68,6 +70,6 @@ export async function hotsort(job: SortJob, shape: SlabShape = shapeOf(job)): Pr
   const built: Partial<Record<keyof typeof KERNELS, ReturnType<typeof cleanKernel>>> = {};
   for (const { kernel, groups, args } of plan.steps) {
     built[kernel] ??= KERNELS[kernel](variant);
-    await call.run(built[kernel], { ...buffers, ...lengths, offsets, ...args }, groups);
+    await call.run(built[kernel], merged(buffers, lengths, { offsets }, args), groups);
   }
 }

@@ -1,4 +1,5 @@
 /** The launches that sort runs of a given length. */
+import { merged } from "../../common/merged.js";
 import type { SlabShape } from "../../tuning/comparison-sorts.js";
 
 interface HotsortStep {
@@ -28,10 +29,10 @@ export function planHotsort(shape: SlabShape, longest: number, runCount: number)
   for (let whole = 2 * block; whole / 2 < longest; whole *= 2) {
     for (let span = whole; span > block; span /= registers) {
       const groupsPerRun = (Math.ceil(longest / span) * span) / block;
-      const merging = { ...args, span, groupsPerRun, mode: Number(span === whole) };
+      const merging = merged(args, { span, groupsPerRun, mode: Number(span === whole) });
       steps.push({ kernel: "merge", groups: groupsPerRun * runCount, args: merging });
     }
-    steps.push({ kernel: "clean", groups, args: { ...args, mode: Number(whole >= longest) } });
+    steps.push({ kernel: "clean", groups, args: merged(args, { mode: Number(whole >= longest) }) });
   }
   return { scratchLength: blocksPerRun > 1 ? groups * block : 0, steps };
 }

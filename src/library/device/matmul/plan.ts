@@ -121,7 +121,7 @@ export async function multiplyBy(
   const { slices } = slicing;
   const cells = problem.batch * problem.m * problem.n;
   const partials = slices > 1 ? call.scratch("partial sums", slices * cells * 4) : buffers.c;
-  const args = { ...buffers, c: partials, ...sizesOf(problem), ...slicing };
+  const args = { a: buffers.a, b: buffers.b, c: partials, ...sizesOf(problem), ...slicing };
   const copies = (method.pads ? paddingsOf(problem) : []).map((padding) => {
     return { padding, copy: call.scratch(`padded ${padding.input}`, padding.bytes) };
   });

@@ -1,6 +1,8 @@
 /** A stable merge sort: tiles are sorted in workgroup memory, and then merged in pairs. */
+
 import type { DeviceBuffer } from "../../../devices/buffer.js";
 import { u32 } from "../../../kernel/language/index.js";
+import { merged } from "../../common/merged.js";
 import { type NumberType, typeNamed } from "../../common/types.js";
 import { type MergeShape, mergeShapeFor } from "../../tuning/comparison-sorts.js";
 import { longestRun, type Runs, type SortJob } from "../sorting/job.js";
@@ -43,11 +45,11 @@ async function sortRowTiles(job: SortJob, variant: SortVariant, into: Pair): Pro
   const [tile, length] = [variant.threads * variant.each, longestRun(job)];
   const runCount = runs.kind === "rows" ? runs.rowCount : 1;
   const tilesPerRun = Math.ceil(length / tile);
-  const args = { ...extent, capacity: length, runCount, tilesPerRun, pass: 0 };
+  const args = merged(extent, { capacity: length, runCount, tilesPerRun, pass: 0 });
   const groups = runCount * tilesPerRun;
   const tiles =
     variant.layout === "short" ? Math.ceil(runCount / Math.floor(tile / length)) : groups;
-  await call.run(tileSortKernel(variant), { ...args, ...inputOf(job), ...asOutput(into) }, tiles);
+  await call.run(tileSortKernel(variant), merged(args, inputOf(job), asOutput(into)), tiles);
   return { args, groups };
 }
 
@@ -62,14 +64,14 @@ async function sortSegmentTiles(
   const tile = variant.threads * variant.each;
   const windowCount = Math.ceil(extent.capacity / tile);
   const windows = call.scratch("windows", (windowCount + 1) * u32.bytes);
-  const sorter = tileSortKernel({ ...variant, threads: 2 * variant.threads });
+  const sorter = tileSortKernel(merged(variant, { threads: 2 * variant.threads }));
   const finding = { offsets, windows, ...extent, segmentCount, windowCount, tile };
   await call.run(windowKernel(undefined), finding, Math.ceil((windowCount + 1) / WINDOW_THREADS));
 
   const tilesPerRun = Math.ceil(longestRun(job) / tile);
-  const args = { ...extent, offsets, windows, runCount: windowCount, tilesPerRun, pass: 0 };
-  const outputs = { ...asOutput(out), oddKeys: odd.keys, oddValues: odd.values };
-  await call.run(sorter, { ...args, ...inputOf(job), ...outputs }, windowCount);
+  const args = merged(extent, { offsets, windows, runCount: windowCount, tilesPerRun, pass: 0 });
+  const outputs = merged(asOutput(out), { oddKeys: odd.keys, oddValues: odd.values });
+  await call.run(sorter, merged(args, inputOf(job), outputs), windowCount);
   return { args, groups: 2 * windowCount };
 }
 
@@ -79,15 +81,14 @@ export async function mergepath(job: SortJob, given?: MergeShape): Promise<void>
   const isSegmented = runs.kind === "segments";
   const shape = given ?? mergeShapeFor(call, types, isSegmented ? 2 : 1);
   const tile = shape.threads * shape.each;
-  const variant: SortVariant = {
-    ...shape,
+  const variant: SortVariant = merged(shape, {
     types,
     descending,
     before,
     layout: layoutOf(job, tile),
     counted: extent.count !== undefined,
     indexed: job.values === "indices",
-  };
+  });
   let passes = 0;
   while (tile * 2 ** passes < longestRun(job)) passes++;
 
@@ -107,12 +108,12 @@ export async function mergepath(job: SortJob, given?: MergeShape): Promise<void>
     ? await sortSegmentTiles(job, runs, variant, { out, odd })
     : await sortRowTiles(job, variant, holder(passes));
   if (passes === 0) return;
-  const merger = passKernel({ ...variant, indexed: false });
+  const merger = passKernel(merged(variant, { indexed: false }));
   for (let left = passes; left > 0; left--) {
     const pass = isSegmented ? left : passes - left;
     await call.run(
       merger,
-      { ...args, ...holder(left), ...asOutput(holder(left - 1)), pass },
+      merged(args, holder(left), asOutput(holder(left - 1)), { pass }),
       groups,
     );
   }

@@ -4,6 +4,7 @@ import type { DeviceBuffer } from "../../../devices/buffer.js";
 import type { Inside } from "../../../kernel/language/arguments.js";
 import { type BufferType, deviceFunction, read, u32 } from "../../../kernel/language/index.js";
 import { type ExtentArgs, extentArgs, groupIndex, lengthOf } from "../../common/extent.js";
+import { merged } from "../../common/merged.js";
 import type { SortJob } from "../sorting/job.js";
 
 /** What a kernel needs to know of the runs at compile time. A whole array is one row. */
@@ -38,7 +39,7 @@ export function cutIntoChunks(
   return {
     kind: isSegments ? "segments" : extent.count ? "counted" : "rows",
     chunkCount: runCount * chunksPerRun,
-    args: { ...extent, offsets, rowLength: rows.rowLength, runCount, chunksPerRun },
+    args: merged(extent, { offsets, rowLength: rows.rowLength, runCount, chunksPerRun }),
   };
 }
 

@@ -3,6 +3,7 @@
 import type { DeviceBuffer } from "../../../devices/buffer.js";
 import { fillWords } from "../../common/fill.js";
 import { wordTypeOf } from "../../common/keys.js";
+import { merged } from "../../common/merged.js";
 import { typeNamed } from "../../common/types.js";
 import { type RadixTuning, radixTuning } from "../../tuning/radix.js";
 import type { SortJob } from "../sorting/job.js";
@@ -48,7 +49,7 @@ function planPasses(job: SortJob): Pass[] {
     return call.scratch(name, extent.capacity * typeNamed(type).bytes);
   };
   const outKeys = job.outKeys ?? (call.owns(job.keys) ? job.keys : spare("other keys", job.keys));
-  const digits = digitsOf({ ...job, outKeys });
+  const digits = digitsOf(merged(job, { outKeys }));
   const sides = [
     { keys: outKeys, values: outValues },
     { keys: spare("keys", job.keys), values: outValues && spare("values", outValues) },
@@ -57,15 +58,14 @@ function planPasses(job: SortJob): Pass[] {
     const left = digits.length - 1 - index;
     const [from, to] = [sides[(left + 1) % 2]!, sides[left % 2]!];
     const makesIndices = index === 0 && job.values === "indices";
-    return {
-      ...digit,
+    return merged(digit, {
       keys: index === 0 ? job.keys : from.keys,
       values: index > 0 || job.values === "indices" ? from.values : job.values,
       outKeys: to.keys,
       outValues: to.values,
       makesIndices,
       keepsKeys: left > 0 || job.outKeys !== undefined,
-    };
+    });
   });
 }
 
@@ -99,23 +99,24 @@ async function sortBySweeps(job: SortJob, tuning: RadixTuning): Promise<void> {
     copies: 2 ** Math.floor(Math.log2(histogram.cells / (passes.length * DIGITS))),
   });
   const { subgroupSize } = call.profile;
-  const sweep = oneSweepKernel({
-    ...cargo,
-    threads,
-    subgroupSize,
-    items,
-    matching,
-    batch,
-    occupancy,
-    window,
-    patience: call.profile.forwardProgress ? undefined : tuning.patience,
-  });
+  const sweep = oneSweepKernel(
+    merged(cargo, {
+      threads,
+      subgroupSize,
+      items,
+      matching,
+      batch,
+      occupancy,
+      window,
+      patience: call.profile.forwardProgress ? undefined : tuning.patience,
+    }),
+  );
 
   await fillWords(call, totals, passes.length * DIGITS);
-  const counting = { ...chunking.args, keys, totals, states, stateCount: tiles * DIGITS };
+  const counting = merged(chunking.args, { keys, totals, states, stateCount: tiles * DIGITS });
   await call.run(counter, counting, chunking.chunkCount);
   for (const [index, pass] of passes.entries()) {
-    await call.run(sweep, { ...extent, ...pass, totals, states, pass: index }, tiles);
+    await call.run(sweep, merged(extent, pass, { totals, states, pass: index }), tiles);
   }
 }
 
@@ -138,15 +139,19 @@ async function sortByChunks(job: SortJob, tuning: RadixTuning): Promise<void> {
   const { subgroupSize } = call.profile;
   const scatter =
     threads === 1
-      ? serialScatterKernel({ ...cargo, tile })
-      : scatterKernel({ ...cargo, threads, subgroupSize, items, matching, batch, occupancy });
+      ? serialScatterKernel(merged(cargo, { tile }))
+      : scatterKernel(merged(cargo, { threads, subgroupSize, items, matching, batch, occupancy }));
   for (const pass of passes) {
     if (!isAlone) {
       const { keys, shift, mask } = pass;
-      await call.run(counter, { ...args, keys, shift, mask, counts: tallies.counts }, chunkCount);
+      await call.run(
+        counter,
+        merged(args, { keys, shift, mask, counts: tallies.counts }),
+        chunkCount,
+      );
       await sumChunks(call, chunking, tallies);
     }
-    await call.run(scatter, { ...args, ...pass, ...tallies }, chunkCount);
+    await call.run(scatter, merged(args, pass, tallies), chunkCount);
   }
 }
 

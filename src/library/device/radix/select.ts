@@ -5,6 +5,7 @@ import { bool, kernel, read, readWrite, u32 } from "../../../kernel/language/ind
 import { groupIndex } from "../../common/extent.js";
 import { cached } from "../../common/kernel-cache.js";
 import { type KeyOrder, keyCodec } from "../../common/keys.js";
+import { merged } from "../../common/merged.js";
 import { typeNamed } from "../../common/types.js";
 import { radixTuning, smallWorkgroup } from "../../tuning/radix.js";
 import { rank, workgroupScan } from "../../workgroup/scan.js";
@@ -150,7 +151,7 @@ export async function select(selection: Selection): Promise<void> {
   const shape = { order, ...smallWorkgroup(call.profile) };
   const count = async (filter: "prefix" | "threshold", shift: number): Promise<void> => {
     const counter = countKernel({ order, kind: "rows", ...tuning.count, tile: TILE, filter });
-    const counting = { ...args, keys, thresholds, counts, shift, mask: DIGITS - 1 };
+    const counting = merged(args, { keys, thresholds, counts, shift, mask: DIGITS - 1 });
     await call.run(counter, counting, chunkCount);
     await sumChunks(call, chunking, { counts, totals });
   };
@@ -161,6 +162,6 @@ export async function select(selection: Selection): Promise<void> {
     await call.run(narrowKernel(shape), narrowing, runCount);
   }
   await count("threshold", 0);
-  const gathering = { ...args, keys, thresholds, k, counts, totals, outKeys, outIndices };
+  const gathering = merged(args, { keys, thresholds, k, counts, totals, outKeys, outIndices });
   await call.run(gatherKernel(shape), gathering, chunkCount);
 }

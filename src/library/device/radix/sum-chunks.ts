@@ -1,4 +1,5 @@
 /** Scans each row of `counts[run][digit][chunk]` in place, and writes `totals[run][digit]`. */
+
 import type { DeviceBuffer } from "../../../devices/buffer.js";
 import {
   type DeviceArray,
@@ -10,6 +11,7 @@ import {
 import type { Call } from "../../common/call.js";
 import { groupIndex } from "../../common/extent.js";
 import { cached } from "../../common/kernel-cache.js";
+import { merged } from "../../common/merged.js";
 import { threadScan } from "../../thread/scan.js";
 import { smallWorkgroup } from "../../tuning/radix.js";
 import { rank, workgroupScan } from "../../workgroup/scan.js";
@@ -74,5 +76,5 @@ export function sumChunks(
   const shape = smallWorkgroup(call.profile);
   const rowCount = runCount * DIGITS;
   const groups = chunksPerRun > FEW_CHUNKS ? rowCount : Math.ceil(rowCount / shape.threads);
-  return call.run(sumChunksKernel(shape), { ...tallies, rowCount, chunksPerRun }, groups);
+  return call.run(sumChunksKernel(shape), merged(tallies, { rowCount, chunksPerRun }), groups);
 }

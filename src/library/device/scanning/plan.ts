@@ -1,8 +1,10 @@
 /** Queues a scan: in one pass by look-back where that is safe, and else as reduce-then-scan. */
+
 import type { DeviceBuffer } from "../../../devices/buffer.js";
 import type { Call } from "../../common/call.js";
 import type { Extent } from "../../common/extent.js";
 import { fillWords } from "../../common/fill.js";
+import { merged } from "../../common/merged.js";
 import { type NumberType, typeNamed } from "../../common/types.js";
 import { LAST_EPOCH, stateBytes } from "../../workgroup/look-back.js";
 import type { Carry } from "./carry.js";
@@ -55,7 +57,7 @@ export async function prepareCarries(
   }
 
   const totals = call.scratch(`totals ${level}`, tiles * sum.bytes);
-  await writeTotals(call, { ...job, output: sum }, { x, totals }, extent);
+  await writeTotals(call, merged(job, { output: sum }), { x, totals }, extent);
   const ofTotals = { sum, operator, type: sum, inclusive: false, x: totals, out: totals };
   await queueScan(call, ofTotals, { capacity: tiles }, { deterministic, level: level + 1 });
   return { carry: { from: "prefixes" }, args: { carries: totals, epoch: 0 } };

@@ -1,9 +1,11 @@
 /** Combines each tile of an array into one value: a step of `reduce`, and of a scan in two passes. */
+
 import type { DeviceBuffer } from "../../../devices/buffer.js";
 import { kernel, read, readWrite } from "../../../kernel/language/index.js";
 import type { Call } from "../../common/call.js";
 import { type Extent, extentArgs, groupIndex, lengthOf } from "../../common/extent.js";
 import { cached } from "../../common/kernel-cache.js";
+import { merged } from "../../common/merged.js";
 import type { NumberType } from "../../common/types.js";
 import { subgroupReduce } from "../../subgroup/scan.js";
 import { operatorFor } from "../../thread/operator.js";
@@ -107,6 +109,6 @@ export function writeTotals(
   extent: Extent,
 ): Promise<void> {
   const build = job.tiling.shape ? tiledKernel : loopingKernel;
-  const built = build({ ...job, counted: extent.count !== undefined });
-  return call.run(built, { ...buffers, ...extent }, tileCount(job.tiling, extent.capacity));
+  const built = build(merged(job, { counted: extent.count !== undefined }));
+  return call.run(built, merged(buffers, extent), tileCount(job.tiling, extent.capacity));
 }
