@@ -57,13 +57,17 @@ function wordsOf(args: readonly string[]): string[] {
 
 const filename = join(__dirname, "bundle.js");
 const caches = !process.env.NODE_DISABLE_COMPILE_CACHE;
-const cache = caches ? (readCache() ?? readCache(join(__dirname, "cache"))) : undefined;
+const own = caches ? readCache() : undefined;
+const cache = caches ? (own ?? readCache(join(__dirname, "cache"))) : undefined;
 // The bytecode records this name, and the build's folder is no business of its users.
 const options = { filename: "heddle/dist/cli/bundle.js", cachedData: cache?.bytecode };
 const script = new Script(readFileSync(filename, "latin1"), options);
 const known = cache && !script.cachedDataRejected ? cache.words : [];
-const unknown = wordsOf(process.argv.slice(2)).filter((word) => !known.includes(word));
-if (caches && unknown.length > 0) {
+const args = process.argv.slice(2);
+const unknown = wordsOf(args).filter((word) => !known.includes(word));
+// Writing a first cache costs more than it would add to the build's, for a command in that.
+const isCovered = !own && known.includes(args[0]!);
+if (caches && !isCovered && unknown.length > 0) {
   // By then the script also holds the functions that this run has called.
   process.once("exit", () => {
     writeCache({ words: [...known, ...unknown], bytecode: script.createCachedData() });
