@@ -1,13 +1,8 @@
-/**
- * NVIDIA's Vulkan driver 580 does not wrap `-MIN` for integers of 8 and 16 bits, in a vector or in
- * `abs`. It finds a negation however that is spelled, unless it is a difference from a run-time 0.
- */
-import { Builder } from "../../ir/builder.js";
 import { splatConstant } from "../../ir/constants.js";
-import { emptyRegion, type Instruction, type Module, type Value } from "../../ir/module.js";
-import { prepend, rewrite, someInstruction } from "../../ir/rewrite.js";
+import type { Instruction, Module, Value } from "../../ir/module.js";
+import { someInstruction } from "../../ir/rewrite.js";
 import { isInt, laneType } from "../../ir/types.js";
-import { runTimeOne } from "../lower/numbers/run-time-one.js";
+import { rewriteWithRunTimeConstant } from "../lower/numbers/run-time-constant.js";
 import type { Pass } from "../pass.js";
 
 /** The narrow integer that an instruction negates, or may. */
@@ -26,18 +21,16 @@ export const wrapNarrowNegations: Pass = {
   name: "wrap-narrow-negations",
   run({ entry: { region } }: Module): void {
     if (!someInstruction(region, (instruction) => negatedBy(instruction) !== undefined)) return;
-    const prologue = new Builder(emptyRegion());
-    const zero = Object.assign(prologue.sub(runTimeOne(prologue), 1), { name: "keeps_wrapping" });
-    rewrite(region, (instruction, b) => {
-      const x = negatedBy(instruction);
-      if (!x) return undefined;
-      const lane = b.convert(zero, laneType(x.type));
-      const negated = b.sub(
-        b.fromLanes(x.type, () => lane),
-        x,
-      );
-      return instruction.op === "abs" ? b.select(b.lt(x, 0), negated, x) : negated;
-    });
-    prepend(region, prologue);
+    rewriteWithRunTimeConstant(
+      region,
+      { name: "keeps_wrapping", value: 0 },
+      (instruction, b, zero) => {
+        const x = negatedBy(instruction);
+        if (!x) return undefined;
+        const lane = b.convert(zero, laneType(x.type));
+        const negated = b.sub(b.splat(lane, x.type), x);
+        return instruction.op === "abs" ? b.select(b.lt(x, 0), negated, x) : negated;
+      },
+    );
   },
 };

@@ -2,18 +2,12 @@
  * WGSL has no `precise`, and drivers do fuse and reassociate. So the bits of each such result pass
  * through an `xor` with a run-time 0, which no driver can see through.
  */
-import { Builder } from "../../ir/builder.js";
-import {
-  definitionOf,
-  emptyRegion,
-  type Instruction,
-  type Module,
-  type Value,
-} from "../../ir/module.js";
+import type { Builder } from "../../ir/builder.js";
+import { definitionOf, type Instruction, type Module, type Value } from "../../ir/module.js";
 import { INLINED } from "../../ir/properties.js";
-import { prepend, rewrite, someInstruction } from "../../ir/rewrite.js";
+import { someInstruction } from "../../ir/rewrite.js";
 import { f16, isFloat, laneType, u32, vectorOf, withLanes } from "../../ir/types.js";
-import { runTimeOne } from "../lower/numbers/run-time-one.js";
+import { rewriteWithRunTimeConstant } from "../lower/numbers/run-time-constant.js";
 import type { Pass } from "../pass.js";
 
 function isPrecise({ op, attributes, result }: Instruction): boolean {
@@ -25,13 +19,7 @@ function conceal(b: Builder, value: Value, zero: Value): Value {
   const { type } = value;
   if (laneType(type) !== f16) {
     const words = withLanes(type, u32);
-    return b.bitcast(
-      b.xor(
-        b.bitcast(value, words),
-        b.fromLanes(words, () => zero),
-      ),
-      type,
-    );
+    return b.bitcast(b.xor(b.bitcast(value, words), b.splat(zero, words)), type);
   }
   const [pair, lanes] = [vectorOf(f16, 2), b.lanes(value)];
   return b.fromLanes(type, (lane) => {
@@ -45,15 +33,18 @@ export const keepPrecise: Pass = {
   requires: [INLINED],
   run({ entry: { region } }: Module): void {
     if (!someInstruction(region, isPrecise)) return;
-    const prologue = new Builder(emptyRegion());
-    const zero = Object.assign(prologue.sub(runTimeOne(prologue), 1), { name: "keeps_precise" });
-    rewrite(region, (instruction, b) => {
-      if (!isPrecise(instruction)) return undefined;
-      const { op, args, attributes } = instruction;
-      // A product that is not precise itself may not fuse with this either.
-      const operands = args.map((arg) => (definitionOf(arg, "mul") ? conceal(b, arg, zero) : arg));
-      return conceal(b, b.op(op, operands, attributes), zero);
-    });
-    prepend(region, prologue);
+    rewriteWithRunTimeConstant(
+      region,
+      { name: "keeps_precise", value: 0 },
+      (instruction, b, zero) => {
+        if (!isPrecise(instruction)) return undefined;
+        const { op, args, attributes } = instruction;
+        // A product that is not precise itself may not fuse with this either.
+        const operands = args.map((arg) =>
+          definitionOf(arg, "mul") ? conceal(b, arg, zero) : arg,
+        );
+        return conceal(b, b.op(op, operands, attributes), zero);
+      },
+    );
   },
 };

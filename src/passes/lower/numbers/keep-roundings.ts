@@ -1,13 +1,5 @@
-/**
- * Mesa and NVIDIA's Vulkan driver 580 drop a conversion to a narrower float that they see widened
- * again, and the rounding with it: `f32(f16(x))` is `x`. They see through negations, selects and
- * packing too. Only arithmetic keeps the rounding, so such a value is multiplied by a run-time 1.
- */
-
-import { Builder } from "../../../ir/builder.js";
 import {
   definitionOf,
-  emptyRegion,
   type Instruction,
   type Module,
   type Region,
@@ -18,11 +10,11 @@ import {
 } from "../../../ir/module.js";
 import { OPS, opsLike } from "../../../ir/ops/table.js";
 import { INLINED } from "../../../ir/properties.js";
-import { prepend, rewrite, someInstruction, walk } from "../../../ir/rewrite.js";
+import { someInstruction, walk } from "../../../ir/rewrite.js";
 import { f16, isFloat, isInt, laneType } from "../../../ir/types.js";
 import type { Pass } from "../../pass.js";
 import { PLAIN_POINTERS } from "../pointers/plain.js";
-import { runTimeOne } from "./run-time-one.js";
+import { rewriteWithRunTimeConstant } from "./run-time-constant.js";
 
 export const keepRoundings: Pass = {
   name: "keep-roundings",
@@ -31,19 +23,17 @@ export const keepRoundings: Pass = {
     if (!someInstruction(region, narrows)) return;
     const narrowings = findRoundTrips(region);
     if (narrowings.size === 0) return;
-    const prologue = new Builder(emptyRegion());
-    const one = Object.assign(runTimeOne(prologue), { name: "keeps_rounding" });
-    rewrite(region, (instruction, b) => {
-      if (!narrowings.has(instruction)) return undefined;
-      const { args, attributes, result } = instruction;
-      const factor = b.convert(one, laneType(result.type));
-      const narrowed = b.convert(args[0]!, result.type, attributes);
-      return b.mul(
-        narrowed,
-        b.fromLanes(result.type, () => factor),
-      );
-    });
-    prepend(region, prologue);
+    rewriteWithRunTimeConstant(
+      region,
+      { name: "keeps_rounding", value: 1 },
+      (instruction, b, one) => {
+        if (!narrowings.has(instruction)) return undefined;
+        const { args, attributes, result } = instruction;
+        const factor = b.convert(one, laneType(result.type));
+        const narrowed = b.convert(args[0]!, result.type, attributes);
+        return b.mul(narrowed, b.splat(factor, result.type));
+      },
+    );
   },
 };
 
